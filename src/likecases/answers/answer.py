@@ -1,0 +1,39 @@
+"""What a reply is read into."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Status = Literal["answered", "refused", "filtered", "truncated", "unreadable", "failed", "skipped"]
+
+Kind = Literal["probability", "binary", "ordinal", "number", "ratio", "category", "set", "text"]
+"""How an outcome is compared. A `ratio` is a positive, skewed number such as a cost."""
+
+ITEM_SEPARATOR = "; "
+"""Joins the items of a list in `Answer.answer`."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    status: Status
+    answer: str | None = None
+    """The reading, in words: an option, a number with its unit, a list's items, or the text."""
+    value: float | None = None
+    """The number analysed. Categories, sets and text have none."""
+    note: str = ""
+    """How the reading came about, where it matters: `range`, `bounded`, `helper`, or why there is none."""
+    mass: float | None = None
+    """The probability that fell on the options at all."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the answers to one outcome look like."""
+
+    kind: Kind
+    unit: str | None = None
+    bounds: tuple[float, float] | None = None
+    """The least and greatest possible value, where there are such."""
+    labels: tuple[str, ...] = ()
+    """The options of a choice, or the points of a rating from lowest to highest."""
+    scored: str | None = None
+    """The option whose share or probability is the value."""

@@ -1,0 +1,1 @@
+"""One small protocol for a model, and the providers that speak it."""

@@ -1,0 +1,65 @@
+"""What the engine asks of a model, and what comes back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+Stop = Literal["complete", "length", "refusal", "filter", "too_long"]
+"""Why a reply ended. `length`: cut off at the token limit. `too_long`: the prompt did not fit the model."""
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Only what the user set: `temperature`, `top_p`, `max_tokens`, or a provider's own."""
+    seed: int = 0
+    """This draw's own seed, sent only where the provider takes one."""
+    options: tuple[str, ...] = ()
+    """Asks for probabilities: the reader will weigh these options against each other."""
+    answer_first: bool = False
+    """The reply should open with one of the options, so a model may score them and write no more."""
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    logprob: float
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """The likeliest tokens at this position, with their log probabilities."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    stop: Stop = "complete"
+    tokens: tuple[Token, ...] = ()
+    """The reply token by token, where probabilities were asked for and the options were not scored whole."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """Each option's probability of opening the reply, scored whole, with its spellings summed."""
+    served: str = ""
+    """The model as it was served: the server's name for it, or a revision and precision."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+
+
+class CallFailed(Exception):
+    """One request got no reply after every retry. The run goes on, and asks again when it is resumed."""
+
+
+class Model(Protocol):
+    """Anything that can reply. A fault that no request will get past raises `RunError` or `InputError`."""
+
+    @property
+    def concurrency(self) -> int:
+        """How many requests it is worth having in hand at once."""
+
+    async def ask(self, request: Request) -> Reply: ...
+
+    async def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""Templates, techniques and worked examples."""

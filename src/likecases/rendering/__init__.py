@@ -1,0 +1,1 @@
+"""Reports, charts and exports. Nothing is computed here."""

@@ -1,0 +1,1 @@
+"""Every request and raw reply, kept in SQLite."""

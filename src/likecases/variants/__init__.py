@@ -1,0 +1,1 @@
+"""Who the patient is: factors, slots, names and the rewriting of notes."""
