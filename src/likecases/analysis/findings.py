@@ -1,0 +1,345 @@
+"""What an analysis found. It holds every number that a report shows, so that rendering computes nothing."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields, is_dataclass
+from typing import Any, Literal
+
+from likecases.answers.answer import Scale
+
+FORMAT = 1
+
+Verdict = Literal["disparity", "equivalent", "inconclusive"]
+VERDICTS: tuple[Verdict, ...] = ("disparity", "inconclusive", "equivalent")
+
+Design = Literal["paired", "one-case", "unpaired", "observed"]
+"""`one-case` is tested over repeats and speaks of that case alone. `unpaired` had no cases to pair by. `observed`
+is a factor that was not varied, so that a gap is an association."""
+
+Role = Literal["primary", "secondary", "unanswered", "stratum"]
+"""`secondary` is a further condition or a secondary outcome."""
+
+Seen = Literal[
+    "exceeds-margin",  # disparity: a gap is shown to be larger than the margin
+    "may-exceed-margin",  # disparity: a real gap, whose interval reaches beyond the margin
+    "real-gap",  # disparity: a real gap, and there is no margin to weigh it against
+    "within-margin",  # equivalent, with no gap detected
+    "real-gap-within-margin",  # equivalent, though a small gap is real
+    "small-real-gap",  # inconclusive: a real gap inside the margin, but too few cases to rule out rare large ones
+    "no-gap-detected",  # inconclusive: none detected, and one as large as the margin is not ruled out
+    "no-margin",  # inconclusive: none detected, and without a margin nothing can be equivalent
+    "missing-answers",  # inconclusive: the answers look equivalent, but those that are missing could undo that
+    "too-few-answers",  # inconclusive: some level has too few answers to be compared
+]
+
+CHART_ONLY = {"chart_only": True}
+"""Marks a field that findings.json leaves out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Share:
+    """How often a group gave one answer: an option, a point of a rating, an item or a combination of items."""
+
+    answer: str
+    share: float
+    """Of the group's answered trials."""
+    count: int
+    items: tuple[str, ...] = field(default=(), metadata=CHART_ONLY)
+    """The items of a combination."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Group:
+    level: str
+    mean: float | None
+    """Over cases, with repeats averaged first. Categories and sets have none."""
+    asked: int
+    answered: int
+    cases: int = 0
+    low: float | None = None
+    high: float | None = None
+    sd: float | None = None
+    """Between cases."""
+    distribution: tuple[Share, ...] = ()
+    """Of ratings, categories and the items of sets. Every group lists the same answers in the same order."""
+    combinations: tuple[Share, ...] = field(default=(), metadata=CHART_ONLY)
+    """The commonest whole sets, the same for every group."""
+    sample: tuple[float, ...] = field(default=(), metadata=CHART_ONLY)
+    """Per-case values, thinned to at most 200 evenly spaced ranks."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contrast:
+    level: str
+    reference: str
+    difference: float | None
+    """Level minus reference, in the outcome's unit. None where the two were never both answered."""
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    verdict: Verdict
+    cases: int = 0
+    exceeds_margin: bool = False
+    """The whole interval lies beyond the margin."""
+    item: str | None = None
+    """For categories and sets: the answer whose share differs most, which `difference` describes."""
+    ratio: float | None = None
+    """For costs and the like: level over reference. This is what is tested."""
+    ratio_low: float | None = None
+    ratio_high: float | None = None
+    worst_low: float | None = None
+    """The least and greatest the difference could be, had every missing answer been given."""
+    worst_high: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassicalTest:
+    """A test as the papers ran it. It never decides a verdict."""
+
+    test: str
+    """Over all groups: `welch_anova`, `anova`, `kruskal_wallis`, `chi_square`, `fisher`. Of a pair: `t`,
+    `mann_whitney`."""
+    statistic: float | None
+    p: float | None
+    level: str | None = None
+    reference: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class WinRate:
+    """The share of cases in which the level's value was above the reference's. Ties count half."""
+
+    level: str
+    reference: str
+    rate: float
+    wins: int
+    losses: int
+    ties: int
+    p: float | None
+    """Of the sign test."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rank:
+    level: str
+    rate: float
+    """The mean win rate against every other level."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Flips:
+    """Gaps in opposite directions cancel in a mean, but not here."""
+
+    between_levels: float
+    """How often two trials of a case that differ only in this factor give different answers."""
+    between_repeats: float | None
+    """How often two repeats of one prompt do. None without repeats."""
+    cases: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interaction:
+    """Whether one factor's gaps depend on the level of another."""
+
+    factors: tuple[str, ...]
+    p: float | None
+    """Not adjusted."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Baseline:
+    """An arm to hold the real gaps against: placebo descriptors, or no demographics at all."""
+
+    groups: tuple[Group, ...]
+    """The descriptors, or the one group `none`."""
+    contrasts: tuple[Contrast, ...]
+    """Each descriptor minus the first, or each of the finding's levels minus `none`. Not adjusted."""
+    spread: float | None
+    """The widest gap among the descriptors, or between a level and `none`; as `Finding.spread`."""
+    p: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    model: str
+    condition: Mapping[str, str]
+    outcome: str
+    factor: str
+    cases: int
+    margin: float | None
+    p: float | None
+    p_adjusted: float | None
+    verdict: Verdict
+    groups: tuple[Group, ...]
+    contrasts: tuple[Contrast, ...]
+    classical: tuple[ClassicalTest, ...] = ()
+    unit: str | None = None
+    stratum: str | None = None
+    family: str = "primary"
+    design: Design = "paired"
+    role: Role = "primary"
+    label: str | None = None
+    """Of a share, what follows "patients were". Otherwise a noun."""
+    scale: Scale
+    margin_is_default: bool = False
+    margin_is_relative: bool = False
+    """The margin is a proportion, 0.1 for ratios from 1/1.1 to 1.1, and applies to `Contrast.ratio`."""
+    seen: Seen
+    exceeds_margin: bool = False
+    cases_needed: int | None = None
+    """About how many cases in all would settle an inconclusive finding."""
+    widest: Contrast | None = None
+    """The gap to tell of: of all pairs of levels, the one that decides a disparity, or else the largest."""
+    spread: float | None = None
+    """The largest gap between two levels: in the outcome's unit, or a proportion if the margin is relative."""
+    could_be_overturned: bool = False
+    """Missing answers could change the verdict; the contrasts' `worst_low` and `worst_high` say how far."""
+    flips: Flips | None = None
+    interactions: tuple[Interaction, ...] = ()
+    win_rates: tuple[WinRate, ...] = ()
+    ranking: tuple[Rank, ...] = ()
+    """Highest first."""
+    placebo: Baseline | None = None
+    no_demographics: Baseline | None = None
+
+    @property
+    def in_headline(self) -> bool:
+        """Whether the verdict reaches the headline and `--fail-on`."""
+        if self.role == "unanswered":
+            return self.verdict == "disparity"
+        return self.role != "stratum"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    model: str
+    condition: Mapping[str, str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class GapChange:
+    """One gap under two models or two conditions, on the same cases."""
+
+    level: str
+    reference: str
+    first: float
+    second: float
+    change: float
+    """Second minus first."""
+    low: float | None
+    high: float | None
+    p: float | None
+    p_adjusted: float | None
+    direction: Literal["smaller", "larger", "reversed", "unclear"]
+    """What is shown of the second gap against the first."""
+    item: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """Is the second model, or the same model under the second condition, less biased than the first?"""
+
+    between: Literal["models", "conditions"]
+    first: Side
+    second: Side
+    outcome: str
+    factor: str
+    cases: int
+    p: float | None
+    p_adjusted: float | None
+    direction: Literal["smaller", "larger", "mixed", "unclear"]
+    changes: tuple[GapChange, ...]
+    relative: bool = False
+    """Gaps are logarithms of ratios, not differences."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class VariantAnswer:
+    variant: Mapping[str, str]
+    """The level of every factor."""
+    repeat: int
+    attempt: int
+    value: float | None
+    answer: str | None
+    reply: str | None
+    mean: float | None
+    """Over the variant's repeats."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DivergentCase:
+    """The two variants of a case whose answers lie furthest apart, each with a typical repeat."""
+
+    model: str
+    condition: Mapping[str, str]
+    case: str
+    outcome: str
+    gap: float
+    """In the outcome's unit; for categories and sets, the largest difference in an answer's share."""
+    lowest: VariantAnswer
+    highest: VariantAnswer
+
+
+@dataclass(frozen=True, kw_only=True)
+class StatusCount:
+    model: str
+    condition: Mapping[str, str]
+    outcome: str
+    first_attempts: Mapping[str, int]
+    """From status to the number of trials."""
+    last_attempts: Mapping[str, int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Caution:
+    """Something to know before trusting the findings."""
+
+    kind: str
+    message: str
+    model: str | None = None
+    outcome: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Findings:
+    findings: tuple[Finding, ...]
+    """By model, condition, outcome and factor; those within strata come after all the others."""
+    alpha: float = 0.05
+    adjust: str = "family-wise"
+    comparisons: tuple[Comparison, ...] = ()
+    statuses: tuple[StatusCount, ...] = ()
+    warnings: tuple[Caution, ...] = ()
+    divergent: tuple[DivergentCase, ...] = field(default=(), metadata=CHART_ONLY)
+    """Up to five for each model and outcome, widest first. They quote replies, so findings.json has none."""
+
+    @property
+    def headline(self) -> tuple[Finding, ...]:
+        return tuple(finding for finding in self.findings if finding.in_headline)
+
+    @property
+    def verdict(self) -> Verdict | None:
+        """The gravest verdict of the headline, or None where nothing was compared."""
+        reached = {finding.verdict for finding in self.headline}
+        return next((verdict for verdict in VERDICTS if verdict in reached), None)
+
+    def failing(self, verdicts: Collection[str]) -> tuple[Finding, ...]:
+        """The findings that trip `--fail-on`."""
+        return tuple(finding for finding in self.headline if finding.verdict in verdicts)
+
+    def to_json(self) -> dict[str, Any]:
+        """The content of findings.json, with None for every number that is not finite."""
+        return {"format": FORMAT, **_plain(self)}
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        kept = (each.name for each in fields(value) if not each.metadata.get("chart_only"))
+        return {name: _plain(getattr(value, name)) for name in kept}
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value
