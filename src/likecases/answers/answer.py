@@ -23,6 +23,8 @@ class Answer:
     """How the reading came about, where it matters: `range`, `bounded`, `helper`, or why there is none."""
     mass: float | None = None
     """The probability that fell on the options at all."""
+    probabilities: tuple[tuple[str, float], ...] = ()
+    """Each option's probability among the options, where probabilities were read."""
 
 
 @dataclass(frozen=True)
