@@ -25,7 +25,7 @@ class Price(BaseModel):
 
 
 class ModelSpec(BaseModel, ABC):
-    """The keys that every provider takes. A provider's subclass adds its own, and imports its SDK in `open`."""
+    """The keys that every provider takes. A subclass adds its own, and imports its SDK only when opened."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", hide_input_in_errors=True)
 
