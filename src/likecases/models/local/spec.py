@@ -1,0 +1,45 @@
+"""A local model as a study file describes it."""
+
+from typing import Any, Literal
+
+from pydantic import Field, PositiveInt, field_validator
+
+from likecases.errors import InputError
+from likecases.extras import require
+from likecases.models.local.settings import read_settings
+from likecases.models.protocol import Model
+from likecases.models.spec import Memo, ModelSpec
+
+
+class LocalSpec(ModelSpec):
+    """`model` is a name on the Hugging Face Hub, or a folder."""
+
+    provider: str = "local"
+    revision: str | None = None
+    dtype: Literal["float32", "bfloat16", "float16"] = "float32"
+    device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|(cuda|xpu)(:\d+)?)$")
+    chat: bool | None = None
+    """Whether to use the chat template; by default, if there is one."""
+    template_variables: dict[str, bool | int | str] = {}
+    concurrency: PositiveInt = 32
+    cache_gb: float = Field(default=2, gt=0, allow_inf_nan=False)
+
+    @field_validator("settings")
+    @classmethod
+    def _known_settings(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        try:
+            read_settings(settings)
+        except InputError as error:
+            raise ValueError(str(error)) from None
+        return settings
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | self.model_dump(
+            include={"revision", "dtype", "chat", "template_variables"}
+        )
+
+    def open(self, memo: Memo | None = None) -> Model:
+        from likecases.models.local.model import LocalModel
+
+        require("local", "torch", "transformers")
+        return LocalModel(self)
