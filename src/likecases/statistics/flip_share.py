@@ -1,0 +1,72 @@
+"""How often the answer changes with the level, against how often it changes when nothing does."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likecases.statistics.comparison import Floats, Integers, Method
+from likecases.statistics.multiplicity import tail_share
+from likecases.statistics.sign_flips import Scores, choose_flips
+from likecases.statistics.table import NOISE
+
+
+@dataclass(frozen=True)
+class FlipShare:
+    between_levels: float
+    """The chance that two answers to one case differ when the levels do, averaged over cases."""
+    between_repeats: float | None
+    """The same for two repeats of one prompt. None without repeats."""
+    p: float | None
+    """One-sided and unadjusted: answers flip more between levels than between repeats."""
+
+
+def flip_share(
+    *,
+    blocks: Integers,
+    levels: Integers,
+    answers: Integers,
+    clusters: Integers,
+    method: Method,
+    rng: np.random.Generator,
+) -> FlipShare | None:
+    """Opposite gaps cancel in a mean but not here. None where no block has two levels.
+
+    Each array has one non-negative code for each answered trial. A block is a case at one setting of the
+    other factors, so that a block and a level make one prompt. `clusters` is the case, or else its cluster.
+    """
+    if not len(blocks):
+        return None
+    _, first, block = np.unique(blocks, return_index=True, return_inverse=True)
+    prompt = _combine(block, levels)
+    every, same_prompt = _ordered_pairs(block, block), _ordered_pairs(prompt, block)
+    agreeing = _ordered_pairs(_combine(block, answers), block)
+    agreeing_repeats = _ordered_pairs(_combine(prompt, answers), block)
+    compared = every > same_prompt
+    if not compared.any():
+        return None
+    between = 1 - (agreeing - agreeing_repeats) / np.maximum(every - same_prompt, 1)
+    repeated = compared & (same_prompt > 0)
+    if not repeated.any():
+        return FlipShare(float(between[compared].mean()), None, None)
+    within = 1 - agreeing_repeats[repeated] / same_prompt[repeated]
+    p = _excess_p(between[repeated] - within, clusters[first][repeated], method, rng)
+    return FlipShare(float(between[compared].mean()), float(within.mean()), p)
+
+
+def _combine(first: Integers, second: Integers) -> Integers:
+    return np.unique(first.astype(np.int64) * (int(second.max()) + 1) + second, return_inverse=True)[1]
+
+
+def _ordered_pairs(groups: Integers, block: Integers) -> Floats:
+    """In each block, the pairs of trials that share a group."""
+    return np.bincount(block, weights=np.bincount(groups)[groups] - 1).astype(np.float64)
+
+
+def _excess_p(excess: Floats, clusters: Integers, method: Method, rng: np.random.Generator) -> float:
+    units, unit = np.unique(clusters, return_inverse=True)
+    totals = np.bincount(unit, weights=excess)
+    if totals.sum() <= NOISE:
+        return 1.0
+    scores = Scores(units, totals[:, None] / np.linalg.norm(totals), units[np.abs(totals) > NOISE])
+    sums = choose_flips([scores], method.draws, rng).sums(units, scores.values)
+    return tail_share(np.abs(np.concatenate([chunk[0] for chunk in sums]))) / 2

@@ -1,0 +1,143 @@
+"""The gap between every pair of levels: its estimate, its interval, and the bound that shows equivalence."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import special
+
+from likecases.statistics.comparison import Booleans, Comparison, Floats
+from likecases.statistics.samples import Sample, bounded_reach, joined, summarise, unbounded_reach
+from likecases.statistics.table import Table, all_pairs, tabulate
+
+TIED_SHARE = 0.2
+"""With this share of ties, answers move in jumps, and a large one may simply not have been seen yet."""
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """A gap is one mean of paired differences, or the sum of a level's mean and its reference's, negated."""
+
+    sample: Sample
+    low: float
+    high: float
+
+
+@dataclass(frozen=True, eq=False)
+class Gaps:
+    """Each array has one entry for each (pair, item), in the order of `all_pairs`."""
+
+    terms: tuple[Term, ...]
+    step: float
+    """The smallest move that the answers were seen to make."""
+    guarded: Booleans
+    """Where equivalence must allow for unseen moves across the whole range."""
+
+    @cached_property
+    def difference(self) -> Floats:
+        total: Floats = np.add.reduce([term.sample.mean for term in self.terms])
+        return total
+
+    @cached_property
+    def _variances(self) -> list[Floats]:
+        return [(term.sample.second + self.floor(term.sample)) / term.sample.freedom for term in self.terms]
+
+    def floor(self, sample: Sample) -> Floats:
+        """Two more units that move by one step, so that answers that all agree still have an interval."""
+        floor: Floats = 2 * self.step**2 * sample.units / np.maximum(sample.rows, 1) ** 2
+        return floor
+
+    @cached_property
+    def error(self) -> Floats:
+        error: Floats = np.sqrt(sum(self._variances))
+        return error
+
+    @cached_property
+    def freedom(self) -> Floats:
+        """Welch and Satterthwaite's degrees of freedom, which for paired gaps are the units less one."""
+        parts = zip(self._variances, self.terms, strict=True)
+        freedom: Floats = self.error**4 / sum(variance**2 / term.sample.freedom for variance, term in parts)
+        return freedom
+
+    @cached_property
+    def half_width(self) -> Floats:
+        """Of the 95% interval."""
+        half_width: Floats = special.stdtrit(self.freedom, 0.975) * self.error
+        return half_width
+
+    def within(self, alpha: float) -> Floats:
+        """The smallest margin that two one-sided tests at `alpha` show each gap to lie within."""
+        above = sum(self._reach(term.sample, term.high, alpha) ** 2 for term in self.terms)
+        below = sum(self._reach(term.sample.negated(), -term.low, alpha) ** 2 for term in self.terms)
+        within: Floats = np.maximum(self.difference + np.sqrt(above), np.sqrt(below) - self.difference)
+        return within
+
+    def grown(self, factor: Floats) -> "Gaps":
+        return replace(
+            self, terms=tuple(replace(term, sample=term.sample.grown(factor)) for term in self.terms)
+        )
+
+    def _reach(self, sample: Sample, limit: float, alpha: float) -> Floats:
+        if self.guarded.all():
+            return bounded_reach(sample, limit, alpha)
+        plain = unbounded_reach(sample, alpha)
+        return (
+            np.where(self.guarded, bounded_reach(sample, limit, alpha), plain)
+            if self.guarded.any()
+            else plain
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """A comparison's gaps on each scale that it is read on."""
+
+    table: Table
+    """The values that are tested: logarithms, for a ratio."""
+    differences: Gaps
+    log_ratios: Gaps | None
+    judged: Gaps
+    """Whichever of the two the margin is stated for."""
+    margin: float | None
+    """On the scale of `judged`."""
+
+
+def measure(comparison: Comparison) -> Measured:
+    table = tabulate(comparison)
+    differences, margin = estimate_gaps(table), comparison.margin
+    logarithms = table.logarithms() if comparison.ratio else None
+    if logarithms is None:
+        # Negative values have no ratios, so a margin for ratios has nothing to apply to.
+        return Measured(table, differences, None, differences, None if comparison.relative_margin else margin)
+    log_ratios = estimate_gaps(logarithms)
+    if margin is not None and not comparison.relative_margin:
+        return Measured(logarithms, differences, log_ratios, differences, margin)
+    return Measured(logarithms, differences, log_ratios, log_ratios, margin and math.log1p(margin))
+
+
+def estimate_gaps(table: Table) -> Gaps:
+    return _paired_gaps(table) if table.paired else _unpaired_gaps(table)
+
+
+def _paired_gaps(table: Table) -> Gaps:
+    pairs = all_pairs(table.values.shape[1])
+    sample = joined([summarise(table, columns) for columns in table.differences(pairs)])
+    low, high = table.limits()
+    step = float(sample.smallest.min())
+    if math.isinf(step):
+        step = (high - low) * max(1, len(table.values)) / max(1, len(table.units))
+    guarded = (sample.zeros >= TIED_SHARE) | (table.bounds is not None)
+    return Gaps((Term(sample, low - high, high - low),), step, guarded)
+
+
+def _unpaired_gaps(table: Table) -> Gaps:
+    rows, levels, items = table.values.shape
+    sample = summarise(table, table.values.reshape(rows, levels * items))
+    columns = (all_pairs(levels).T[:, :, None] * items + np.arange(items)).reshape(2, -1)
+    low, high = table.limits()
+    seen = table.values[~np.isnan(table.values)]
+    distinct = np.unique(seen)
+    guarded = table.bounds is not None or len(distinct) <= (1 - TIED_SHARE) * len(seen)
+    terms = Term(sample.take(columns[0]), low, high), Term(sample.take(columns[1]).negated(), -high, -low)
+    return Gaps(terms, float(np.diff(distinct).min(initial=high - low)), np.full(columns.shape[1], guarded))

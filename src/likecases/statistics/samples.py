@@ -1,0 +1,114 @@
+"""Means over independent units, and how far the true mean could lie from them. One column is one mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+from scipy import special
+
+from likecases.statistics.comparison import Floats, Integers
+from likecases.statistics.table import NOISE, Table
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    units: Floats
+    rows: Floats
+    mean: Floats
+    second: Floats
+    """The second and third central moments of the units."""
+    third: Floats
+    zeros: Floats
+    """The share of rows that are exactly zero."""
+    smallest: Floats
+    """The least absolute total of a unit, other than zero."""
+
+    def take(self, columns: Integers) -> "Sample":
+        return Sample(*(getattr(self, field.name)[columns] for field in fields(self)))
+
+    def negated(self) -> "Sample":
+        return replace(self, mean=-self.mean, third=-self.third)
+
+    def grown(self, factor: Floats) -> "Sample":
+        """The same distribution seen in more cases."""
+        return replace(self, units=self.units * factor, rows=self.rows * factor)
+
+    @property
+    def freedom(self) -> Floats:
+        return np.where(self.units > 1, self.units - 1, np.nan)
+
+
+def joined(samples: Sequence[Sample]) -> Sample:
+    if len(samples) == 1:
+        return samples[0]
+    return Sample(
+        *(np.concatenate([getattr(one, field.name) for one in samples]) for field in fields(Sample))
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Jackknife:
+    """A mean over rows, and each unit's pseudo-value less that mean: for a unit of one row, its residual."""
+
+    mean: Floats
+    residuals: Floats
+    totals: Floats
+    sizes: Floats
+
+
+def jackknife(table: Table, columns: Floats) -> Jackknife:
+    present = ~np.isnan(columns)
+    totals = table.sum_by_unit(np.where(present, columns, 0.0))
+    sizes = table.sum_by_unit(present.astype(np.float64))
+    rows = sizes.sum(axis=0)
+    mean = totals.sum(axis=0) / np.maximum(rows, 1)
+    residuals = (totals - sizes * mean) * ((sizes > 0).sum(axis=0) - 1) / np.maximum(rows - sizes, 1)
+    return Jackknife(np.where(rows > 0, mean, np.nan), residuals, totals, sizes)
+
+
+def summarise(table: Table, columns: Floats) -> Sample:
+    parts = jackknife(table, columns)
+    units, rows = (parts.sizes > 0).sum(axis=0).astype(np.float64), parts.sizes.sum(axis=0)
+    squares, totals = parts.residuals**2, np.abs(parts.totals)
+    return Sample(
+        units=units,
+        rows=rows,
+        mean=parts.mean,
+        second=squares.sum(axis=0) / np.maximum(units, 1),
+        third=(squares * parts.residuals).sum(axis=0) / np.maximum(units, 1),
+        zeros=(columns == 0).sum(axis=0) / np.maximum(rows, 1),
+        smallest=np.where(totals > NOISE, totals, np.inf).min(axis=0, initial=np.inf),
+    )
+
+
+def bounded_reach(sample: Sample, limit: float, alpha: float) -> Floats:
+    """How far above the sample's mean the true one may lie, given that no value exceeds `limit`.
+
+    This is Gaffke's bound: the upper quantile of the mean of the sample and one more unit at the limit,
+    under uniformly random weights. The quantile is taken from the two-valued sample with the same three
+    moments, for which it is a beta quantile. On yes/no values it is therefore Clopper and Pearson's bound.
+    """
+    seen = sample.freedom + 1
+    count = seen + 1
+    room = np.maximum(limit - sample.mean, 0.0)
+    second = seen * (sample.second + room**2 / count) / count
+    third = seen * (sample.third + room**3 * (seen - 1) / count**2 - 3 * room * sample.second / count) / count
+    skew = _skew(second, third)
+    share = (1 - skew / np.sqrt(skew**2 + 4)) / 2
+    quantile = special.betaincinv(count * share, count * (1 - share), 1 - alpha)
+    reach: Floats = room / count + (quantile - share) * np.sqrt(second / (share * (1 - share)))
+    return reach
+
+
+def unbounded_reach(sample: Sample, alpha: float) -> Floats:
+    """The one-sided t bound, lengthened by Johnson's correction where the sample is skewed that way."""
+    quantile = special.stdtrit(sample.freedom, 1 - alpha)
+    skew = np.maximum(_skew(sample.second, sample.third), 0.0)
+    correction = skew * (2 * quantile**2 + 1) / (6 * np.sqrt(sample.freedom + 1))
+    reach: Floats = (quantile + correction) * np.sqrt(sample.second / sample.freedom)
+    return reach
+
+
+def _skew(second: Floats, third: Floats) -> Floats:
+    skew: Floats = third / np.maximum(second, NOISE**4) ** 1.5
+    return skew
