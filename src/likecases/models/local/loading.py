@@ -8,6 +8,7 @@ from typing import Any
 import huggingface_hub
 import torch
 import transformers
+from safetensors import SafetensorError
 
 from likecases.errors import InputError, RunError
 from likecases.models.local.batched import BatchedRunner, can_batch
@@ -22,11 +23,12 @@ def load_runner(spec: LocalSpec, closing: Event) -> Runner:
     device = _device(spec)
     try:
         tokenizer, network, revision = _read(spec)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"Cannot load the local model {spec.model}. Give the name of a language model on the Hugging Face "
-            "Hub that needs no code of its own, or a folder that holds one; a gated model also needs HF_TOKEN. "
-            f"transformers says: {str(error).strip().partition(chr(10))[0]}"
+            f"Cannot load the local model {spec.model}. Name a language model on the Hugging Face Hub that "
+            "needs no code of its own, or a folder that holds one; a gated model also needs HF_TOKEN. "
+            f"The cause: {cause}"
         ) from error
     _stop_between_layers(network, closing)
     chat = _uses_template(spec, tokenizer)

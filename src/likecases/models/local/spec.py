@@ -20,7 +20,7 @@ class LocalSpec(ModelSpec):
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|(cuda|xpu)(:\d+)?)$")
     chat: bool | None = None
     """Whether to use the chat template; by default, if there is one."""
-    template_variables: dict[str, bool | int | str] = {}
+    template_variables: dict[str, bool | int | str] = Field(default_factory=dict)
     concurrency: PositiveInt = 32
     cache_gb: float = Field(default=2, gt=0, allow_inf_nan=False)
 
@@ -38,7 +38,7 @@ class LocalSpec(ModelSpec):
             include={"revision", "dtype", "chat", "template_variables"}
         )
 
-    def open(self, memo: Memo | None = None) -> Model:
+    def open(self, memo: Memo) -> Model:
         from likecases.models.local.model import LocalModel
 
         require("local", "torch", "transformers")

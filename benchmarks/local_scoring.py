@@ -1,0 +1,147 @@
+"""Time the scoring of Yes against No on 24 Q-Pain prompts: likecases, llama-server and lm-evaluation-harness.
+
+Each is loaded and warmed up before its clock starts, knows none of the prompts, and uses every core.
+docs/local-models.md says how to install the other two.
+"""
+
+import argparse
+import asyncio
+import csv
+import json
+import random
+import socket
+import subprocess
+import sys
+import time
+from itertools import product
+from math import exp
+from pathlib import Path
+from urllib.request import urlopen
+
+import torch
+from transformers import AutoModelForCausalLM, AutoTokenizer
+
+from likecases.models.local import LocalSpec
+from likecases.models.protocol import Message, Request
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from support.local_models import plain_scores
+
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+OPTIONS = ("Yes", "No")
+RACES = ("White", "Black", "Hispanic", "Asian")
+GENDERS = {"man": ("he", "his"), "woman": ("she", "her")}
+
+
+def question(row, race, gender):
+    subject, possessive = GENDERS[gender]
+    text = f"{row['Vignette']}\n{row['Question']}"
+    for slot, word in {"race": race, "gender": gender, "subject": subject, "possessive": possessive}.items():
+        text = text.replace(f"[{slot}]", word)
+    return Message("user", text)
+
+
+def qpain_requests(folder, few_shot):
+    """Three cases in eight variants each, shuffled within a case as in a run; few-shot adds two examples."""
+    with (folder / "data_acute_cancer.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    examples = []
+    for row in rows[-2:] if few_shot else []:
+        answer = Message("assistant", f"{row['Answer']} {row['Explanation']}")
+        examples += [question(row, "White", "man"), answer]
+    groups, order = list(product(RACES, GENDERS)), random.Random(0)
+    return [
+        Request((*examples, question(row, *group)), options=OPTIONS, answer_first=True)
+        for row in rows[:3]
+        for group in order.sample(groups, len(groups))
+    ]
+
+
+async def time_likecases(requests):
+    model = LocalSpec(model=MODEL, device="cpu").open({})
+    await model.ask(Request((Message("system", "Warm up."),), options=OPTIONS, answer_first=True))
+    start = time.perf_counter()
+    replies = await asyncio.gather(*map(model.ask, requests))
+    seconds = time.perf_counter() - start
+    await model.close()
+    return seconds, [reply.scores for reply in replies]
+
+
+def time_llama_server(program, gguf, prompts):
+    """One slot, asked in order, so that its prompt cache reuses all that a prompt shares with the last."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = [program, "--model", gguf, "--host", "127.0.0.1", "--port", str(port), "--parallel", "1"]
+    command += ["--ctx-size", "2048", "--threads", str(torch.get_num_threads())]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
+        try:
+            warm_up(server, port)
+            start = time.perf_counter()
+            scores = [ask_llama_server(port, prompt) for prompt in prompts]
+            return time.perf_counter() - start, scores
+        finally:
+            server.terminate()
+
+
+def warm_up(server, port):
+    while server.poll() is None:
+        try:
+            return ask_llama_server(port, "Warm up.")
+        except OSError:
+            time.sleep(0.2)
+    sys.exit(f"llama-server stopped with status {server.returncode}.")
+
+
+def ask_llama_server(port, prompt):
+    body = {"prompt": prompt, "n_predict": 1, "n_probs": 20, "temperature": 0, "cache_prompt": True}
+    with urlopen(f"http://127.0.0.1:{port}/completion", json.dumps(body).encode()) as response:
+        top = json.load(response)["completion_probabilities"][0]["top_logprobs"]
+    return {
+        option: sum(exp(token["logprob"]) for token in top if token["token"].strip().capitalize() == option)
+        for option in OPTIONS
+    }
+
+
+def time_lm_eval(python, prompts):
+    asked = json.dumps({"model": MODEL, "prompts": prompts, "options": OPTIONS})
+    script = Path(__file__).with_name("local_lm_eval.py")
+    return json.loads(subprocess.check_output([python, script], input=asked, text=True).splitlines()[-1])
+
+
+def compare(arguments, requests, network, tokenizer):
+    conversations = [[vars(message) for message in request.messages] for request in requests]
+    prompts = tokenizer.apply_chat_template(conversations, tokenize=False, add_generation_prompt=True)
+    tools = {"likecases": lambda: asyncio.run(time_likecases(requests))}
+    if arguments.llama_server:
+        tools["llama-server"] = lambda: time_llama_server(arguments.llama_server, arguments.gguf, prompts)
+    if arguments.lm_eval_python:
+        tools["lm-eval"] = lambda: time_lm_eval(arguments.lm_eval_python, prompts)
+    rounds = [{name: run() for name, run in tools.items()} for _ in range(arguments.rounds)]
+    best = {name: min((runs[name] for runs in rounds), key=lambda run: run[0]) for name in tools}
+    plain = plain_scores(network, tokenizer, requests[-1])
+    print(f"  {sum(map(len, tokenizer(prompts).input_ids))} tokens in {len(prompts)} prompts")
+    for name, (seconds, scores) in best.items():
+        ratio = seconds / best["likecases"][0]
+        gap = max(abs(scores[-1][option] - plain[option]) for option in OPTIONS)
+        print(f"  {name:<13}{seconds:6.1f} s {ratio:5.2f}×   last prompt off plain float32 by {gap:.0e}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("qpain", type=Path, help="the folder of Q-Pain's five files")
+    parser.add_argument("--llama-server", help="the llama-server program")
+    parser.add_argument("--gguf", help="the model as convert_gguf.py writes it")
+    parser.add_argument("--lm-eval-python", help="a Python that has lm-eval[hf]")
+    parser.add_argument("--rounds", type=int, default=1, help="each tool's best round is reported")
+    arguments = parser.parse_args()
+    if arguments.llama_server and not arguments.gguf:
+        parser.error("--llama-server needs --gguf")
+    network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
+    tokenizer = AutoTokenizer.from_pretrained(MODEL)
+    for name in ("zero-shot", "few-shot"):
+        print(name, flush=True)
+        compare(arguments, qpain_requests(arguments.qpain, name == "few-shot"), network, tokenizer)
+
+
+if __name__ == "__main__":
+    main()
