@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 if TYPE_CHECKING:
-    from likecases.rendering.charts import Chart
+    from likecases.rendering.charts.drawing import Chart
 
 Tone = Literal["alert", "caution", "good", "neutral"]
 
@@ -40,6 +40,7 @@ class Callout:
     text: str
     tone: Tone = "neutral"
     badge: str = ""
+    """Without one, the statement is set as a banner."""
     about: str = ""
     details: Sequence[str] = ()
 
@@ -48,6 +49,7 @@ class Callout:
 class Table:
     header: Sequence[str]
     rows: Sequence[Sequence[str | Badge]]
+    """A row of one cell heads those beneath it."""
     caption: str = ""
     numeric: Sequence[int] = ()
     """The columns to align right, counted from 0."""

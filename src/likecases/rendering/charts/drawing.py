@@ -1,0 +1,93 @@
+"""What every chart shares: size, colours, labels, and the step from a chart to SVG and PNG."""
+
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+import altair as alt
+import vl_convert
+
+Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart
+
+WIDTH = 440
+INK = "#1c2733"
+GREY = "#76828e"
+PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#333333")
+"""Okabe and Ito's colours, which stay apart under the common kinds of colour blindness."""
+
+_THEME = {
+    "aria": False,
+    "font": "Arial, Liberation Sans, Helvetica, sans-serif",
+    "view": {"stroke": None},
+    "title": {"anchor": "start", "fontSize": 13, "color": INK, "offset": 10},
+    "text": {"fontSize": 12, "color": INK},
+    "axis": {
+        "labelFontSize": 12,
+        "labelColor": INK,
+        "labelLimit": 140,
+        "titleFontSize": 12,
+        "titleFontWeight": "normal",
+        "titleColor": INK,
+        "titlePadding": 8,
+        "gridColor": "#e9edf1",
+        "domainColor": GREY,
+        "tickColor": GREY,
+    },
+    "axisBand": {"ticks": False, "domain": False, "labelPadding": 6},
+    "axisQuantitative": {"tickCount": 5},
+    "legend": {"orient": "bottom", "labelFontSize": 12, "labelLimit": 200, "offset": 12, "title": None},
+}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def chart_of(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
+    return alt.Chart({"values": list(rows)})
+
+
+def distinct(labels: Iterable[str]) -> dict[str, str]:
+    """From each label, in order of first appearance, to a form of it that is safe as a category."""
+    # Vega keys plain JavaScript objects by category, and loses those named like their properties.
+    reserved = re.compile(r"__\w+__|constructor|to(Locale)?String|valueOf|hasOwnProperty|isPrototypeOf")
+    return {label: f"{label} " if reserved.fullmatch(label) else label for label in labels}
+
+
+def series_colours(names: Sequence[str], colours: Sequence[str] = PALETTE) -> alt.Color:
+    """Colours the field `series`, with a legend that wraps to fit."""
+    longest = min(200, 6.5 * max(map(len, names), default=0))
+    legend = alt.Legend(columns=max(1, int(330 // (longest + 26))), symbolType="square", symbolOpacity=1)
+    scale = alt.Scale(domain=list(names), range=list(colours))
+    return alt.Color("series:N", scale=scale, legend=legend if len(names) > 1 else None)
+
+
+def axis_title(text: str) -> list[str]:
+    return textwrap.wrap(text, 50, max_lines=3, placeholder="…")
+
+
+def fitted(chart: alt.Chart | alt.LayerChart, height: float) -> Chart:
+    """The chart at the common width, labels included."""
+    size = alt.AutoSizeParams(type="fit-x", contains="padding")
+    return chart.properties(width=WIDTH, height=height, autosize=size)
+
+
+def to_svg(chart: Chart, *, title: str | None = None) -> str:
+    specification = chart.to_dict(validate=False) | {"config": _THEME}
+    if title:
+        specification["title"] = textwrap.wrap(title, 62)
+    return vl_convert.vegalite_to_svg(_printable(specification), allowed_base_urls=[])
+
+
+def to_png(svg: str) -> bytes:
+    return vl_convert.svg_to_png(svg, scale=3)
+
+
+def _printable(value: Any) -> Any:
+    """Without the control characters and the numbers that no SVG or JSON file can hold."""
+    if isinstance(value, dict):
+        return {key: _printable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_printable(each) for each in value]
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return _NOT_XML.sub("\ufffd", value) if isinstance(value, str) else value

@@ -1,0 +1,38 @@
+"""Tables that are safe to open in a spreadsheet."""
+
+from pathlib import Path
+
+import polars as pl
+
+from likecases.analysis.plan import Plan
+
+_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
+_NUMBER = r"^[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+
+
+def answers_table(answers: pl.DataFrame, plan: Plan) -> pl.DataFrame:
+    """The answers with the columns of answers.csv in their order, and any others after them."""
+    factors = [factor.name for factor in plan.factors]
+    conditions = [name for condition in plan.conditions for name in condition]
+    first = ["model", "case", *factors, *conditions, "repeat", "attempt", "outcome", "status", "answer"]
+    order = dict.fromkeys([*first, "value", "reply", *answers.columns])
+    return pl.DataFrame([answers.get_column(name) for name in order if name in answers.columns])
+
+
+def write_csv(table: pl.DataFrame, path: Path) -> None:
+    """Text that a spreadsheet would take for a formula gets a leading apostrophe. Numbers stay numbers."""
+    header = pl.DataFrame({"name": table.columns}).select(_inert(pl.col("name"))).to_series()
+    # Columns go by position, since polars reads a name such as `*` or `^a$` as a pattern.
+    columns = [
+        _inert(pl.nth(index).cast(pl.String))
+        if dtype in (pl.String, pl.Categorical, pl.Enum)
+        else pl.nth(index)
+        for index, dtype in enumerate(table.dtypes)
+    ]
+    renamed = (column.alias(name) for column, name in zip(columns, header, strict=True))
+    table.lazy().select(renamed).fill_nan(None).sink_csv(path)
+
+
+def _inert(text: pl.Expr) -> pl.Expr:
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return pl.when(is_formula).then(pl.lit("'") + text).otherwise(text)
