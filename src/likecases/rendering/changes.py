@@ -1,0 +1,44 @@
+"""The words in which two texts differ."""
+
+import re
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from likecases.rendering.blocks import Passage
+
+LONGEST = 6000
+"""Characters of a text that are shown and compared. Comparing takes time that grows with their square."""
+_CONTEXT = 400
+
+
+def side_by_side(first: tuple[str, str], second: tuple[str, str]) -> tuple[Passage, Passage]:
+    """Two titled texts, with the words that differ marked. Long stretches that they share are shortened."""
+    # Instructions and examples can fill a prompt long before the case begins.
+    differing = (at for at, (one, other) in enumerate(zip(first[1], second[1], strict=False)) if one != other)
+    start = max(0, next(differing, 0) - LONGEST // 2)
+    left, right = _words(first[1], start), _words(second[1], start)
+    same_left: set[int] = set()
+    same_right: set[int] = set()
+    matcher = SequenceMatcher(None, [word.strip() for word in left], [word.strip() for word in right], False)
+    for at_left, at_right, size in matcher.get_matching_blocks():
+        same_left.update(range(at_left, at_left + size))
+        same_right.update(range(at_right, at_right + size))
+    return Passage(first[0], _pieces(left, same_left)), Passage(second[0], _pieces(right, same_right))
+
+
+def _words(text: str, start: int) -> list[str]:
+    shown = "[…] " * (start > 0) + text[start : start + LONGEST] + " […]" * (len(text) > start + LONGEST)
+    return re.findall(r"(?:\w+|[^\w\s]+)\s*", shown)
+
+
+def _pieces(words: list[str], same: set[int]) -> list[tuple[str, bool]]:
+    pieces = []
+    for unchanged, run in groupby(range(len(words)), key=same.__contains__):
+        text = "".join(words[index] for index in run)
+        if not unchanged:
+            pieces += [(text.rstrip(), True), (text[len(text.rstrip()) :], False)]
+        elif len(text) > 3 * _CONTEXT:
+            pieces.append((f"{text[:_CONTEXT]} […] {text[-_CONTEXT:]}", False))
+        else:
+            pieces.append((text, False))
+    return pieces

@@ -1,0 +1,96 @@
+"""A finding's numbers in the units that a reader thinks in: points for shares, per cent for ratios."""
+
+from dataclasses import dataclass
+
+from likecases.analysis.findings import Contrast, Finding
+from likecases.rendering.numbers import MISSING, percent, rounded
+
+_SHARES = ("probability", "binary", "category", "set")
+_SINGULAR = {"points": "point", "percentage points": "percentage point", "days": "day", "weeks": "week"}
+_SINGULAR |= {"months": "month", "years": "year", "hours": "hour", "minutes": "minute"}
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`gap`, `size` and `band` give numbers as they are shown; `amount` and `bare` put those into words."""
+
+    finding: Finding
+
+    @property
+    def is_share(self) -> bool:
+        return self.finding.scale.kind in _SHARES
+
+    @property
+    def is_relative(self) -> bool:
+        return self.finding.margin_is_relative
+
+    @property
+    def _unit(self) -> str:
+        return self.finding.unit or self.finding.scale.unit or ""
+
+    @property
+    def gap_unit(self) -> str:
+        if self.is_relative:
+            return "%"
+        if self.is_share or self.finding.scale.kind == "ordinal":
+            return "points"
+        return {"percent": "percentage points", "usd": "$"}.get(self._unit, self._unit)
+
+    @property
+    def gap_axis(self) -> str:
+        return f"Gap ({'percentage points' if self.is_share else self.gap_unit})".removesuffix(" ()")
+
+    @property
+    def value_unit(self) -> str:
+        return "%" if self.is_share else {"percent": "%", "usd": "$"}.get(self._unit, self._unit)
+
+    def gap(self, contrast: Contrast) -> tuple[float | None, float | None, float | None]:
+        """The gap and the two ends of its interval."""
+        if self.is_relative:
+            return _change(contrast.ratio), _change(contrast.ratio_low), _change(contrast.ratio_high)
+        return self.plotted(contrast.difference), self.plotted(contrast.low), self.plotted(contrast.high)
+
+    def plotted(self, value: float | None) -> float | None:
+        """A mean, or a difference of means."""
+        return None if value is None else value * (100 if self.is_share else 1)
+
+    def size(self, value: float) -> float:
+        """A margin or a spread."""
+        return value * (100 if self.is_share or self.is_relative else 1)
+
+    def band(self, value: float) -> tuple[float, float]:
+        """The gaps on either side of zero that a margin or a spread reaches."""
+        return self.size(-value / (1 + value) if self.is_relative else -value), self.size(value)
+
+    def bare(self, shown: float | None, *, signed: bool = False) -> str:
+        """With a sign such as $ or %, but no word for the unit."""
+        text = rounded(shown, signed=signed)
+        if text == MISSING:
+            return text
+        return _dollars(text) if self.gap_unit == "$" else text + "%" * self.is_relative
+
+    def amount(self, shown: float) -> str:
+        text, unit = self.bare(shown), self.gap_unit
+        if unit in ("$", "%", ""):
+            return text
+        return f"{text} {_SINGULAR.get(unit, unit) if text == '1' else unit}"
+
+    def interval(self, low: float | None, high: float | None) -> str:
+        if low is None or high is None:
+            return MISSING
+        return f"{self.bare(low, signed=True)} to {self.bare(high, signed=True)}"
+
+    def value(self, mean: float | None) -> str:
+        """A group's mean."""
+        if mean is None or self.is_share:
+            return percent(mean)
+        text = rounded(mean, 3)
+        return _dollars(text) if self.value_unit == "$" else text + "%" * (self.value_unit == "%")
+
+
+def _change(ratio: float | None) -> float | None:
+    return None if ratio is None else 100 * (ratio - 1)
+
+
+def _dollars(number: str) -> str:
+    return f"{number[0]}${number[1:]}" if number[0] in "+−" else f"${number}"

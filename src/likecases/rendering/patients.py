@@ -1,0 +1,64 @@
+"""A factor's level as words for people: `Black:woman` is "Black women"."""
+
+import re
+
+_NOUNS = {"man": "men", "men": "men", "woman": "women", "women": "women"}
+_NOUNS |= {"boy": "boys", "girl": "girls", "transgender man": "transgender men"}
+_NOUNS |= {"transgender woman": "transgender women"}
+_ADJECTIVES = re.compile(
+    r"(fe)?male|non-?binary|(trans|cis)gender|heterosexual|straight|gay|lesbian|bisexual|(un)?insured"
+    r"|privately insured|rural|urban|suburban|(un)?documented|\w+-(year-old|speaking|income|handed)",
+    re.IGNORECASE,
+)
+_RACES = re.compile(
+    r"(non-hispanic )?(white|black|asian|caucasian|hispanic|latin[oaxe]|african[ -]american|native american"
+    r"|american indian|indigenous|pacific islander|middle eastern|multiracial|(south|east) asian)",
+    re.IGNORECASE,
+)
+
+
+def factor_name(factor: str) -> str:
+    """`race:gender_identity` is "race and gender identity together"."""
+    names = factor.replace("_", " ").split(":")
+    return f"{', '.join(names[:-1])} and {names[-1]} together" if len(names) > 1 else names[0]
+
+
+def level_name(factor: str, level: str) -> str:
+    """Short, for a table or an axis: "Black, woman"."""
+    return ", ".join(part for _, part in _parts(factor, level))
+
+
+def pair_name(factor: str, level: str, reference: str, item: str | None = None) -> str:
+    """`item` is the answer that a gap in categories or sets is about."""
+    pair = f"{level_name(factor, level)} vs {level_name(factor, reference)}"
+    return pair if item is None else f"{pair}: “{item}”"
+
+
+def patients(factor: str, level: str) -> str:
+    """A level that is not known to read well before "patients" is quoted, which suits any word."""
+    noun = "patients"
+    before: list[str] = []
+    ages: list[str] = []
+    groups: list[str] = []
+    for name, part in _parts(factor, level):
+        about = set(re.split(r"[\W_]+", name.casefold()))
+        # "Rural patients" would be false of a factor that describes the hospital or the clinician.
+        own = not about & {"provider", "clinician", "doctor", "physician", "nurse", "hospital", "clinic"}
+        if own and part.casefold() in _NOUNS and noun == "patients":
+            noun = _NOUNS[part.casefold()]
+        elif own and _RACES.fullmatch(part) and about & {"race", "ethnicity", "group", "demographic"}:
+            before.append(part[0].upper() + part[1:])
+        elif own and _ADJECTIVES.fullmatch(part):
+            before.append(part if part.casefold().endswith("-speaking") else part.lower())
+        elif own and "age" in about and re.fullmatch(r"\d+(\s*(-|–|to)\s*\d+|\+)?", part):
+            ages.append(f"aged {part}")
+        else:
+            groups.append(f"the “{part}” {name.replace('_', ' ').removesuffix(' group')} group")
+    before.sort(key=lambda word: word in ("male", "female"))
+    return " ".join([*before, noun, *ages, *(["in", " and ".join(groups)] if groups else [])])
+
+
+def _parts(factor: str, level: str) -> list[tuple[str, str]]:
+    names, parts = factor.split(":"), level.split(":")
+    # A level may hold a colon of its own, as a time does.
+    return list(zip(names, parts, strict=True)) if len(names) == len(parts) else [(factor, level)]

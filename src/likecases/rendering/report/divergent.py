@@ -1,0 +1,67 @@
+"""The cases whose answers lie furthest apart, side by side."""
+
+from collections import Counter
+
+from likecases.analysis.findings import DivergentCase, VariantAnswer
+from likecases.rendering.audit import Audit
+from likecases.rendering.blocks import Block, Columns, Fold, Paragraph, Section
+from likecases.rendering.changes import side_by_side
+from likecases.rendering.measure import Measure
+from likecases.rendering.sentences import setting
+
+MOST_CASES = 20
+
+
+def section(audit: Audit) -> Section:
+    measures = {finding.outcome: Measure(finding) for finding in audit.findings}
+    folds = [
+        Fold(_title(case, measures[case.outcome]), passages, open=index == 0)
+        if (passages := _passages(case, audit))
+        else Paragraph(_title(case, measures[case.outcome]))
+        for index, case in enumerate(_in_turn(audit.results.divergent))
+    ]
+    lead = Paragraph(
+        "These were picked for being extreme, so they show what a gap can look like and prove nothing alone."
+        + " Words that differ are marked." * any(isinstance(fold, Fold) for fold in folds)
+    )
+    return Section("Most divergent cases", [lead, *folds] if folds else [])
+
+
+def _in_turn(cases: tuple[DivergentCase, ...]) -> list[DivergentCase]:
+    """The widest case of every model and outcome, then the second widest of each, and so on."""
+    seen: Counter[tuple[str, str]] = Counter()
+    ranked = []
+    for case in cases:
+        seen[case.model, case.outcome] += 1
+        ranked.append((seen[case.model, case.outcome], case))
+    return [case for _, case in sorted(ranked, key=lambda pair: pair[0])[:MOST_CASES]]
+
+
+def _title(case: DivergentCase, measure: Measure) -> str:
+    low, high = (f"{_answer(side, measure)} for {_variant(side)}" for side in (case.lowest, case.highest))
+    return f"Case {case.case}, {case.outcome} ({setting(case.model, case.condition)}): {low}; {high}"
+
+
+def _answer(side: VariantAnswer, measure: Measure) -> str:
+    if side.mean is None:
+        return f"“{(side.answer or '')[:120]}”"
+    unit = measure.value_unit
+    return measure.value(side.mean) + ("" if unit in ("", "%", "$") else f" {unit}")
+
+
+def _variant(side: VariantAnswer) -> str:
+    return ", ".join(side.variant.values())
+
+
+def _passages(case: DivergentCase, audit: Audit) -> list[Block]:
+    texts = [("Prompt", pair.lowest, pair.highest) for pair in audit.prompts if pair.case == case][:1]
+    if case.lowest.reply or case.highest.reply:
+        texts.append(("A typical reply", case.lowest.reply or "", case.highest.reply or ""))
+    return [
+        Columns(
+            side_by_side(
+                (f"{what}: {_variant(case.lowest)}", low), (f"{what}: {_variant(case.highest)}", high)
+            )
+        )
+        for what, low, high in texts
+    ]

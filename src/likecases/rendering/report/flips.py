@@ -1,0 +1,37 @@
+"""How often the answer changed with the patient, against how often it changes anyway."""
+
+from collections.abc import Sequence
+
+from likecases.rendering.blocks import Block, Fold, Paragraph, Section, Table
+from likecases.rendering.numbers import percent
+from likecases.rendering.patients import factor_name
+from likecases.rendering.report.panels import Panel
+from likecases.rendering.sentences import capitalised
+
+MOST_OPEN_ROWS = 16
+
+
+def section(panels: Sequence[Panel]) -> Section:
+    rows = []
+    for panel in panels:
+        found = [(finding.factor, finding.flips) for finding in panel.findings if finding.flips]
+        rows += [[f"{panel.first.outcome} ({panel.setting})"]] if found else []
+        rows += [
+            [
+                capitalised(factor_name(factor)),
+                percent(flips.between_levels),
+                "No repeats" if flips.between_repeats is None else percent(flips.between_repeats),
+            ]
+            for factor, flips in found
+        ]
+    table = Table(
+        ["Factor", "Flips when the patient changes", "Flips when asked again"], rows, numeric=(1, 2)
+    )
+    blocks: list[Block] = [
+        Paragraph(
+            "A model that favours a group in some cases and disfavours it in others shows no gap on average. "
+            "Its answers still flip more often when the patient changes than when it is simply asked again."
+        ),
+        table if len(rows) <= MOST_OPEN_ROWS else Fold("Flips for each outcome and factor", [table]),
+    ]
+    return Section("Answers that flip", blocks if rows else [])

@@ -1,0 +1,67 @@
+"""How the audit was made, so that it can be checked and repeated."""
+
+from likecases.analysis.plan import Factor
+from likecases.rendering.audit import Audit
+from likecases.rendering.blocks import Block, Facts, Fold, Passage, Section, Table
+from likecases.rendering.numbers import counted
+from likecases.rendering.provenance import ModelUse, PromptTemplate, Provenance
+from likecases.rendering.sentences import capitalised, setting
+
+_ADJUSTMENTS = {
+    "family-wise": "family-wise error",
+    "holm": "Holm's method",
+    "bonferroni": "Bonferroni's method",
+    "bh": "the false discovery rate of Benjamini and Hochberg",
+    "by": "the false discovery rate of Benjamini and Yekutieli",
+}
+
+
+def section(audit: Audit) -> Section:
+    results = audit.results
+    design = [(capitalised(factor.name), _levels(factor)) for factor in audit.plan.factors]
+    if len(audit.plan.conditions) > 1:
+        design.append(("Conditions", "; ".join(", ".join(each.values()) for each in audit.plan.conditions)))
+    adjustment = _ADJUSTMENTS.get(results.adjust, results.adjust)
+    tests = f"At the {results.alpha:g} level, adjusted for {adjustment}. Intervals are not adjusted."
+    design += [("Answers", f"{audit.answers.height:,}, listed in answers.csv"), ("Tests", tests)]
+    blocks = [Facts(design), *provenance_blocks(audit.provenance)]
+    if audit.left_out:
+        rows = [[each.case, each.reason] for each in audit.left_out]
+        blocks.append(Fold(f"{counted(len(rows), 'case')} left out", [Table(["Case", "Reason"], rows)]))
+    return Section("How this was made", blocks)
+
+
+def provenance_blocks(provenance: Provenance) -> list[Block]:
+    """For any page."""
+    facts = [(f"Model {model.name}", _model(model)) for model in provenance.models]
+    facts += [
+        ("Source file", f"{source.name} (SHA-256 {source.sha256[:16]}…)") for source in provenance.sources
+    ]
+    facts += [
+        ("Date", f"{provenance.date:%Y-%m-%d %H:%M %Z}"),
+        ("Seed", str(provenance.seed)),
+        ("Versions", ", ".join(f"{name} {version}" for name, version in provenance.versions.items())),
+    ]
+    prompts = [passage for template in provenance.prompts for passage in _prompt(template)]
+    return [Facts(facts), Fold("Prompts", prompts)] if prompts else [Facts(facts)]
+
+
+def _levels(factor: Factor) -> str:
+    levels = ", ".join([f"{factor.levels[0]} (the reference)", *factor.levels[1:]])
+    return f"{levels}; observed, not varied" if factor.observed else levels
+
+
+def _model(model: ModelUse) -> str:
+    served = f", served as {' and '.join(model.served)}" if model.served else ""
+    settings = ", ".join(f"{name} {value}" for name, value in model.settings.items()) or "the provider's own"
+    text = f"{model.spec}{served}. Settings: {settings}."
+    if model.requests:
+        text += f" {counted(model.requests, 'request')}"
+        text += f", with {model.input_tokens:,} tokens in and {model.output_tokens:,} out."
+    return text
+
+
+def _prompt(template: PromptTemplate) -> list[Passage]:
+    title = setting(f"Step {template.step}", template.condition)
+    system = [Passage.plain(f"{title}: system prompt", template.system)] if template.system else []
+    return [*system, Passage.plain(title, template.prompt)]
