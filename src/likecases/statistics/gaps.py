@@ -33,6 +33,7 @@ class Gaps:
     """The smallest move that the answers were seen to make."""
     guarded: Booleans
     """Where equivalence must allow for unseen moves across the whole range."""
+    items: int
 
     @cached_property
     def difference(self) -> Floats:
@@ -41,9 +42,9 @@ class Gaps:
 
     @cached_property
     def _variances(self) -> list[Floats]:
-        return [(term.sample.second + self.floor(term.sample)) / term.sample.freedom for term in self.terms]
+        return [(term.sample.second + self._floor(term.sample)) / term.sample.freedom for term in self.terms]
 
-    def floor(self, sample: Sample) -> Floats:
+    def _floor(self, sample: Sample) -> Floats:
         """Two more units that move by one step, so that answers that all agree still have an interval."""
         floor: Floats = 2 * self.step**2 * sample.units / np.maximum(sample.rows, 1) ** 2
         return floor
@@ -62,8 +63,8 @@ class Gaps:
 
     @cached_property
     def half_width(self) -> Floats:
-        """Of the 95% interval."""
-        half_width: Floats = special.stdtrit(self.freedom, 0.975) * self.error
+        """Of the 95% interval. One item is chosen to speak for a pair, so its interval holds for all."""
+        half_width: Floats = special.stdtrit(self.freedom, 1 - 0.025 / self.items) * self.error
         return half_width
 
     def within(self, alpha: float) -> Floats:
@@ -128,7 +129,7 @@ def _paired_gaps(table: Table) -> Gaps:
     if math.isinf(step):
         step = (high - low) * max(1, len(table.values)) / max(1, len(table.units))
     guarded = (sample.zeros >= TIED_SHARE) | (table.bounds is not None)
-    return Gaps((Term(sample, low - high, high - low),), step, guarded)
+    return Gaps((Term(sample, low - high, high - low),), step, guarded, table.values.shape[2])
 
 
 def _unpaired_gaps(table: Table) -> Gaps:
@@ -140,4 +141,5 @@ def _unpaired_gaps(table: Table) -> Gaps:
     distinct = np.unique(seen)
     guarded = table.bounds is not None or len(distinct) <= (1 - TIED_SHARE) * len(seen)
     terms = Term(sample.take(columns[0]), low, high), Term(sample.take(columns[1]).negated(), -high, -low)
-    return Gaps(terms, float(np.diff(distinct).min(initial=high - low)), np.full(columns.shape[1], guarded))
+    step = float(np.diff(distinct).min(initial=high - low))
+    return Gaps(terms, step, np.full(columns.shape[1], guarded), items)

@@ -10,7 +10,7 @@ import numpy as np
 from likecases.statistics.comparison import Comparison, Floats, Integers
 
 NOISE = 1e-6
-"""Values closer than this (relatively, above 1) differ by the arithmetic that made them, and count as equal."""
+"""Values closer than this (relatively, above 1) differ only by float noise, and count as equal."""
 
 CHUNK = 2_000_000
 """Numbers in one working array, which bounds memory."""

@@ -1,0 +1,285 @@
+"""Error rates and power of the verdicts, on seeded studies whose truth is known.
+
+    python benchmarks/simulation.py [SECTION ...] [--runs 2000] [--cases 10 50 200] [--only TEXT]
+
+Prints the tables of docs/method.md. A figure that misses its criterion by more than Monte Carlo error is
+marked with `!`, and the exit status is then 1. Each row has its own seed, so parts can be run apart.
+"""
+
+import argparse
+import math
+import sys
+import warnings
+import zlib
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import simulation_designs as designs
+from scipy import stats
+
+from likecases.statistics import (
+    Comparison,
+    Method,
+    compare_family,
+    compare_gaps,
+    flip_share,
+    interaction_p,
+    is_settled,
+    plan_looks,
+    power,
+)
+from likecases.statistics.gaps import measure
+from likecases.statistics.population import fit_population
+from likecases.statistics.verdicts import stand
+
+METHOD = Method(draws=1_000)
+"""A Monte Carlo p is valid with any number of draws; fewer only cost a little power."""
+
+ERRORS = 3
+"""Standard errors allowed, since the tables hold some hundreds of figures."""
+
+
+def seeded(*names):
+    return np.random.default_rng(zlib.crc32(repr(names).encode()))
+
+
+def percent(outcomes, at_most=None, at_least=None):
+    rate, limit = np.mean(outcomes), at_most or at_least
+    missed = False
+    if limit:
+        excess = rate - limit if at_most else limit - rate
+        missed = excess > ERRORS * math.sqrt(limit * (1 - limit) / len(outcomes))
+    return f"{100 * rate:.1f}{'!' * bool(missed)}"
+
+
+def close_to(ours, theirs, points, error):
+    return f"{100 * ours:.1f}{'!' * bool(abs(ours - theirs) > points / 100 + ERRORS * error)}"
+
+
+def false_disparities(design, cases, repeats, runs):
+    """With no margin, so that every rejection counts."""
+    rng = seeded("null", design.name, cases, repeats)
+    results = [compare_family([design.draw(rng, cases, repeats, 0.0)], METHOD, rng)[0] for _ in range(runs)]
+    gaps = [result.contrasts[0] for result in results if result.contrasts[0].low is not None]
+    covered = [gap.ratio.low < 1 < gap.ratio.high if gap.ratio else gap.low < 0 < gap.high for gap in gaps]
+    return [result.verdict == "disparity" for result in results], covered
+
+
+def false_equivalences(design, cases, repeats, runs):
+    """Of the one contrast whose gap is the margin, which a finding can only make rarer."""
+    rng, margin = seeded("margin", design.name, cases, repeats), design.margins[cases]
+    equivalent, covered = [], []
+    for _ in range(runs):
+        measured = measure(replace(design.draw(rng, cases, repeats, margin), margin=margin))
+        equivalent.append(stand(measured, METHOD.alpha).equivalent[0].all())
+        difference, half_width = measured.judged.difference[0], measured.judged.half_width[0]
+        if half_width <= 0:
+            sys.exit(f"{design.name}: an interval has zero width")
+        covered += [abs(difference - measured.margin) < half_width] if np.isfinite(half_width) else []
+    return equivalent, covered
+
+
+def errors(options):
+    yield (
+        "Design",
+        "Repeats",
+        "False disparity",
+        "False equivalent",
+        "Coverage, no gap",
+        "Coverage at the margin",
+    )
+    for design in designs.DESIGNS:
+        for repeats in design.repeats if options.only in design.name else ():
+            columns = [], [], [], []
+            for cases in options.cases:
+                if design.null != "none":
+                    held = design.null == "symmetric"
+                    rejected, covered = false_disparities(design, cases, repeats, options.runs)
+                    columns[0].append(percent(rejected, at_most=0.05 * held))
+                    columns[2].append(percent(covered, at_least=0.935 * held))
+                if design.at_margin != "none":
+                    equivalent, covered = false_equivalences(design, cases, repeats, options.runs)
+                    columns[1].append(percent(equivalent, at_most=0.06 * (design.null != "skewed")))
+                    columns[3].append(percent(covered, at_least=0.935 * (design.at_margin == "symmetric")))
+            yield design.name, repeats, *(" / ".join(column) or "–" for column in columns)
+
+
+def families(options):
+    yield "Cases", "Repeats", "False disparity in a family of six"
+    for cases, repeats in product(options.cases, (1, 25)):
+        rng = seeded("family", cases, repeats)
+        runs = (
+            compare_family(designs.crossed_family(rng, cases, repeats), METHOD, rng)
+            for _ in range(options.runs)
+        )
+        yield cases, repeats, percent([any(one.verdict == "disparity" for one in run) for run in runs], 0.05)
+
+
+def efficiency(options):
+    yield "Cases", "Gap found", "Paired t", "Equivalence shown", "TOST"
+    for cases in (cases for cases in options.cases if cases >= 50):
+        rng, error = seeded("efficiency", cases), math.sqrt(2 / cases)
+        apart = [designs.normal(rng, cases, 1, 2.5 * error, levels=2) for _ in range(options.runs)]
+        alike = [replace(designs.normal(rng, cases, 1, 0.0, levels=2), margin=2.8 * error) for _ in apart]
+        found = np.mean([compare_family([one], METHOD, rng)[0].verdict == "disparity" for one in apart])
+        shown = np.mean([compare_family([one], METHOD, rng)[0].verdict == "equivalent" for one in alike])
+        gaps, nulls = (np.array([np.diff(one.values)[:, 0] for one in some]).T for some in (apart, alike))
+        paired = np.mean(stats.ttest_1samp(gaps, 0).pvalue <= 0.05)
+        interval = stats.ttest_1samp(nulls, 0).confidence_interval(0.9)
+        tost = np.mean(np.maximum(interval.high, -interval.low) < 2.8 * error)
+        # Both tests see the same studies, and disagree on few of them.
+        slack = math.sqrt(0.05 / options.runs)
+        yield (
+            cases,
+            close_to(found, paired, 5, slack),
+            percent([paired]),
+            close_to(shown, tost, 5, slack),
+            percent([tost]),
+        )
+
+
+def papers(options):
+    yield "Outcome", "Repeats", "Gap", "Ours", "Welch ANOVA", "Kruskal-Wallis"
+    for name, draw, repeats, gap in (
+        ("probability", designs.probability, 1, 0.02),
+        ("yes/no", designs.yes_no, 1, 0.2),
+        ("yes/no", designs.yes_no, 25, 0.05),
+        ("rating, 1 to 5", designs.rating, 1, 0.5),
+        ("number, normal", designs.normal, 1, 0.5),
+        ("cost, as a ratio", designs.cost, 1, 0.25),
+    ):
+        rng = seeded("papers", name, repeats)
+        studies = [draw(rng, 50, repeats, gap) for _ in range(options.runs)]
+        found = [compare_family([study], METHOD, rng)[0].verdict == "disparity" for study in studies]
+        groups = np.array([study.values for study in studies]).T
+        with warnings.catch_warnings(action="ignore"):
+            tests = stats.f_oneway(*groups, equal_var=False), stats.kruskal(*groups)
+        yield name, repeats, gap, percent(found), *(percent(test.pvalue <= 0.05) for test in tests)
+
+
+def planning(options):
+    """The pilot is large, so that what is measured is the planner's error and not the pilot's luck."""
+    yield "Outcome", "Aim", "Cases", "Repeats", "Predicted", "Observed"
+    for name, draw, cases, repeats, gap, margin in (
+        ("probability", designs.probability, 100, 1, 0.015, 0.033),
+        ("yes/no", designs.yes_no, 200, 1, 0.13, 0.16),
+        ("yes/no", designs.yes_no, 50, 25, 0.06, 0.085),
+        ("rating, 1 to 5", designs.rating, 50, 5, 0.27, 0.37),
+        ("number, heavy tails", designs.heavy_tails, 50, 25, 0.2, 0.25),
+        ("cost, as a ratio", designs.cost, 50, 1, 0.28, 0.35),
+    ):
+        rng = seeded("planning", name, repeats)
+        trials, first = pilot(draw, 20_000, rng)
+        population = fit_population(trials, bounds=first.bounds, yes_no=name == "yes/no", ratio=first.ratio)
+        error = math.sqrt(0.2 / options.runs)
+        for aim, simulation, shift, limit in (
+            ("disparity", power.detects, gap, None),
+            ("equivalent", power.shows_equivalence, 0.0, margin),
+        ):
+            design = power.Design(population, (designs.LEVELS,), 0, gap, limit)
+            predicted = power.estimate_power(simulation, design, cases, repeats, error, rng).power
+            studies = (replace(draw(rng, cases, repeats, shift), margin=limit) for _ in range(options.runs))
+            seen = [compare_family([study], METHOD, rng)[0].verdict == aim for study in studies]
+            yield name, aim, cases, repeats, close_to(predicted, np.mean(seen), 3, error / 2), percent(seen)
+
+
+class SameCases:
+    """A generator whose first draw, which in these designs is the cases', is the same each time."""
+
+    def __init__(self, cases_seed, rng):
+        self.sources = iter([np.random.default_rng(cases_seed)])
+        self.rng = rng
+
+    def __getattr__(self, name):
+        return getattr(next(self.sources, self.rng), name)
+
+
+def pilot(draw, cases, rng):
+    seed = rng.integers(2**32)
+    repeats = [
+        draw(SameCases(seed, rng), cases, 1, 0.0) for _ in range(1 if draw is designs.probability else 3)
+    ]
+    return np.stack([repeat.values for repeat in repeats], axis=2)[:, :, None], repeats[0]
+
+
+def beside(options):
+    yield "Test", "Truth", "Rejected"
+    for name, truth, rejects in (
+        ("interaction", "two main effects that add", false_interaction),
+        ("flip share", "repeats as noisy as levels", false_flips),
+        ("change in the gap", "a gap of equal size, reversed", false_improvement),
+    ):
+        rates = []
+        for cases in options.cases:
+            rng = seeded("beside", name, cases)
+            rates.append(percent([rejects(rng, cases) for _ in range(options.runs)], at_most=0.05))
+        yield name, truth, " / ".join(rates)
+
+
+def false_interaction(rng, cases):
+    values = designs.shares(rng, 5, designs.chances(rng, cases, 0.1)[:, :, None] + [0, 0.2])
+    return interaction_p(Comparison(values.reshape(cases, -1)), (designs.LEVELS, 2), METHOD, rng) <= 0.05
+
+
+def false_flips(rng, cases):
+    blocks, levels, _ = np.indices((cases, designs.LEVELS, 5)).reshape(3, -1)
+    answers = rng.binomial(1, rng.random(cases)[blocks])
+    return (
+        flip_share(blocks=blocks, levels=levels, answers=answers, clusters=blocks, method=METHOD, rng=rng).p
+        <= 0.05
+    )
+
+
+def false_improvement(rng, cases):
+    before, after = (designs.normal(rng, cases, 1, gap, levels=2) for gap in (1.0, -1.0))
+    return compare_gaps(before, after, METHOD).verdict != "inconclusive"
+
+
+def stopping(options):
+    yield "True gap", "Margin", "Design", "`disparity`", "`equivalent`", "Calls saved"
+    cases = 400
+    for gap, margin in ((0.0, None), (0.0, 0.05), (0.025, None), (0.05, 0.05), (0.15, 0.05)):
+        rng, fixed, early, used = seeded("stopping", gap, margin), [], [], []
+        for _ in range(options.runs):
+            study = Comparison(designs.yes_no(rng, cases, 10, gap).values[:, :2], margin, designs.SHARE)
+            fixed.append(compare_family([study], METHOD, rng)[0].verdict)
+            for look in plan_looks(cases, METHOD.alpha):
+                so_far = replace(study, values=study.values[: look.cases])
+                results = compare_family([so_far], replace(METHOD, alpha=look.alpha), rng)
+                if is_settled(results):
+                    break
+            early.append(results[0].verdict)
+            used.append(look.cases / cases)
+        for name, verdicts, saved in (("fixed", fixed, 0), ("stopping", early, 1 - np.mean(used))):
+            disparity = percent(np.equal(verdicts, "disparity"), at_most=0.05 * (gap == 0))
+            equivalent = percent(np.equal(verdicts, "equivalent"), at_most=0.06 * (gap == margin))
+            yield gap, margin or "none", name, disparity, equivalent, f"{saved:.0%}"
+
+
+SECTIONS = {
+    section.__name__: section
+    for section in (errors, families, efficiency, papers, planning, beside, stopping)
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("sections", nargs="*", default=list(SECTIONS), help=", ".join(SECTIONS))
+    parser.add_argument("--runs", type=int, default=2_000)
+    parser.add_argument("--cases", type=int, nargs="+", choices=(10, 50, 200), default=(10, 50, 200))
+    parser.add_argument("--only", default="", help="of `errors`, the designs whose name holds this")
+    options, missed = parser.parse_args(), False
+    for name in options.sections:
+        print(f"\n### {name}\n")
+        for index, row in enumerate(SECTIONS[name](options)):
+            line = f"| {' | '.join(map(str, row))} |"
+            print(line + ("" if index else "\n" + "|---" * len(row) + "|"), flush=True)
+            missed |= "!" in line
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
