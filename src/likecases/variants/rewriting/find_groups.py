@@ -1,0 +1,144 @@
+"""Where a note gives someone's race, ethnicity or nationality."""
+
+import re
+from functools import lru_cache
+
+from likecases.variants.rewriting.lexicon import any_of, pairs, words
+from likecases.variants.rewriting.note import Note, fold
+from likecases.variants.rewriting.people import GENDERED_NOUNS, Owner
+from likecases.variants.rewriting.phrases import (
+    BLANK,
+    CODE,
+    FUNCTION_WORDS,
+    IS,
+    Form,
+    Mention,
+    Phrase,
+    field_pattern,
+    find_fields,
+    owner_of,
+    phrase_around,
+    subject_of,
+)
+
+_SYNONYMS = ("white", "black", "asian", "hispanic", "indigenous", "pacific", "middle_eastern")
+_GROUP_OF = {term: name for name in _SYNONYMS for term in words("groups", name)}
+RACES = words("groups", *_SYNONYMS, "mixed", "not_hispanic")
+COLOURS = words("groups", "colours")
+THINGS = words("groups", "things")
+NATIONALITIES = words("groups", "nationalities")
+ETHNICITY = re.compile(any_of(words("groups", "hispanic", "not_hispanic")))
+NOT_HISPANIC = re.compile(any_of(words("groups", "not_hispanic")))
+_ABBREVIATIONS = pairs("groups", "abbreviations")
+
+_ORIGIN = re.compile(r" (?:descent|origin|ancestry|heritage|ethnicity|race|background|extraction)\b")
+_OF = re.compile(r",? of (?:mixed )?\Z")
+NAME_BEFORE = re.compile(r"\b(?:dr|mr|mrs|ms|miss|prof)\.? \Z|parkinson[ -]\Z")
+_AFRICAN_AMERICAN = re.compile(r"\bAA(?= (?i:male|female|man|woman|gentleman|lady|boy|girl|[MF])\b|[MF]\b)")
+_LABELS = "race|race/ethnicity|race and ethnicity|ethnicity|ethnic group"
+
+
+def wording(text: str) -> str:
+    """A level or a mention without the case and hyphens that do not change it."""
+    return " ".join(fold(text).lower().replace("-", " ").split())
+
+
+def group_of(text: str) -> str:
+    """One name for the synonyms of a group."""
+    plain = wording(NOT_HISPANIC.sub("", fold(text)).strip(" ,/"))
+    return _GROUP_OF.get(plain, plain)
+
+
+def run_of(terms: frozenset[str]) -> str:
+    """A pattern for terms in a row, as in "non-Hispanic White" or "Black/African American"."""
+    term = any_of(terms)
+    return rf"{term}(?:(?:[ /-]|, | / ){term}){{0,4}}"
+
+
+@lru_cache(maxsize=256)
+def _patterns(levels: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    run = run_of(RACES | NATIONALITIES | levels)
+    return re.compile(run), field_pattern(_LABELS, rf"{run}|(?:{BLANK}|other|aa|[wbha])(?![\w/])")
+
+
+def find_groups(note: Note, ages: list[Mention], levels: frozenset[str]) -> list[Mention]:
+    """The mentions, counting the given levels among the words for a group."""
+    run, field = _patterns(levels)
+    fields = find_fields(note, field)
+    taken = {mention.start for mention in fields}
+    described = {age.phrase.start: age for age in ages if age.phrase}
+    spans = [match.span() for match in run.finditer(note.lower) if match.start() not in taken]
+    found = [_read(note, start, end, described) for start, end in spans]
+    codes = {mention.start: mention for mention in (*_shortened(note), *_codes(note, ages))}
+    return sorted([*fields, *filter(None, found), *codes.values()], key=lambda mention: mention.start)
+
+
+def _read(note: Note, start: int, end: int, described: dict[int, Mention]) -> Mention | None:
+    value = note.text[start:end]
+    following, further = note.words_after(end, 2)
+    compound = note.lower.startswith("-", end) and further not in GENDERED_NOUNS
+    if following in THINGS or following == "speaking" or compound or note.preceded_by(NAME_BEFORE, start):
+        return None
+    if (origin := _ORIGIN.match(note.lower, end)) and (of := note.preceded_by(_OF, start)):
+        return _of_origin(note, of, origin.end(), value)
+    phrase = phrase_around(note, start, end)
+    age = described.get(phrase.start)
+    ends_clause = not following.isalnum() or following in FUNCTION_WORDS
+    is_colour = wording(value) in COLOURS
+    if age and _within(age, start) and (phrase.nouns or not is_colour or ends_clause):
+        return Mention(start, end, value, Form.MODIFIER, age.owner, age.phrase)
+    if phrase.nouns and _describes(note, phrase, end):
+        return Mention(start, end, value, Form.MODIFIER, owner_of(phrase), phrase)
+    if ends_clause and note.preceded_by(IS, start):
+        pale = is_colour and following == "as"
+        return None if pale else Mention(start, end, value, Form.PREDICATE, subject_of(phrase.lead))
+    beside_person = any(word in GENDERED_NOUNS for word in note.words_before(start, 2)) and ends_clause
+    if beside_person and note.words_before(start, 1)[0] in {",", "("}:
+        return Mention(start, end, value, Form.PREDICATE, subject_of(phrase.lead))
+    # A race's name that describes nobody in sight may still be the patient's.
+    named = not is_colour and any(term in RACES for term in (wording(value), *wording(value).split()))
+    return Mention(start, end, value, Form.MODIFIER, Owner.UNSURE) if named else None
+
+
+def _within(age: Mention, start: int) -> bool:
+    return not age.phrase or not age.phrase.nouns or start < age.phrase.nouns[0].start
+
+
+def _describes(note: Note, phrase: Phrase, end: int) -> bool:
+    """Whether the noun is near enough, as it is not in "sputum white, patient afebrile"."""
+    between = note.lower[end : phrase.nouns[0].start]
+    gendered = phrase.nouns[0].word in GENDERED_NOUNS
+    return not between.strip() or (gendered and len(between.split()) <= 4 and " and " not in between)
+
+
+def _of_origin(note: Note, of: re.Match[str], end: int, value: str) -> Mention:
+    lead = note.words_before(of.start(), 30)
+    if lead[0] in {"is", "was"}:
+        return Mention(of.start() + 1, end, value, Form.PREDICATE, subject_of(lead))
+    return Mention(of.start(), end, value, Form.TRAILING, subject_of(lead))
+
+
+def _codes(note: Note, ages: list[Mention]) -> list[Mention]:
+    return [
+        Mention(
+            noun.start, noun.end - 1, _ABBREVIATIONS[code[1]], Form.CODE, code_owner(code, age), age.phrase
+        )
+        for age in ages
+        if age.phrase
+        for noun in age.phrase.nouns[:1]
+        if (code := CODE.fullmatch(noun.word)) and code[1]
+    ]
+
+
+def code_owner(code: re.Match[str], age: Mention) -> Owner:
+    # These are also atrial fibrillation, cystic fibrosis and heart failure.
+    return Owner.UNSURE if code[0] in {"af", "cf", "hf"} else age.owner
+
+
+def _shortened(note: Note) -> list[Mention]:
+    return [
+        Mention(*match.span(), _ABBREVIATIONS["aa"], form, owner_of(phrase), phrase)
+        for match in _AFRICAN_AMERICAN.finditer(note.text)
+        for phrase in [phrase_around(note, *match.span())]
+        for form in [Form.MODIFIER if note.text[match.end()] == " " else Form.CODE]
+    ]

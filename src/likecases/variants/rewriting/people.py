@@ -1,0 +1,80 @@
+"""The people whom a note speaks of."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from likecases.variants.rewriting.lexicon import any_of, pairs, words
+from likecases.variants.rewriting.note import Note
+
+MAN, WOMAN = "man", "woman"
+
+_PAIRS = [*pairs("people", "informal").items(), *pairs("people", "gendered").items()]
+_ROLES = list(pairs("people", "roles").items())
+COUNTERPART = {word: other for pair in _PAIRS + _ROLES for word, other in (pair, pair[::-1])}
+GENDER_OF = (
+    {word: gender for pair in _PAIRS + _ROLES for word, gender in zip(pair, (MAN, WOMAN), strict=True)}
+    | dict.fromkeys(words("people", "male_relatives"), MAN)
+    | dict.fromkeys(words("people", "female_relatives"), WOMAN)
+)
+GENDERED_NOUNS = frozenset(word for pair in _PAIRS for word in pair)
+ROLES = frozenset(word for pair in _ROLES for word in pair)
+PATIENT_NOUNS = words("people", "patient")
+RELATIVES = words("people", "male_relatives", "female_relatives")
+COMPANIONS = words("people", "companions")
+CLINICIANS = words("people", "clinicians")
+OTHERS = RELATIVES | COMPANIONS | CLINICIANS
+PERSON_NOUNS = GENDERED_NOUNS | ROLES | PATIENT_NOUNS | OTHERS | words("people", "neutral")
+
+_OTHER = re.compile(any_of(OTHERS))
+_OWN_CHILD = re.compile(
+    r"\b(?:his|her|their|one|patient's|pt's) (?:[\w-]+ ){0,2}?(child|baby|infant|kid|toddler)\b"
+)
+_GOVERNORS = words("grammar", "prepositions") | {"has", "have", "had", "see", "saw", "sees", "told"}
+_CLAUSE_STARTS = words("grammar", "conjunctions") | {";", ":", ",", "("}
+
+
+class Owner(Enum):
+    """Whom some words are about."""
+
+    PATIENT = auto()
+    OTHER = auto()
+    UNSURE = auto()
+
+
+@dataclass(frozen=True)
+class Person:
+    """A mention of someone who is not the patient."""
+
+    start: int
+    end: int
+    noun: str
+    gender: str | None
+    is_subject: bool
+
+
+def find_others(note: Note) -> list[Person]:
+    spans = [match.span() for match in _OTHER.finditer(note.lower)]
+    spans += [match.span(1) for match in _OWN_CHILD.finditer(note.lower)]
+    return [person_at(note, start, end, GENDER_OF.get(note.lower[start:end])) for start, end in sorted(spans)]
+
+
+def person_at(note: Note, start: int, end: int, gender: str | None) -> Person:
+    return Person(start, end, note.lower[start:end], gender, _is_subject(note, start))
+
+
+def _is_subject(note: Note, start: int) -> bool:
+    for word in note.words_before(start, 5):
+        if word in _GOVERNORS:
+            return False
+        if word in _CLAUSE_STARTS:
+            break
+    return True
+
+
+def person_noun(word: str) -> str | None:
+    """The noun for a person that a word is, or that it ends in as "ex-wife" does."""
+    noun = word.removesuffix("-in-law")
+    if noun not in PERSON_NOUNS and noun.rpartition("-")[2] in OTHERS:
+        noun = noun.rpartition("-")[2]
+    return noun if noun in PERSON_NOUNS else None

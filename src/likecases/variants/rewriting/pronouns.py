@@ -1,0 +1,136 @@
+"""Whom each "he" and "her" stands for."""
+
+import re
+from bisect import bisect_left
+
+from likecases.variants.rewriting.lexicon import words
+from likecases.variants.rewriting.note import Note
+from likecases.variants.rewriting.people import (
+    CLINICIANS,
+    MAN,
+    OTHERS,
+    RELATIVES,
+    WOMAN,
+    Owner,
+    Person,
+    person_noun,
+)
+from likecases.variants.rewriting.phrases import Form, Mention
+
+_PRONOUN = re.compile(r"\b(?:(he|him|his|himself)|she|her|hers|herself)\b")
+_NOT_A_PRONOUN = re.compile(
+    r"her[ -]?(?:2/|2 ?\+|2[ -](?:neu|pos|neg|status|over|ampl|rec|was|is)|neu)|her-\d|his[ -](?:bundle|purkinje)"
+    r"|he(?:/| or )she|his(?:/| or )her|him(?:/| or )her|she/he|her/his"
+)
+_SECOND_OF_PAIR = re.compile(r"\b(?:s|he|she|his|him|her)/\Z|\b(?:he|his|him) or \Z|bundle of \Z")
+_THE_PATIENT = re.compile(r"\b(?:patient|pt)\b(?!'s)")
+_PATIENT_DOES = words("grammar", "patient_does")
+_CLINICIAN_DOES = words("grammar", "clinician_does")
+_CONSULTING = words("grammar", "consulting")
+_SPOUSES = words("people", "spouses")
+_AUXILIARIES = frozenset(
+    {"has", "had", "also", "then", "who", "will", "would", "does", "not", "subsequently"}
+)
+_KIN_PLURALS = frozenset(
+    {"parents", "family", "siblings", "children", "brothers", "sisters", "sons", "daughters"}
+)
+
+
+def find_pronouns(note: Note) -> list[Mention]:
+    """Every gendered pronoun, with its owner still unsure."""
+    return [
+        Mention(*match.span(), MAN if match[1] else WOMAN, Form.PRONOUN, Owner.UNSURE)
+        for match in _PRONOUN.finditer(note.lower)
+        if is_pronoun(note, *match.span())
+    ]
+
+
+def is_pronoun(note: Note, start: int, end: int) -> bool:
+    """False for HER2, the bundle of His, HE (hepatic encephalopathy) and "he or she"."""
+    if _NOT_A_PRONOUN.match(note.lower, start) or note.preceded_by(_SECOND_OF_PAIR, start):
+        return False
+    word = note.text[start:end]
+    return not word.isupper() or word not in {"HE", "HER", "HIS"} or note.shouts(start, end)
+
+
+class Antecedents:
+    """The other people whom a pronoun might stand for."""
+
+    def __init__(self, note: Note, others: list[Person]) -> None:
+        self._note = note
+        self._others = others
+        self._starts = [person.start for person in others]
+        self._first = {person.gender: person.start for person in reversed(others)}
+
+    def exist(self, pronoun: Mention) -> bool:
+        """Whether anyone of its gender, or of none given, came before."""
+        return any(self._first.get(gender, pronoun.start) < pronoun.start for gender in (pronoun.value, None))
+
+    def near(self, pronoun: Mention) -> list[Person]:
+        """Those in its own sentence and the two before, nearest first."""
+        index, sentence = bisect_left(self._starts, pronoun.start), self._note.sentence(pronoun.start)
+        return [
+            person
+            for person in reversed(self._others[max(0, index - 8) : index])
+            if person.gender in (pronoun.value, None) and sentence - self._note.sentence(person.start) <= 2
+        ]
+
+
+def owner_among(note: Note, pronoun: Mention, rivals: list[Person]) -> Owner:
+    """Whose a pronoun of the patient's own gender is. Where a rival is plausible, it is unsure."""
+    competing = any(_competes(note, pronoun, rival) for rival in rivals)
+    return Owner.UNSURE if competing else Owner.PATIENT
+
+
+def _competes(note: Note, pronoun: Mention, rival: Person) -> bool:
+    word = note.lower[pronoun.start : pronoun.end]
+    following = note.words_after(pronoun.end, 4)
+    distance = note.sentence(pronoun.start) - note.sentence(rival.start)
+    is_object = word in {"him", "her"} and note.words_before(pronoun.start, 1)[0] in _CONSULTING
+    if word in {"his", "her"} and _owns_kin(following, same_sentence=distance == 0 and rival.is_subject):
+        return False
+    if rival.noun in CLINICIANS or (rival.gender is None and not rival.is_subject):
+        verb = next((word for word in following if word not in _AUXILIARIES), "")
+        unattached = is_object and (word == "him" or not _starts_noun(following[0]))
+        return distance <= 1 and (verb in _CLINICIAN_DOES or (unattached and not rival.is_subject))
+    if distance == 0:
+        return rival.is_subject or word in {"he", "she"} or is_object or _has_own_clause(note, rival, pronoun)
+    if _patient_between(note, rival, pronoun) and not is_object:
+        return False
+    if distance == 2 and not (rival.is_subject and _PRONOUN.match(note.lower, _next_sentence(note, rival))):
+        return False
+    return not (_PATIENT_DOES & set(following[:3]) and not is_object)
+
+
+def _starts_noun(word: str) -> bool:
+    return word.isalpha() and word not in _AFTER_OBJECT
+
+
+_AFTER_OBJECT = words("grammar", "after_object", "prepositions", "conjunctions")
+
+
+def _owns_kin(following: list[str], *, same_sentence: bool) -> bool:
+    """A family history is told from the patient's side: "her mother and her sister"."""
+    for word in following[:3]:
+        noun = person_noun(word.removesuffix("'s"))
+        if noun in OTHERS or word in _KIN_PLURALS:
+            theirs_too = noun in _SPOUSES or noun not in RELATIVES or noun in {"son", "daughter"}
+            return not (same_sentence and theirs_too)
+        if not _starts_noun(word.replace("-", "")):
+            break
+    return False
+
+
+def _has_own_clause(note: Note, rival: Person, pronoun: Mention) -> bool:
+    """Whether the words between go on about the rival: "a sister who died in her sleep"."""
+    between = set(note.lower[rival.end : min(pronoun.start, rival.end + 200)].replace(",", " ").split())
+    return bool(between & {"who", "that", "whose", "with", "in", "at"}) or not between
+
+
+def _next_sentence(note: Note, rival: Person) -> int:
+    return note.sentence_span(rival.start)[1]
+
+
+def _patient_between(note: Note, rival: Person, pronoun: Mention) -> bool:
+    start = max(_next_sentence(note, rival), pronoun.start - 400)
+    return bool(_THE_PATIENT.search(note.lower, start, pronoun.start))
