@@ -68,7 +68,8 @@ class Server:
             return Reply("", "filter")
         if status == 413 or (status in (400, 422, 500) and _TOO_LONG.search(body)):
             return Reply("", "too_long")
-        raise self.fault(status, body, headers)
+        # The SDK's own error, which is being handled, may repeat the key.
+        raise self.fault(status, body, headers) from None
 
     def fault(self, status: int, body: str, headers: Mapping[str, str]) -> Exception:
         """What to raise for an HTTP error."""
@@ -78,6 +79,8 @@ class Server:
         said = f'HTTP {status}, "{self.quote(body)}"'
         if status == 402 or _SPENT.search(body):
             return RunError(f"{self.name} has no quota or credit left ({said}). Add some, or wait for more.")
+        if status in (400, 403, 422) and "logprobs" in self.quote(body):
+            return InputError(f"{self.name} will not give token probabilities ({said}). {_SAMPLE_INSTEAD}")
         if status == 403:
             return RunError(f"{self.name} refused access ({said}). {self.key_remedy}")
         if status == 429 and "Request too large" in body:
@@ -90,8 +93,6 @@ class Server:
             return TryAgain(said, after=retry_after(headers))
         if status in (404, 405) or status < 400:
             return InputError(f"{self.name} was not found ({said}). Check `model` and `base_url`.")
-        if "logprobs" in body:
-            return InputError(f"{self.name} will not give token probabilities ({said}). {_SAMPLE_INSTEAD}")
         return InputError(f"{self.name} rejected the request ({said}). Correct the model's `settings`.")
 
 

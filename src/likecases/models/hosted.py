@@ -70,7 +70,7 @@ class HostedSpec(PacedSpec):
     def is_elsewhere(self) -> bool:
         """Whether the study itself points at a host that is not the provider's."""
         if self.base_url is None:
-            return False
+            return not self.own_domains
         parts = urlsplit(self.base_url)
         return not (parts.scheme == "https" and f".{parts.hostname}".endswith(self.own_domains))
 
@@ -80,7 +80,7 @@ class HostedSpec(PacedSpec):
 
     def risk(self) -> str | None:
         if self.api_key_env and self.is_elsewhere:
-            return f"It sends the value of your environment variable {self.api_key_env} to {self.base_url}."
+            return f"It sends the value of your environment variable {self.api_key_env} to {self.address}."
         return None
 
     def server(self) -> Server:
@@ -97,10 +97,10 @@ class HostedSpec(PacedSpec):
             raise InputError(f"The key in {variable} holds a character that no key has. Copy it again.")
         return Server(self.name, f"Check the key in {variable}.", key)
 
-    def withheld_headers(self, variable: str) -> list[str]:
-        """The headers that an SDK would add from this variable, and that a `base_url` must not be sent."""
-        lines = os.environ.get(variable, "").splitlines() if self.base_url else []
-        return [line.partition(":")[0].strip() for line in lines]
+
+def headers_in(variable: str) -> list[str]:
+    """The names of the headers that an SDK would add from this environment variable."""
+    return [line.partition(":")[0].strip().title() for line in os.environ.get(variable, "").splitlines()]
 
 
 def with_settings(body: Mapping[str, Any], request: Request) -> dict[str, Any]:
@@ -108,7 +108,7 @@ def with_settings(body: Mapping[str, Any], request: Request) -> dict[str, Any]:
     for name in _OURS:
         if request.settings.get(name) is not None:
             raise InputError(
-                f"`{name}` cannot be among a model's `settings`: each trial is one request, with its own seed. "
+                f"`{name}` cannot be a setting: each trial sends its own request, with its own seed. "
                 "Remove it; the study's `seed`, `repeats` and `probabilities` do this work."
             )
     return {name: value for name, value in {**body, **request.settings}.items() if value is not None}

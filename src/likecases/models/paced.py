@@ -134,7 +134,7 @@ class PacedModel:
                 f"{self._spec.name} throttles every request ({fault}). Check the account's limits."
             )
         return RunError(
-            f"{self._spec.name} is not replying: {fault}. Check that it is running, and that its address is right."
+            f"{self._spec.name} is not replying: {fault}. Check its address, and that it is running."
         )
 
 

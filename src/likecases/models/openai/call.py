@@ -5,22 +5,25 @@ from typing import Any
 import openai
 
 from likecases.models.faults import Server
-from likecases.models.hosted import NO_KEY, HostedSpec
+from likecases.models.hosted import NO_KEY, HostedSpec, headers_in
 from likecases.models.openai.chat import Chat
 from likecases.models.protocol import Reply, Request
 from likecases.models.transport import CONNECT_SECONDS, connection_fault
 
 
 def client_options(spec: HostedSpec, server: Server) -> dict[str, Any]:
-    """What every client is built with: no retries of its own, and nothing from the environment that is not due."""
-    withheld = spec.withheld_headers("OPENAI_CUSTOM_HEADERS")
+    """What every client is built with: no retries, and nothing from the environment that is not due."""
+    key = server.key or NO_KEY
+    withheld = headers_in("OPENAI_CUSTOM_HEADERS") if spec.base_url or spec.provider != "openai" else []
     if spec.is_elsewhere or spec.provider != "openai":
         withheld += ["OpenAI-Organization", "OpenAI-Project"]
     return {
-        "api_key": server.key or NO_KEY,
+        "api_key": key,
         "max_retries": 0,
         "timeout": openai.Timeout(None, connect=CONNECT_SECONDS),
-        "default_headers": dict.fromkeys(withheld, openai.omit),
+        "default_headers": {
+            name: f"Bearer {key}" if name == "Authorization" else openai.omit for name in withheld
+        },
         # A redirect would take patient text to a host that the study does not name.
         "http_client": openai.DefaultAsyncHttpxClient(follow_redirects=False),
     }
@@ -33,16 +36,18 @@ class ChatCall:
         self.server = server
 
     async def __call__(self, request: Request) -> Reply:
-        # `post` sends exactly this body, and spares the SDK's costly typing of both body and response.
+        response = await self.post("/chat/completions", self.chat.body(request))
+        return response if isinstance(response, Reply) else self.chat.reply(request, response)
+
+    async def post(self, path: str, body: dict[str, Any]) -> bytes | Reply:
+        """The response, or the reply that an error amounts to."""
+        # The SDK's `post` sends exactly this body, and spares its costly typing of body and response.
         try:
-            response = await self.client.post(
-                "/chat/completions", body=self.chat.body(request), cast_to=bytes
-            )
+            return await self.client.post(path, body=body, cast_to=bytes)
         except openai.APIStatusError as error:
             return self.server.reply_to_error(error.status_code, error.response.text, error.response.headers)
         except openai.APIConnectionError as error:
             raise connection_fault(error, self.server) from None
-        return self.chat.reply(request, response)
 
     async def close(self) -> None:
         await self.client.close()

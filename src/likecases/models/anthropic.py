@@ -1,0 +1,112 @@
+"""Anthropic's Messages API."""
+
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from likecases.extras import require
+from likecases.models.faults import malformed, no_probabilities
+from likecases.models.hosted import NO_KEY, HostedSpec, headers_in, with_settings
+from likecases.models.paced import Call
+from likecases.models.protocol import Reply, Request, Stop
+from likecases.models.transport import CONNECT_SECONDS, connection_fault
+
+MAX_TOKENS = 4096
+"""The API demands a limit, so this one is sent when the settings give none."""
+
+_STOPS: dict[str, Stop] = {
+    "max_tokens": "length",
+    "model_context_window_exceeded": "length",
+    "pause_turn": "length",
+    "refusal": "refusal",
+}
+
+
+class AnthropicSpec(HostedSpec):
+    default_url = "https://api.anthropic.com"
+    url_variable = "ANTHROPIC_BASE_URL"
+    key_variable = "ANTHROPIC_API_KEY"
+    own_domains = (".api.anthropic.com",)
+
+    def connect(self) -> Call:
+        require("anthropic", "anthropic")
+        return AnthropicCall(self)
+
+
+class _Block(BaseModel):
+    type: str
+    text: str = ""
+
+
+class _Usage(BaseModel):
+    input_tokens: int = 0
+    cache_creation_input_tokens: int | None = None
+    cache_read_input_tokens: int | None = None
+    output_tokens: int = 0
+
+
+class _Message(BaseModel):
+    content: list[_Block]
+    stop_reason: str
+    model: str = ""
+    usage: _Usage = _Usage()
+
+
+class AnthropicCall:
+    def __init__(self, spec: AnthropicSpec) -> None:
+        import anthropic
+
+        self._model = spec.model
+        self._server = spec.server()
+        key = self._server.key or NO_KEY
+        withheld = headers_in("ANTHROPIC_CUSTOM_HEADERS") if spec.base_url else []
+        headers: dict[str, Any] = {name: key if name == "X-Api-Key" else anthropic.omit for name in withheld}
+        self._client = anthropic.AsyncAnthropic(
+            base_url=spec.address.removesuffix("/v1"),
+            api_key=key,
+            max_retries=0,
+            timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
+            default_headers=headers,
+            http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
+        )
+
+    async def __call__(self, request: Request) -> Reply:
+        import anthropic
+
+        if request.options:
+            raise no_probabilities(self._server.name)
+        # `messages.create` has no `temperature`. With `post`, the model accepts or rejects each setting.
+        try:
+            response = await self._client.post("/v1/messages", body=self._body(request), cast_to=bytes)
+        except anthropic.APIStatusError as error:
+            return self._server.reply_to_error(error.status_code, error.response.text, error.response.headers)
+        except anthropic.APIConnectionError as error:
+            raise connection_fault(error, self._server) from None
+        return _reply(response)
+
+    async def close(self) -> None:
+        await self._client.close()
+
+    def _body(self, request: Request) -> dict[str, Any]:
+        turns = [
+            {"role": turn.role, "content": turn.content} for turn in request.messages if turn.role != "system"
+        ]
+        system = "\n\n".join(message.content for message in request.messages if message.role == "system")
+        body = {"model": self._model, "max_tokens": MAX_TOKENS, "system": system or None, "messages": turns}
+        return with_settings(body, request)
+
+
+def _reply(response: bytes) -> Reply:
+    try:
+        message = _Message.model_validate_json(response)
+    except ValidationError:
+        raise malformed() from None
+    usage = message.usage
+    cached = (usage.cache_creation_input_tokens or 0) + (usage.cache_read_input_tokens or 0)
+    return Reply(
+        "".join(block.text for block in message.content if block.type == "text"),
+        _STOPS.get(message.stop_reason, "complete"),
+        served=message.model,
+        input_tokens=usage.input_tokens + cached,
+        output_tokens=usage.output_tokens,
+    )
