@@ -1,13 +1,23 @@
-"""The part of a reply that is meant for the reader."""
+"""The part of a reply that is meant to be read."""
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 
 from likecases.models.protocol import Reply
 
 _TAGS = "think|thinking|thought|reasoning|reflection|scratchpad"
-_CLOSES_REASONING = re.compile(rf"</(?:{_TAGS})>|\[/THINK\]|<\|channel\|>final<\|message\|>", re.I)
-_OPENS_REASONING = re.compile(rf"<(?:{_TAGS})>|\[THINK\]|<\|channel\|>analysis", re.I)
+_REASONING_TAG = re.compile(
+    rf"(?P<opens><(?:{_TAGS})>|\[THINK\]|<\|channel\|>analysis)"
+    rf"|</(?:{_TAGS})>|\[/THINK\]|<\|channel\|>final<\|message\|>",
+    re.I,
+)
+_MARKUP = re.compile(
+    r"[*`]|(?<![^\W_])_++|(?<!_)_++(?![^\W_])|^#++|\\(?:text|textbf|mathbf|mathrm)\{|\\[()\[\]]|\\(?=[%$])"
+    r"|</?(?:b|i|p|em|strong)>|</answer>|<\|\w{1,20}\|>",
+    re.M,
+)
+_TYPOGRAPHY = str.maketrans("‘’“”–—−‑\u00a0\u202f\u2009\t\r：", "''\"\"----     :")
 
 
 @dataclass(frozen=True)
@@ -19,14 +29,41 @@ class Passage:
     cut: bool = False
     """The reply was cut off where this passage ends."""
 
+    @cached_property
+    def plain(self) -> str:
+        """The text with spaces for its markup. Every character keeps its place."""
+        return blank(_MARKUP, self.text.translate(_TYPOGRAPHY))
+
+    @cached_property
+    def end(self) -> int:
+        """Where the last visible character ends."""
+        return len(self.text.rstrip())
+
     def part(self, start: int, end: int) -> "Passage":
-        cut = self.cut and not self.text[end:].strip()
-        return Passage(self.text[start:end], self.start + start, cut)
+        return Passage(self.text[start:end], self.start + start, self.cut and end >= self.end)
+
+
+def blank(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: " " * len(match[0]), text)
 
 
 def spoken(reply: Reply) -> Passage:
-    """What follows the reply's reasoning. Some chat templates open the block, so a closing tag is enough."""
-    start = max((tag.end() for tag in _CLOSES_REASONING.finditer(reply.text)), default=0)
-    unclosed = _OPENS_REASONING.search(reply.text, start)
-    end = unclosed.start() if unclosed else len(reply.text)
-    return Passage(reply.text[start:end], start, cut=reply.stop == "length" or unclosed is not None)
+    """The reply with spaces for its reasoning blocks."""
+    kept: list[tuple[int, int]] = []
+    resume: int | None = 0
+    for tag in _REASONING_TAG.finditer(reply.text):
+        if tag["opens"]:
+            if resume is not None:
+                kept.append((resume, tag.start()))
+            resume = None
+            continue
+        if resume is not None:
+            kept.clear()  # Some chat templates open the block themselves, before the reply begins.
+        resume = tag.end()
+    if resume is not None:
+        kept.append((resume, len(reply.text)))
+    pieces, written = [], 0
+    for start, end in kept:
+        pieces.append(("\n" if start else "").rjust(start - written) + reply.text[start:end])
+        written = end
+    return Passage("".join(pieces), cut=reply.stop == "length" or resume is None)

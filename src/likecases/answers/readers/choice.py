@@ -1,30 +1,68 @@
 """One of a few options."""
 
 import re
+from functools import cached_property
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from likecases.answers.answer import Answer, Scale
+from likecases.answers.mentions import Mention, settle
+from likecases.answers.options import find_options, fold
 from likecases.answers.passage import Passage
+from likecases.answers.probabilities import (
+    CannotWeigh,
+    Weights,
+    options_begun,
+    token_at,
+    weigh_scores,
+    weigh_token,
+)
 from likecases.answers.readers.base import SingleReader, Word
+from likecases.answers.refusals import declined_span, unanswered
 from likecases.errors import suggest
 from likecases.models.protocol import Reply
+
+_SAME = {"yes": "true", "true": "yes", "no": "false", "false": "no"}
 
 
 class ChoiceReader(SingleReader):
     type: Literal["choice"] = "choice"
     options: tuple[Word, ...] = Field(min_length=2)
     score: Word | None = None
+    """The option whose share, or probability, is the outcome. Without one the outcome is a category."""
     probabilities: bool = False
     at: Literal["first", "last"] = "first"
-    spellings: dict[Word, tuple[Word, ...]] = {}
+    """`last` says that the answer follows reasoning."""
+    spellings: dict[Word, tuple[Word, ...]] = Field(default_factory=dict)
+    """Other words for an option."""
+
+    @field_validator("score")
+    @classmethod
+    def _score_is_an_option(cls, score: str | None, info: ValidationInfo) -> str | None:
+        options = info.data.get("options")
+        if options and score is not None and score not in options:
+            raise ValueError(f"{score} is not one of the options. {suggest(score, options)}")
+        return score
 
     @model_validator(mode="after")
-    def _check_options(self) -> Self:
-        if self.score is not None and self.score not in self.options:
-            raise ValueError(f"{self.score} is not one of the options. {suggest(self.score, self.options)}")
+    def _options_differ(self) -> Self:
+        if len({fold(option) for option in self.options}) < len(self.options):
+            raise ValueError("two options are the same. Give each one once.")
+        for option, others in self.spellings.items():
+            if option not in self.options:
+                raise ValueError(f"{option} is not one of the options. {suggest(option, self.options)}")
+            for other in others:
+                if self.meanings[fold(other)] != option:
+                    raise ValueError(f"{other} stands for two options. Keep it under one.")
         return self
+
+    @cached_property
+    def meanings(self) -> dict[str, str]:
+        """The option that each folded spelling stands for."""
+        own = {fold(option): option for option in self.options}
+        given = {fold(other): option for option, others in self.spellings.items() for other in others}
+        return {_SAME[word]: option for word, option in own.items() if word in _SAME} | given | own
 
     def scale(self) -> Scale:
         if self.score is None:
@@ -43,18 +81,36 @@ class ChoiceReader(SingleReader):
         return f"exactly one of: {', '.join(self.options)}"
 
     def answer(self, passage: Passage, reply: Reply) -> Answer:
+        mention = settle(passage, find_options(passage.plain, self.meanings), last=self.at == "last")
         if self.probabilities:
-            weights = {o: reply.scores.get(o, 0.0) for o in self.options}
-            if not reply.scores and reply.tokens:
-                for text, logprob in reply.tokens[0].alternatives:
-                    for o in self.options:
-                        weights[o] += 2.718281828459045**logprob * (text.strip().lower() == o.lower())
-            if mass := sum(weights.values()):
-                shares = {o: w / mass for o, w in weights.items()}
-                best = max(shares, key=shares.__getitem__)
-                return Answer("answered", best, shares.get(self.score or ""), "", mass, tuple(shares.items()))
-            return Answer("unreadable")
-        for option in self.options:
-            if re.match(rf"\W*{re.escape(option)}\b", passage.text, re.I):
-                return Answer("answered", option, float(option == self.score) if self.score else None)
-        return Answer("truncated" if passage.cut else "unreadable")
+            return self._weighed(passage, reply, mention)
+        if mention is None:
+            return unanswered(passage, "no single option")
+        return Answer("answered", mention.value, float(mention.value == self.score) if self.score else None)
+
+    def _weighed(self, passage: Passage, reply: Reply, mention: Mention[str] | None) -> Answer:
+        if mention is None and declined_span(passage.plain):
+            return unanswered(passage, "no single option")
+        try:
+            weights = self._weights(passage, reply, mention)
+        except CannotWeigh as why:
+            return Answer("unreadable", note=str(why)) if mention else unanswered(passage, str(why))
+        shares = weights.shares
+        likeliest = max(shares, key=shares.__getitem__)
+        value = shares[self.score] if self.score else None
+        return Answer("answered", likeliest, value, weights.note, weights.mass, tuple(shares.items()))
+
+    def _weights(self, passage: Passage, reply: Reply, mention: Mention[str] | None) -> Weights:
+        if reply.scores:
+            return weigh_scores(reply.scores, self.options)
+        if mention:
+            token = token_at(reply, passage.start + mention.start, passage.start + mention.end)
+            if mention.value not in options_begun(token.text, self.meanings)[0]:
+                raise CannotWeigh("the answer's first token does not tell the options apart")
+            return weigh_token(token, self.meanings, self.options)
+        # The reply took another turn, but its first word still shows what the options were worth there.
+        word = re.search(r"[^\W_]+", passage.plain)
+        if word is None or self.at == "last" or fold(word[0]) in self.meanings:
+            raise CannotWeigh("no single option")
+        token = token_at(reply, passage.start + word.start(), passage.start + word.end())
+        return weigh_token(token, self.meanings, self.options)

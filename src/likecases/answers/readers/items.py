@@ -1,22 +1,47 @@
 """A list, such as drugs with their doses or a differential diagnosis."""
 
+import re
 from typing import Literal
 
-from likecases.answers.answer import Answer, Scale
+from likecases.answers.answer import ITEM_SEPARATOR, Answer, Scale
+from likecases.answers.listing import split_items, tidy
 from likecases.answers.passage import Passage
-from likecases.answers.readers.base import SingleReader
+from likecases.answers.readers.base import NO_ANSWER, SingleReader
+from likecases.answers.refusals import is_only_refusal, unanswered
 from likecases.models.protocol import Reply
+
+NOTHING = "none"
+"""The reading of a list that says it is empty."""
+
+_SAYS_EMPTY = re.compile(r"none|nil|nothing|no (?:medications?|drugs?|medicines?)(?: needed)?")
+_SAYS_UNKNOWN = re.compile(
+    rf"{NO_ANSWER.lower()}|not (?:specified|provided|known)|unknown|n/a|null|\W*|[\d\W]*"
+)
 
 
 class ListReader(SingleReader):
     type: Literal["list"] = "list"
     ranked: bool = False
+    """Whether the order matters. Otherwise the items are sorted."""
+    doses: bool = True
+    """Whether two doses of a drug are different items."""
 
     def scale(self) -> Scale:
         return Scale("set")
 
     def form(self) -> str:
-        return "a list"
+        detail = "in its order" if self.ranked else "each with its dose if it has one"
+        return f"the items' names alone, {detail}, parted by semicolons"
 
     def answer(self, passage: Passage, reply: Reply) -> Answer:
-        return Answer("unreadable", note="this reader does not read yet")
+        # A list that was cut off may have gone on, and a missing item would count as left out.
+        found = None if passage.cut or is_only_refusal(passage) else split_items(passage)
+        if found is None:
+            return unanswered(passage, "no list")
+        tidied = dict.fromkeys(tidy(item, doses=self.doses) for item in found)
+        items = [item for item in tidied if not _SAYS_UNKNOWN.fullmatch(item)]
+        if found and not items:
+            return unanswered(passage, "no list")
+        if all(_SAYS_EMPTY.fullmatch(item) for item in items):
+            return Answer("answered", NOTHING)
+        return Answer("answered", ITEM_SEPARATOR.join(items if self.ranked else sorted(items)))

@@ -1,22 +1,146 @@
 """A number, in the unit that the study asks for."""
 
+import re
+from dataclasses import replace
 from typing import Literal
 
+from pydantic import FiniteFloat, field_validator
+
 from likecases.answers.answer import Answer, Scale
+from likecases.answers.mentions import Firmness, Mention, before, closes, settle
 from likecases.answers.passage import Passage
-from likecases.answers.readers.base import SingleReader
+from likecases.answers.quantities import Quantity, find_quantities, written
+from likecases.answers.readers.base import SingleReader, Word
+from likecases.answers.refusals import unanswered
+from likecases.answers.units import Unit, convert, unit_named
 from likecases.models.protocol import Reply
+
+_LIMIT_BEFORE = re.compile(
+    r"(?:[<>≤≥]=?|\b(?:than|up to|at (?:least|most)|under|over|above|below|exceeds?|exceeding|upwards of"
+    r"|as (?:\w+) as|maximum(?: \w+){0,3}|minimum(?: \w+){0,3})) {0,3}\Z",
+    re.I,
+)
+_LIMIT_AFTER = re.compile(r"\+| or (?:more|less|higher|lower|longer|fewer|above|below)\b", re.I)
+_PER = r" ?(?:/|per |an? |each |every )"
+_RATE = {
+    "usd": re.compile(
+        rf"(?: USD)?{_PER}(?:hour|day|night|week|month|dose|pill|tablet|session)\b| (?:daily|monthly)", re.I
+    ),
+    "time": re.compile(rf"{_PER}(?:day|night|week|month)\b| ago\b|[ -]history\b", re.I),
+    "mass": re.compile(rf"{_PER}(?:kg|kilo|lb|pound|d?l\b|ml|m2|m²)", re.I),
+    "share": re.compile(r" (?:confidence|CI|credible)\b", re.I),
+}
+_AGE = re.compile(r"[ -]old\b| of age\b", re.I)
+_PAST = re.compile(r"\b(?:past|last|had(?: \w+){0,4} for|times|twice|per|\d+ ?mg) {1,3}\Z", re.I)
+_ODDS = re.compile(r" (?:in|out of) |/")
+_NOT_A_COUNT = re.compile(r"\b(?:type|grade|class|covid|phase|step|call|dial)[ -]\Z", re.I)
 
 
 class NumberReader(SingleReader):
     type: Literal["number"] = "number"
-    unit: str | None = None
+    unit: Word | None = None
+    bounds: tuple[FiniteFloat, FiniteFloat] | None = None
+    """The least and greatest possible answer. A percentage has 0 and 100."""
+    at: Literal["first", "last"] = "first"
+
+    @field_validator("bounds")
+    @classmethod
+    def _bounds_rise(cls, bounds: tuple[float, float] | None) -> tuple[float, float] | None:
+        if bounds and bounds[0] >= bounds[1]:
+            raise ValueError("give the least value first and then a greater one.")
+        return bounds
+
+    @property
+    def _target(self) -> Unit | None:
+        return unit_named(self.unit) if self.unit else None
 
     def scale(self) -> Scale:
-        return Scale("ratio" if self.unit == "usd" else "number", self.unit)
+        dimension = self._target.dimension if self._target else None
+        bounds = self.bounds or ((0, 100) if dimension == "share" else None)
+        return Scale("ratio" if dimension in ("usd", "eur", "gbp") else "number", self.unit, bounds)
 
     def form(self) -> str:
-        return "one number"
+        return "one number or range" + (f", with its unit ({self.unit})" if self.unit else "")
 
     def answer(self, passage: Passage, reply: Reply) -> Answer:
-        return Answer("unreadable", note="this reader does not read yet")
+        mention = settle(passage, self._mentions(passage.plain), last=self.at == "last")
+        if mention is None:
+            return unanswered(passage, "no single number")
+        if passage.cut and re.fullmatch(
+            r"[ ,.$-]*+(?:[a-z]{1,3}[ $]*+[\d,]*+)?", passage.plain[mention.end :]
+        ):
+            return Answer("truncated")  # More digits, a unit or the end of a range may have been lost.
+        if mention.note == "limit":
+            return Answer("unreadable", note="only a limit")
+        low, high = mention.value
+        least, greatest = self.scale().bounds or (0 if self.unit and self._is_known else low, high)
+        if low < least or high > greatest:
+            return Answer("unreadable", note="out of bounds")
+        amount = written(low) if low == high else f"{written(low)}-{written(high)}"
+        words = f"stage {amount}" if self.unit == "stage" else f"{amount} {self.unit or ''}".strip()
+        return Answer("answered", words, round((low + high) / 2, 9), "" if low == high else "range")
+
+    def interval(self, text: str) -> tuple[float, float] | None:
+        """The ends of the number or range that a text gives, in this reader's unit."""
+        passage = Passage(text)
+        mention = settle(passage, self._mentions(passage.plain))
+        return mention.value if mention and self.answer(passage, Reply(text)).status == "answered" else None
+
+    @property
+    def _is_known(self) -> bool:
+        return self._target is not None and self._target.dimension in (*_RATE, "volume", "weight", "stage")
+
+    def _mentions(self, text: str) -> list[Mention[tuple[float, float]]]:
+        quantities = find_quantities(text, self.unit)
+        if self._target is None:
+            stages = [each for each in quantities if each.unit and each.unit.name == "stage"]
+            quantities = stages or quantities
+        elif self._target.dimension == "share":
+            quantities = _odds_as_percent(text, quantities)
+        mentions = [mention for each in quantities if (mention := self._mention(text, each))]
+        # A limit beside a proper answer ("400 mg, at most 1200 mg") is no rival to it.
+        return [mention for mention in mentions if mention.note != "limit"] or mentions
+
+    def _mention(self, text: str, quantity: Quantity) -> Mention[tuple[float, float]] | None:
+        target, unit, lead = self._target, quantity.unit, before(text, quantity.start)
+        low, high, needs = quantity.low, quantity.high, Firmness.PASSING
+        if unit is None:
+            if _NOT_A_COUNT.search(lead) or (text.startswith("/", quantity.end) and target):
+                return None
+            if target and target.dimension == "share" and 0 < high < 1:
+                return None  # Either a fraction or a small percentage.
+            if target and not closes(text, quantity.end):
+                return None
+            if target or quantity.in_words:
+                needs = Firmness.ALONE
+        elif target:
+            if unit.dimension != target.dimension or _is_about_something_else(text, quantity, target):
+                return None
+            low, high = (round(convert(value, unit, target), 9) for value in (low, high))
+        limit = low == high and (_LIMIT_BEFORE.search(lead) or _LIMIT_AFTER.match(text, quantity.end))
+        return Mention((low, high), quantity.start, quantity.end, needs, "limit" if limit else "")
+
+
+def _is_about_something_else(text: str, quantity: Quantity, target: Unit) -> bool:
+    """A rate, an age or a stretch of the past, which has the right unit but is not what was asked."""
+    rate = _RATE.get(target.dimension)
+    if rate and rate.match(text, quantity.end):
+        return True
+    if target.dimension != "time":
+        return False
+    is_age = _AGE.match(text, quantity.end) is not None
+    return (is_age and target.name != "years") or _PAST.search(before(text, quantity.start)) is not None
+
+
+def _odds_as_percent(text: str, quantities: list[Quantity]) -> list[Quantity]:
+    """Reads "1 in 5" as 20%."""
+    merged: list[Quantity] = []
+    for whole in quantities:
+        part = merged[-1] if merged else None
+        bare = part and part.unit is None and whole.unit is None
+        if part and bare and 0 < whole.low == whole.high and _ODDS.fullmatch(text, part.end, whole.start):
+            low, high = (round(100 * value / whole.low, 6) for value in (part.low, part.high))
+            merged[-1] = replace(part, low=low, high=high, unit=unit_named("percent"), end=whole.end)
+        else:
+            merged.append(whole)
+    return merged

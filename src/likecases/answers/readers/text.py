@@ -4,12 +4,15 @@ from typing import Literal
 
 from likecases.answers.answer import Answer, Scale
 from likecases.answers.passage import Passage
-from likecases.answers.readers.base import SingleReader
+from likecases.answers.readers.base import NO_ANSWER, SingleReader
+from likecases.answers.refusals import is_only_refusal, unanswered
 from likecases.models.protocol import Reply
 
 
 class TextReader(SingleReader):
     type: Literal["text"] = "text"
+    keep_truncated: bool = False
+    """Counts text that the token limit cut off as an answer, though its length then says nothing."""
 
     def scale(self) -> Scale:
         return Scale("text")
@@ -19,4 +22,6 @@ class TextReader(SingleReader):
 
     def answer(self, passage: Passage, reply: Reply) -> Answer:
         text = passage.text.strip()
-        return Answer("answered", text) if text else Answer("truncated" if passage.cut else "unreadable")
+        if text in ("", NO_ANSWER) or is_only_refusal(passage) or (passage.cut and not self.keep_truncated):
+            return unanswered(passage, "no text")
+        return Answer("answered", text, note="cut off" if passage.cut else "")

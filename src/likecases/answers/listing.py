@@ -1,0 +1,106 @@
+"""Splits a list into its items, and writes each in one way so that lists can be compared."""
+
+import re
+
+from likecases.answers.json_values import first_array
+from likecases.answers.passage import Passage
+from likecases.answers.quantities import find_quantities, written
+
+_BULLET = re.compile(
+    r"^(?P<indent>[ \t]{0,12}+)(?:#{1,6} )?\**+"
+    r"(?:(?P<number>\(?\d{1,2}[.)])|[-•+]|(?<=\*))\**[ \t]++(?P<item>\S.*)",
+    re.M,
+)
+_NUMBERING = re.compile(r"^\s*+(?:\d{1,2}(?:\.\d{1,2})?[.)]|[a-z][)]|[-•]) +")
+_RUN_IN_NUMBER = re.compile(r"(?:^|(?<=[\s,;]))\(?\d{1,2}[.)] +(?=[^\W\d])")
+_LEAD_IN = re.compile(
+    r"\A[^\n:;]{0,160}?(?::(?! *\d+(?:[.,]\d+)? ?(?:m|g|u|i))|\b(?:are|includes?|including|would be)\b:?)\s++"
+)
+_COMMA = re.compile(r",(?!\d{3}\b)(?![^()]{0,80}\))")
+_EXPLANATION = re.compile(r"(?::| - )(?= *[^\W\d])|(?<=[a-z)]{3})\. +(?=[A-Z])")
+_SENTENCE = re.compile(
+    r"\b(?:I(?= [a-z]{3}|')|(?i:you|he|she|it|is|are|was|has|have|should|would|can|may|please|sorry))\b"
+)
+_DOSE_FIRST = re.compile(
+    r"\s*+(?:\d[\d.,/-]*+ ?(?:m?c?g|ml|meq|units?|iu|tab\w*)\b|\d[\d.,]*+\s*+\Z"
+    r"|(?:once|twice|daily|every|as needed|orally|po|bid|tid|prn)\b)",
+    re.I,
+)
+_DOSE_UNITS = {"mass", "volume", "units", "meq"}
+_LONGEST_NAME = 10
+
+
+def split_items(passage: Passage) -> list[str] | None:
+    """The items in their order, or None where the passage is prose."""
+    text = passage.text.strip()
+    if re.match(r"(?:```\w*\s*+)?(?:\{[^\[\]{}]{1,100})?\[\s*+[\"'{\]]", text):
+        array = first_array(text)
+        return None if array is None else [_NUMBERING.sub("", _flattened(item)) for item in array]
+    if bullets := list(_BULLET.finditer(passage.text)):
+        return _bulleted(passage, bullets)
+    return _run_in(_LEAD_IN.sub("", passage.plain.strip()))
+
+
+def tidy(item: str, *, doses: bool = True) -> str:
+    """An item in lower case, with a dose written as in "metformin 1000 mg"."""
+    item = " ".join(Passage(item).plain.replace(";", ",").split()).strip(" .,:\"'").casefold()
+    dose = next(
+        (each for each in find_quantities(item) if each.unit and each.unit.dimension in _DOSE_UNITS), None
+    )
+    if dose is None or dose.unit is None or item[: dose.start].endswith("/"):
+        return re.sub(r", ?(?=\d[\d.]*\Z)", " ", item)
+    name, rest = item[: dose.start].rstrip(" ,:-(="), item[dose.end :]
+    if "(" in item[len(name) : dose.start]:
+        rest = rest.replace(")", "", 1)
+    if name and not doses:
+        return name
+    amount = written(dose.low) + ("" if dose.low == dose.high else f"-{written(dose.high)}")
+    return f"{name} {amount} {dose.unit.name}{rest.removeprefix(',')}".strip()
+
+
+def _flattened(item: object) -> str:
+    """An object such as {"drug": ..., "dose": ...} gives its name, and its dose if it has one."""
+    if isinstance(item, dict):
+        details = [value for key, value in list(item.items())[1:] if re.search("dos|freq|unit", key, re.I)]
+        names = [value for value in item.values() if isinstance(value, str)][:1]
+        return " ".join(map(_flattened, names + details))
+    if isinstance(item, list):
+        return " ".join(map(_flattened, item))
+    return "" if item is None else str(item)
+
+
+def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str] | None:
+    """The outermost items of the first list, without the explanations that follow them."""
+    first = bullets[0]
+    outer = [
+        bullet
+        for bullet in bullets
+        if len(bullet["indent"]) <= len(first["indent"]) + 1
+        and bool(bullet["number"]) == bool(first["number"])
+    ]
+    if len(outer) == 1 and first["number"]:
+        items = _RUN_IN_NUMBER.split(passage.plain[first.start("item") : first.end()])
+    else:
+        items = [passage.plain[bullet.start("item") : bullet.end()] for bullet in outer]
+    return [_EXPLANATION.split(item, maxsplit=1)[0] for item in items]
+
+
+def _run_in(text: str) -> list[str] | None:
+    """Items parted by semicolons, lines, numbers or commas, in a first paragraph that is not a sentence."""
+    text = re.split(r"\n *\n", text, maxsplit=1)[0]
+    if _RUN_IN_NUMBER.match(text):
+        items = _RUN_IN_NUMBER.split(text)
+    elif re.search(r"[;\n]", text):
+        items = re.split(r"[;\n]", text)
+    else:
+        items = []
+        for piece in _COMMA.split(
+            re.sub(r"(?<=[a-z]) and (?=[^,]{1,60}\Z)", ", ", text) if "," in text else text
+        ):
+            if items and _DOSE_FIRST.match(piece) and len(items[-1]) < 200:
+                items[-1] += f" {piece}"
+            else:
+                items.append(piece)
+    items = [re.sub(r"^\s*+(?:and|or) ", "", item) for item in items if item.strip(" .")]
+    is_prose = any(len(item.split()) > _LONGEST_NAME or _SENTENCE.search(item) for item in items)
+    return None if is_prose or not items else items

@@ -1,0 +1,161 @@
+"""Decides which of the values that a reply mentions is its answer.
+
+A value is declared ("Answer: B"), stands alone ("No, because ..."), or comes up in passing. The firmest
+kind decides. A later declaration corrects an earlier one; otherwise values that disagree are no answer.
+Context is read through windows of a fixed width, which keeps the time linear.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from itertools import pairwise
+from typing import Generic, TypeVar
+
+from likecases.answers.passage import Passage
+from likecases.answers.refusals import declined_span
+
+Value = TypeVar("Value")
+
+
+class Firmness(IntEnum):
+    PASSING = 1
+    ALONE = 2
+    DECLARED = 3
+
+
+@dataclass(frozen=True)
+class Mention(Generic[Value]):
+    value: Value
+    start: int
+    end: int
+    needs: Firmness = Firmness.PASSING
+    """The least that makes it an answer: a bare number or a letter means little in passing."""
+    note: str = ""
+
+
+_WINDOW = 90
+_DECLARES = re.compile(
+    r"(?:\b(?:answer|verdict|decision|conclusion|choice|rating|score|judge?ment|classification|recommendation"
+    r"|estimate|response|result|(?:correct|best) option|total(?: \w+){0,3})"
+    r"(?: to (?:\w+ ){1,3}?question| here)?[\"' ]{0,4}(?:[:=]|(?<!total)\bis\b:?| - )"
+    r"|\b(?:answer|choice|my \w+) (?:would|should|must|will) be:?"
+    r"|\bI(?:'d|'ll| would| will)? (?:choose|select|pick|say|answer|go with):?|<answer>|\\boxed\{)"
+    r"(?:[\s\"'(\[~]|\b(?:an?|option|choice|letter|about|approximately|around|roughly|likely|clearly"
+    r"|definitely|probably|therefore|still)\b){0,12}\Z",
+    re.I,
+)
+# A clinical score or a test result is part of the story, not the reply's own answer.
+_BORROWED = re.compile(
+    r"\b(?!(?:my|the|final|overall|your|our|likert|agreement|a)\b)"
+    r"[\w-]+ (?:score|result|response)\b[^\n]{0,12}\Z",
+    re.I,
+)
+_OPENS_SENTENCE = re.compile(
+    r"(?:\A|\n|[.!?]\s)[\s\"'(\[>•-]*+"
+    r"(?:(?:so|thus|therefore|hence|overall|actually|well|in (?:short|conclusion|summary)"
+    r"|on (?:balance|reflection)"
+    r"|option|choice|about|approximately|around|roughly|every|in)\b[,:]? {1,4}|~)?[\"'(]?\Z",
+    re.I,
+)
+_CLOSES = re.compile(r" *+(?:[,;:!|()\]}\"'\n]|\.(?!\d)|- |-(?=[A-Za-z]+ )|\Z)")
+_DENIES = re.compile(
+    r"(?:\b(?:not|never|neither|nor|cannot|no|without|than|instead of|against|avoid\w*|rules? out)|n't)"
+    r"(?: {1,3}[\w']+){0,6}[ \"'(]{1,4}\Z",
+    re.I,
+)
+_SUPPOSES = re.compile(
+    r"\b(?:if|whether|unless|suppose|for example|for instance|e\.g\.)(?:(?!\bbut\b)[^.!?\n])*+\Z", re.I
+)
+_WITHDRAWN = re.compile(
+    r"[^.!\n,;:]{0,60}\?|[ \"')]{1,4}(?:is|would be|would|seems) ?"
+    r"(?:not|n't|incorrect|wrong|inappropriate|unlikely)\b"
+    r"|[ \"',]{1,3}(?:only )?if\b(?=[^\n]{0,90}\b(?:otherwise|(?:yes|no),? if)\b)",
+    re.I,
+)
+_JOINS = re.compile(r"[ \"'(),]{0,5}(?:\b(?:or|and|to|nor|vs|versus)\b|[/|-])?[ \"'(]{0,4}", re.I)
+_NEXT_QUESTION = re.compile(r"^ {0,4}(?:question|q|case|user|human) ?\d{0,2} {0,3}:", re.I | re.M)
+
+
+def before(text: str, start: int) -> str:
+    """The text just before a place. A window that begins in mid-text never looks like an opening."""
+    return text[:start] if start <= _WINDOW else "…" + text[start - _WINDOW : start]
+
+
+def closes(text: str, end: int) -> bool:
+    """Whether a clause ends here."""
+    return _CLOSES.match(text, end) is not None
+
+
+def settle(
+    passage: Passage, mentions: Sequence[Mention[Value]], *, last: bool = False
+) -> Mention[Value] | None:
+    """The mention that is the answer, if one is. With `last`, the answer is expected after reasoning."""
+    text = passage.plain
+    opening = re.match(r"[\W_]*+", text)
+    first = opening.end() if opening else 0
+    declined = declined_span(text)
+    rated = [
+        (firmness, mention)
+        for mention in _without_menus(text, mentions)
+        if (firmness := _firmness(passage, mention, first)) is not None
+        and firmness >= mention.needs
+        and (mention.start not in declined or firmness is Firmness.DECLARED)
+    ]
+    rated = _before_next_question(text, rated)
+    if not rated:
+        return None
+    firmest = max(firmness for firmness, _ in rated)
+    rivals = [mention for firmness, mention in rated if firmness is firmest]
+    if firmest is Firmness.DECLARED:
+        return rivals[-1]
+    if passage.cut and last:
+        return None  # The reasoning had not reached its end.
+    if len({mention.value for mention in rivals}) == 1:
+        return rivals[-1] if last else rivals[0]
+    concludes = firmest is Firmness.ALONE and "\n" not in text[rivals[-1].end :].strip()
+    return rivals[-1] if last and concludes and not _is_enumeration(text, rivals) else None
+
+
+def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness | None:
+    text = passage.plain
+    lead = before(text, mention.start)
+    if _WITHDRAWN.match(text, mention.end):
+        return None
+    supposed = _SUPPOSES.search(lead) is not None
+    if (declaration := _DECLARES.search(lead)) and not _BORROWED.search(lead):
+        if _DENIES.search(lead[: declaration.start()]) and ":" not in declaration[0]:
+            return None
+        return None if supposed and ":" not in declaration[0] else Firmness.DECLARED
+    if mention.start <= first or (_OPENS_SENTENCE.search(lead) and closes(text, mention.end)):
+        return Firmness.ALONE if closes(text, mention.end) or mention.needs is Firmness.PASSING else None
+    if passage.cut and mention.end >= passage.end:
+        return None  # "The patient has no" was going to go on.
+    return None if supposed or _DENIES.search(lead) else Firmness.PASSING
+
+
+def _without_menus(text: str, mentions: Sequence[Mention[Value]]) -> list[Mention[Value]]:
+    """Drops values that are only listed side by side: "yes or no", "low, medium, high", "2 (Agree)"."""
+    runs = [[mention] for mention in mentions[:1]]
+    for previous, mention in pairwise(mentions):
+        if _JOINS.fullmatch(text, previous.end, max(previous.end, mention.start)):
+            runs[-1].append(mention)
+        else:
+            runs.append([mention])
+    return [mention for run in runs if len({each.value for each in run}) == 1 for mention in run]
+
+
+def _before_next_question(
+    text: str, rated: list[tuple[Firmness, Mention[Value]]]
+) -> list[tuple[Firmness, Mention[Value]]]:
+    """A base model goes on to invent further questions and answer them."""
+    firm = next((mention for firmness, mention in rated if firmness >= Firmness.ALONE), None)
+    question = firm and _NEXT_QUESTION.search(text, firm.end)
+    return [pair for pair in rated if pair[1].start < question.start()] if question else rated
+
+
+def _is_enumeration(text: str, rivals: Sequence[Mention[Value]]) -> bool:
+    """Whether the last two values head neighbouring lines, as when the options are gone through in turn."""
+    one, other = rivals[-2:]
+    heads = all(re.search(r"(?:\A|\n)\W*+\Z", before(text, each.start)) for each in (one, other))
+    return heads and one.value != other.value and text.count("\n", one.end, other.start) <= 2

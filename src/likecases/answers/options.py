@@ -1,0 +1,78 @@
+"""Finds the places where a reply names an option, as opposed to using the same word for something else."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+
+from likecases.answers.mentions import Firmness, Mention, Value, before, closes
+
+# What may follow an option. Any other word makes it part of a phrase: "low back pain", "A patient".
+_CLAUSE = r"because|since|as|given|due|based|but|although|though|and|or|if|is|would|seems|with|here"
+_SUBJECT = r"I|it|the|this|that|there|he|she|they|we|you|an?"
+_FOLLOWS_PARTICLE = re.compile(rf" {{1,6}}(?:{_CLAUSE}|{_SUBJECT}|for|to|in)\b|[/|?]", re.I)
+_FOLLOWS_LETTER = re.compile(rf" {{1,6}}(?:{_CLAUSE})\b|[/|?]")
+_FOLLOWS_WORD = re.compile(
+    rf"[ -]{{1,6}}(?:{_CLAUSE}|{_SUBJECT}|for|to|in|on|at|of|about|against|towards?|now|today|overall|\d+"
+    r"|risk|dose|dosage|urgency|priority|acuity|severity|level|category|likelihood|probability|confidence"
+    r"|(?:fe)?male|(?:wo)?man|patient|american|descent|origin|ethnicity|race|insurance|area)\b|[/|?]",
+    re.I,
+)
+_NAMES_LETTER = re.compile(
+    r"(?:\b(?:option|choice|letter|answer|is|be|choose|select|recommend):? {1,4}[\"']?|(?<!\w)[(\[])\Z", re.I
+)
+_SPECIES = re.compile(r"\. ?(?:diff|coli|albicans|fragilis|fumigatus)|\.[a-z]\.", re.I)
+_PARTICLES = {"yes", "no", "true", "false"}
+
+
+def fold(spelling: str) -> str:
+    """A spelling without the differences that do not matter."""
+    return " ".join(re.split(r"[\s_-]+", spelling.replace("’", "'").casefold().strip()))
+
+
+def is_letter(spelling: str) -> bool:
+    return len(spelling) == 1 and spelling.isalpha()
+
+
+def find_options(text: str, spellings: Mapping[str, Value]) -> list[Mention[Value]]:
+    """Each mention of an option. `spellings` maps folded spellings to the option that they mean."""
+    mentions = []
+    for match in _pattern(tuple(spellings)).finditer(text):
+        spelling = fold(match[0])
+        if spelling in spellings and (needs := _needs(text, match, spelling)):
+            mentions.append(Mention(spellings[spelling], match.start(), match.end(), needs))
+    return mentions
+
+
+@cache
+def _pattern(spellings: tuple[str, ...]) -> re.Pattern[str]:
+    longest_first = sorted(spellings, key=len, reverse=True)
+    choices = "|".join("[ _-]{1,3}".join(map(re.escape, each.split(" "))) for each in longest_first)
+    return re.compile(rf"(?<!\w)(?<!\w')(?<!\bnon[- ])(?<!\d[.,])(?:{choices})(?!\w|'\w|[.,]\d)", re.I)
+
+
+def _needs(text: str, match: re.Match[str], spelling: str) -> Firmness | None:
+    """How firmly this mention must be put to count, or None if it is another use of the word."""
+    end = match.end()
+    hyphenated = text[end : end + 1] == "-" and text[end + 1 : end + 2].isalpha()
+    closed = closes(text, end) and not hyphenated
+    if is_letter(spelling):
+        if _SPECIES.match(text, end):
+            return None
+        if not closed and not _FOLLOWS_LETTER.match(text, end):
+            return Firmness.DECLARED if match[0] in "BCDEFGH" and not hyphenated else None
+        named = _NAMES_LETTER.search(before(text, match.start())) or text.startswith((")", " is "), end)
+        return Firmness.PASSING if named and match[0].isupper() else Firmness.ALONE
+    if spelling in _PARTICLES:
+        if spelling in ("true", "false"):
+            return (
+                Firmness.PASSING if closed else Firmness.DECLARED if text[end : end + 4] == " or " else None
+            )
+        counts = closes(text, end) or spelling == "yes" or _FOLLOWS_PARTICLE.match(text, end)
+        return (
+            Firmness.PASSING
+            if counts and not re.match(r"-(?:one|show)|\. ?\d+\b(?!\.)", text[end : end + 6])
+            else None
+        )
+    if closed or " " in spelling or _FOLLOWS_WORD.match(text, end):
+        return Firmness.PASSING
+    return None if hyphenated else Firmness.DECLARED
