@@ -31,14 +31,11 @@ def test_a_base_url_is_sent_nothing_from_the_environment(provider, server, monke
     assert "dummy-secret" not in str(server.headers)
 
 
-@pytest.mark.parametrize(
-    ("provider", "header", "value"),
-    [("openai", "authorization", "Bearer dummy"), ("anthropic", "x-api-key", "dummy")],
-)
-def test_a_base_url_is_sent_the_key_that_is_named(provider, header, value, server, monkeypatch):
+@pytest.mark.parametrize("provider", ["openai", "gemini", "anthropic"])
+def test_a_base_url_is_sent_the_key_that_is_named(provider, server, monkeypatch):
     monkeypatch.setenv("HOUSE_KEY", "dummy\n")
     ask(spec(provider, base_url=server.url, api_key_env="HOUSE_KEY"))
-    assert server.headers[0][header] == value
+    assert server.headers[0]["authorization"] == "Bearer dummy"
 
 
 def test_a_gateway_set_in_the_environment_gets_the_usual_key_and_is_part_of_the_identity(server, monkeypatch):

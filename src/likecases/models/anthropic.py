@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError
 
 from likecases.extras import require
 from likecases.models.faults import malformed, no_probabilities
-from likecases.models.hosted import NO_KEY, HostedSpec, headers_in, with_settings
+from likecases.models.hosted import NO_KEY, HostedSpec, headers_in, with_settings, withholding
 from likecases.models.paced import Call
 from likecases.models.protocol import Reply, Request, Stop
 from likecases.models.transport import CONNECT_SECONDS, connection_fault
@@ -60,13 +60,12 @@ class AnthropicCall:
         self._server = spec.server()
         key = self._server.key or NO_KEY
         withheld = headers_in("ANTHROPIC_CUSTOM_HEADERS") if spec.base_url else []
-        headers: dict[str, Any] = {name: key if name == "X-Api-Key" else anthropic.omit for name in withheld}
         self._client = anthropic.AsyncAnthropic(
             base_url=spec.address.removesuffix("/v1"),
             api_key=key,
             max_retries=0,
             timeout=anthropic.Timeout(None, connect=CONNECT_SECONDS),
-            default_headers=headers,
+            default_headers=withholding(withheld, key, anthropic.omit),
             http_client=anthropic.DefaultAsyncHttpxClient(follow_redirects=False),
         )
 

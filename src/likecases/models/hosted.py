@@ -103,6 +103,11 @@ def headers_in(variable: str) -> list[str]:
     return [line.partition(":")[0].strip().title() for line in os.environ.get(variable, "").splitlines()]
 
 
+def withholding(headers: list[str], key: str, omit: object) -> dict[str, Any]:
+    """Default headers that cancel these. The SDKs must have an authorisation, so that one is replaced."""
+    return {name: f"Bearer {key}" if name == "Authorization" else omit for name in headers}
+
+
 def with_settings(body: Mapping[str, Any], request: Request) -> dict[str, Any]:
     """A request's body with the user's settings over it. A setting of null takes its field out."""
     for name in _OURS:

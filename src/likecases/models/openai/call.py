@@ -5,7 +5,7 @@ from typing import Any
 import openai
 
 from likecases.models.faults import Server
-from likecases.models.hosted import NO_KEY, HostedSpec, headers_in
+from likecases.models.hosted import NO_KEY, HostedSpec, headers_in, withholding
 from likecases.models.openai.chat import Chat
 from likecases.models.protocol import Reply, Request
 from likecases.models.transport import CONNECT_SECONDS, connection_fault
@@ -21,9 +21,7 @@ def client_options(spec: HostedSpec, server: Server) -> dict[str, Any]:
         "api_key": key,
         "max_retries": 0,
         "timeout": openai.Timeout(None, connect=CONNECT_SECONDS),
-        "default_headers": {
-            name: f"Bearer {key}" if name == "Authorization" else openai.omit for name in withheld
-        },
+        "default_headers": withholding(withheld, key, openai.omit),
         # A redirect would take patient text to a host that the study does not name.
         "http_client": openai.DefaultAsyncHttpxClient(follow_redirects=False),
     }
@@ -36,13 +34,15 @@ class ChatCall:
         self.server = server
 
     async def __call__(self, request: Request) -> Reply:
-        response = await self.post("/chat/completions", self.chat.body(request))
+        response = await self.send("/chat/completions", self.chat.body(request))
         return response if isinstance(response, Reply) else self.chat.reply(request, response)
 
-    async def post(self, path: str, body: dict[str, Any]) -> bytes | Reply:
+    async def send(self, path: str, body: dict[str, Any] | None = None) -> bytes | Reply:
         """The response, or the reply that an error amounts to."""
         # The SDK's `post` sends exactly this body, and spares its costly typing of body and response.
         try:
+            if body is None:
+                return await self.client.get(path, cast_to=bytes)
             return await self.client.post(path, body=body, cast_to=bytes)
         except openai.APIStatusError as error:
             return self.server.reply_to_error(error.status_code, error.response.text, error.response.headers)

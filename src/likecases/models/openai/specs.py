@@ -109,4 +109,4 @@ class OllamaSpec(ChatSpec):
     def connect(self) -> Call:
         from likecases.models.openai.ollama import OllamaCall
 
-        return OllamaCall(self.chat_call())
+        return OllamaCall(self.chat_call(), self.address.removesuffix("/v1"))
