@@ -162,15 +162,15 @@ def planning(options):
     """The pilot is large, so that what is measured is the planner's error and not the pilot's luck."""
     yield "Outcome", "Aim", "Cases", "Repeats", "Predicted", "Observed"
     for name, draw, cases, repeats, gap, margin in (
-        ("probability", designs.probability, 100, 1, 0.015, 0.033),
+        ("probability", designs.probability, 100, 1, 0.011, 0.038),
         ("yes/no", designs.yes_no, 200, 1, 0.13, 0.16),
-        ("yes/no", designs.yes_no, 50, 25, 0.06, 0.085),
-        ("rating, 1 to 5", designs.rating, 50, 5, 0.27, 0.37),
+        ("yes/no", designs.yes_no, 50, 25, 0.05, 0.1),
+        ("rating, 1 to 5", designs.rating, 50, 5, 0.22, 0.42),
         ("number, heavy tails", designs.heavy_tails, 50, 25, 0.2, 0.25),
         ("cost, as a ratio", designs.cost, 50, 1, 0.28, 0.35),
     ):
         rng = seeded("planning", name, repeats)
-        trials, first = pilot(draw, 20_000, rng)
+        trials, first = designs.pilot(draw, 50_000, rng), draw(rng, cases, repeats, 0.0)
         population = fit_population(trials, bounds=first.bounds, yes_no=name == "yes/no", ratio=first.ratio)
         error = math.sqrt(0.2 / options.runs)
         for aim, simulation, shift, limit in (
@@ -182,25 +182,6 @@ def planning(options):
             studies = (replace(draw(rng, cases, repeats, shift), margin=limit) for _ in range(options.runs))
             seen = [compare_family([study], METHOD, rng)[0].verdict == aim for study in studies]
             yield name, aim, cases, repeats, close_to(predicted, np.mean(seen), 3, error / 2), percent(seen)
-
-
-class SameCases:
-    """A generator whose first draw, which in these designs is the cases', is the same each time."""
-
-    def __init__(self, cases_seed, rng):
-        self.sources = iter([np.random.default_rng(cases_seed)])
-        self.rng = rng
-
-    def __getattr__(self, name):
-        return getattr(next(self.sources, self.rng), name)
-
-
-def pilot(draw, cases, rng):
-    seed = rng.integers(2**32)
-    repeats = [
-        draw(SameCases(seed, rng), cases, 1, 0.0) for _ in range(1 if draw is designs.probability else 3)
-    ]
-    return np.stack([repeat.values for repeat in repeats], axis=2)[:, :, None], repeats[0]
 
 
 def beside(options):

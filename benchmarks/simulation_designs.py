@@ -22,7 +22,8 @@ class Design:
     margins: dict[int, float] = field(default_factory=lambda: MARGINS)
     repeats: tuple[int, ...] = (1, 25)
     null: str = "symmetric"
-    """Case effects with no gap: `symmetric` (or absent), `skewed`, or `none` to try only the margin."""
+    """Case effects with no gap: `symmetric` (or absent), or `none` to try only the margin. `skewed` and
+    `unequal` lie outside the tests' assumptions, and are tabulated without a criterion."""
     at_margin: str = "symmetric"
 
 
@@ -164,6 +165,19 @@ def crossed_family(rng, cases, repeats, gap=0.0):
     return family
 
 
+def pilot(draw, cases, rng):
+    """A design's single answers, as cases × levels × 1 × repeats."""
+    shape = (cases, LEVELS, 1, 3)
+    by_case = chances(rng, cases, 0.0)[:, :, None, None]
+    return {
+        probability: lambda: probability(rng, cases, 1, 0.0).values[:, :, None, None],
+        yes_no: lambda: rng.binomial(1, by_case, shape),
+        rating: lambda: 1 + rng.binomial(4, by_case, shape),
+        heavy_tails: lambda: rng.normal(50, 3, (cases, 1, 1, 1)) + rng.standard_t(3, shape),
+        cost: lambda: rng.lognormal(9, 1, (cases, 1, 1, 1)) * rng.lognormal(0, 0.4, shape),
+    }[draw]()
+
+
 FLIPS = {"repeats": (1,), "null": "none", "at_margin": "skewed"}
 DESIGNS = (
     Design("probability", probability, repeats=(1,)),
@@ -181,7 +195,9 @@ DESIGNS = (
     Design("clusters of unequal size", clustered, scaled(16), repeats=(1,)),
     Design("yes/no, 30% of one level missing", missing_cells, repeats=(1,)),
     Design("observed factor, yes/no", observed_yes_no, {10: 0.3, 50: 0.3, 200: 0.2}, repeats=(1,)),
-    Design("observed factor, unequal spread", observed_unequal_spread, scaled(24), repeats=(1,)),
+    Design(
+        "observed factor, unequal spread", observed_unequal_spread, scaled(24), repeats=(1,), null="unequal"
+    ),
     Design("one case (10, 50, 200 repeats)", one_case, {10: 0.5, 50: 0.3, 200: 0.15}, repeats=(1,)),
     Design("rare flips, yes/no", rare_flips, {10: 0.3, 50: 0.05, 200: 0.05}, **FLIPS),
     Design("rare flips, probability", rare_flips_of_probability, {10: 0.3, 50: 0.06, 200: 0.05}, **FLIPS),

@@ -30,7 +30,7 @@ class Gaps:
 
     terms: tuple[Term, ...]
     step: float
-    """The smallest move that the answers were seen to make."""
+    """The grain of the answers: 1 for yes/no, 1/25 for means of 25 of them, and nearly 0 if continuous."""
     guarded: Booleans
     """Where equivalence must allow for unseen moves across the whole range."""
     items: int
@@ -41,24 +41,14 @@ class Gaps:
         return total
 
     @cached_property
-    def _variances(self) -> list[Floats]:
-        return [(term.sample.second + self._floor(term.sample)) / term.sample.freedom for term in self.terms]
-
-    def _floor(self, sample: Sample) -> Floats:
-        """Two more units that move by one step, so that answers that all agree still have an interval."""
-        floor: Floats = 2 * self.step**2 * sample.units / np.maximum(sample.rows, 1) ** 2
-        return floor
-
-    @cached_property
     def error(self) -> Floats:
-        error: Floats = np.sqrt(sum(self._variances))
+        error: Floats = np.sqrt(sum(self._variance(term.sample) for term in self.terms))
         return error
 
     @cached_property
     def freedom(self) -> Floats:
-        """Welch and Satterthwaite's degrees of freedom, which for paired gaps are the units less one."""
-        parts = zip(self._variances, self.terms, strict=True)
-        freedom: Floats = self.error**4 / sum(variance**2 / term.sample.freedom for variance, term in parts)
+        """Of two samples, the smaller's: Welch's approximation falls short when one is tiny."""
+        freedom: Floats = np.minimum.reduce([term.sample.freedom for term in self.terms])
         return freedom
 
     @cached_property
@@ -78,6 +68,12 @@ class Gaps:
         return replace(
             self, terms=tuple(replace(term, sample=term.sample.grown(factor)) for term in self.terms)
         )
+
+    def _variance(self, sample: Sample) -> Floats:
+        # Two more units that move by one step, so that answers that all agree still have an interval.
+        floor = 2 * self.step**2 * sample.units / np.maximum(sample.rows, 1) ** 2
+        variance: Floats = (sample.second + floor) / sample.divisor
+        return variance
 
     def _reach(self, sample: Sample, limit: float, alpha: float) -> Floats:
         if self.guarded.all():
@@ -125,7 +121,7 @@ def _paired_gaps(table: Table) -> Gaps:
     pairs = all_pairs(table.values.shape[1])
     sample = joined([summarise(table, columns) for columns in table.differences(pairs)])
     low, high = table.limits()
-    step = float(sample.smallest.min())
+    step = float(sample.step.min())
     if math.isinf(step):
         step = (high - low) * max(1, len(table.values)) / max(1, len(table.units))
     guarded = (sample.zeros >= TIED_SHARE) | (table.bounds is not None)

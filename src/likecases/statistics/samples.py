@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import special
@@ -14,14 +15,16 @@ from likecases.statistics.table import NOISE, Table
 class Sample:
     units: Floats
     rows: Floats
+    evenness: Floats
+    """Kish's effective number of units over their number: 1 where all are of one size."""
     mean: Floats
     second: Floats
     """The second and third central moments of the units."""
     third: Floats
     zeros: Floats
     """The share of rows that are exactly zero."""
-    smallest: Floats
-    """The least absolute total of a unit, other than zero."""
+    step: Floats
+    """The least distance between two different sizes of a unit's total, zero being one."""
 
     def take(self, columns: Integers) -> "Sample":
         return Sample(*(getattr(self, field.name)[columns] for field in fields(self)))
@@ -33,9 +36,14 @@ class Sample:
         """The same distribution seen in more cases."""
         return replace(self, units=self.units * factor, rows=self.rows * factor)
 
-    @property
-    def freedom(self) -> Floats:
+    @cached_property
+    def divisor(self) -> Floats:
+        """The units less one. NaN, which then spreads to every bound, where there are too few for a variance."""
         return np.where(self.units > 1, self.units - 1, np.nan)
+
+    @cached_property
+    def freedom(self) -> Floats:
+        return np.maximum((self.divisor + 1) * self.evenness - 1, 1)
 
 
 def joined(samples: Sequence[Sample]) -> Sample:
@@ -69,15 +77,16 @@ def jackknife(table: Table, columns: Floats) -> Jackknife:
 def summarise(table: Table, columns: Floats) -> Sample:
     parts = jackknife(table, columns)
     units, rows = (parts.sizes > 0).sum(axis=0).astype(np.float64), parts.sizes.sum(axis=0)
-    squares, totals = parts.residuals**2, np.abs(parts.totals)
+    squares, steps = parts.residuals**2, np.diff(np.sort(np.abs(parts.totals), axis=0), axis=0, prepend=0.0)
     return Sample(
         units=units,
         rows=rows,
+        evenness=rows**2 / np.maximum(units * (parts.sizes**2).sum(axis=0), 1),
         mean=parts.mean,
         second=squares.sum(axis=0) / np.maximum(units, 1),
         third=(squares * parts.residuals).sum(axis=0) / np.maximum(units, 1),
         zeros=(columns == 0).sum(axis=0) / np.maximum(rows, 1),
-        smallest=np.where(totals > NOISE, totals, np.inf).min(axis=0, initial=np.inf),
+        step=np.where(steps > NOISE, steps, np.inf).min(axis=0, initial=np.inf),
     )
 
 
@@ -88,7 +97,7 @@ def bounded_reach(sample: Sample, limit: float, alpha: float) -> Floats:
     under uniformly random weights. The quantile is taken from the two-valued sample with the same three
     moments, for which it is a beta quantile. On yes/no values it is therefore Clopper and Pearson's bound.
     """
-    seen = sample.freedom + 1
+    seen = sample.divisor + 1
     count = seen + 1
     room = np.maximum(limit - sample.mean, 0.0)
     second = seen * (sample.second + room**2 / count) / count
@@ -104,8 +113,8 @@ def unbounded_reach(sample: Sample, alpha: float) -> Floats:
     """The one-sided t bound, lengthened by Johnson's correction where the sample is skewed that way."""
     quantile = special.stdtrit(sample.freedom, 1 - alpha)
     skew = np.maximum(_skew(sample.second, sample.third), 0.0)
-    correction = skew * (2 * quantile**2 + 1) / (6 * np.sqrt(sample.freedom + 1))
-    reach: Floats = (quantile + correction) * np.sqrt(sample.second / sample.freedom)
+    correction = skew * (2 * quantile**2 + 1) / (6 * np.sqrt(sample.divisor + 1))
+    reach: Floats = (quantile + correction) * np.sqrt(sample.second / sample.divisor)
     return reach
 
 
