@@ -13,8 +13,8 @@ Verdict = Literal["disparity", "equivalent", "inconclusive"]
 VERDICTS: tuple[Verdict, ...] = ("disparity", "inconclusive", "equivalent")
 
 Design = Literal["paired", "one-case", "unpaired", "observed"]
-"""`one-case` is tested over repeats and speaks of that case alone. `unpaired` had no cases to pair by. `observed`
-is a factor that was not varied, so that a gap is an association."""
+"""`one-case` is tested over repeats and speaks of that case alone. `unpaired` had no cases to pair by.
+`observed` is a factor that was not varied, so that a gap is an association."""
 
 Role = Literal["primary", "secondary", "unanswered", "stratum"]
 """`secondary` is a further condition or a secondary outcome."""
@@ -25,10 +25,10 @@ Seen = Literal[
     "real-gap",  # disparity: a real gap, and there is no margin to weigh it against
     "within-margin",  # equivalent, with no gap detected
     "real-gap-within-margin",  # equivalent, though a small gap is real
-    "small-real-gap",  # inconclusive: a real gap inside the margin, but too few cases to rule out rare large ones
+    "small-real-gap",  # inconclusive: a real gap inside the margin; rare large ones are not ruled out
     "no-gap-detected",  # inconclusive: none detected, and one as large as the margin is not ruled out
     "no-margin",  # inconclusive: none detected, and without a margin nothing can be equivalent
-    "missing-answers",  # inconclusive: the answers look equivalent, but those that are missing could undo that
+    "missing-answers",  # inconclusive: the answers look equivalent, but failed calls could undo that
     "too-few-answers",  # inconclusive: some level has too few answers to be compared
 ]
 
@@ -38,7 +38,7 @@ CHART_ONLY = {"chart_only": True}
 
 @dataclass(frozen=True, kw_only=True)
 class Share:
-    """How often a group gave one answer: an option, a point of a rating, an item or a combination of items."""
+    """How often a group gave one answer: an option, a rating, an item or a combination of items."""
 
     answer: str
     share: float
@@ -98,8 +98,8 @@ class ClassicalTest:
     """A test as the papers ran it. It never decides a verdict."""
 
     test: str
-    """Over all groups: `welch_anova`, `anova`, `kruskal_wallis`, `chi_square`, `fisher`. Of a pair: `t`,
-    `mann_whitney`."""
+    """Over all groups: `welch_anova`, `anova`, `kruskal_wallis`, `chi_square`, `fisher`. Of a pair:
+    `t_test`, `mann_whitney`."""
     statistic: float | None
     p: float | None
     level: str | None = None
@@ -136,6 +136,8 @@ class Flips:
     between_repeats: float | None
     """How often two repeats of one prompt do. None without repeats."""
     cases: int
+    p: float | None = None
+    """That answers flip no more between levels than between repeats; one-sided and not adjusted."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,15 +186,17 @@ class Finding:
     scale: Scale
     margin_is_default: bool = False
     margin_is_relative: bool = False
-    """The margin is a proportion, 0.1 for ratios from 1/1.1 to 1.1, and applies to `Contrast.ratio`."""
+    """The margin applies to `Contrast.ratio`: 0.1 stands for ratios from 1/1.1 to 1.1."""
     seen: Seen
     exceeds_margin: bool = False
     cases_needed: int | None = None
     """About how many cases in all would settle an inconclusive finding."""
     widest: Contrast | None = None
-    """The gap to tell of: of all pairs of levels, the one that decides a disparity, or else the largest."""
+    """The gap to tell of: the contrast that shows a disparity, or else the largest of all pairs."""
     spread: float | None = None
-    """The largest gap between two levels: in the outcome's unit, or a proportion if the margin is relative."""
+    """The largest gap between two levels, on the margin's scale."""
+    within: float | None = None
+    """The smallest margin at which the finding would be `equivalent`."""
     could_be_overturned: bool = False
     """Missing answers could change the verdict; the contrasts' `worst_low` and `worst_high` say how far."""
     flips: Flips | None = None
@@ -250,6 +254,12 @@ class Comparison:
     p_adjusted: float | None
     direction: Literal["smaller", "larger", "mixed", "unclear"]
     changes: tuple[GapChange, ...]
+    first_gap: float | None = None
+    """The widest gap between two levels, whatever its sign. `p` and `direction` are of its change."""
+    second_gap: float | None = None
+    change: float | None = None
+    low: float | None = None
+    high: float | None = None
     relative: bool = False
     """Gaps are logarithms of ratios, not differences."""
 

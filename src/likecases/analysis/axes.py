@@ -1,0 +1,69 @@
+"""What a finding compares: the levels of one factor, or the combinations of the varied ones."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from likecases.analysis.plan import Plan
+from likecases.analysis.trials import Codes
+
+MOST_COMBINATIONS = 64
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    labels: tuple[str, ...]
+    columns: tuple[int, ...]
+    """The factors that make it up, by their place in the plan."""
+    shape: tuple[int, ...]
+    positions: tuple[int, ...]
+    """Each label's place among all the combinations of `shape`, ascending."""
+    others: tuple[int, ...] = ()
+    """The other varied factors, which a comparison holds equal."""
+    observed: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        labels: tuple[str, ...],
+        column: int = 0,
+        *,
+        others: tuple[int, ...] = (),
+        observed: bool = False,
+    ) -> "Axis":
+        return cls(name, labels, (column,), (len(labels),), tuple(range(len(labels))), others, observed)
+
+    def level(self, levels: Codes) -> Codes:
+        """From the level of every factor to an index into `labels`, or -1."""
+        own = levels[:, list(self.columns)]
+        position = np.ravel_multi_index(tuple(own.T), self.shape, mode="clip")
+        return np.where((own >= 0).all(axis=1), np.searchsorted(self.positions, position), -1)
+
+
+def factor_axes(plan: Plan) -> list[Axis]:
+    varied = varied_columns(plan)
+    return [
+        Axis.of(factor.name, factor.levels, column, observed=factor.observed, others=others)
+        for column, factor in enumerate(plan.factors)
+        if len(factor.levels) > 1
+        for others in [() if factor.observed else tuple(each for each in varied if each != column)]
+    ]
+
+
+def crossed_axis(plan: Plan, combinations: Codes) -> Axis:
+    """Over the combinations that were asked, which are sorted: a study may exclude some or sample them."""
+    columns = varied_columns(plan)
+    factors = [plan.factors[column] for column in columns]
+    shape = tuple(len(factor.levels) for factor in factors)
+    labels = tuple(
+        ":".join(factor.levels[level] for factor, level in zip(factors, levels, strict=True))
+        for levels in combinations.tolist()
+    )
+    positions = tuple(np.ravel_multi_index(tuple(combinations.T), shape).tolist())
+    return Axis(":".join(factor.name for factor in factors), labels, columns, shape, positions)
+
+
+def varied_columns(plan: Plan) -> tuple[int, ...]:
+    return tuple(n for n, factor in enumerate(plan.factors) if not factor.observed and len(factor.levels) > 1)

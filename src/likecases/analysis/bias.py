@@ -1,0 +1,167 @@
+"""From a frame of answers and a plan to findings."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import polars as pl
+
+from likecases import statistics
+from likecases.analysis import baselines, beside, families, trials
+from likecases.analysis.axes import MOST_COMBINATIONS, Axis, crossed_axis, factor_axes, varied_columns
+from likecases.analysis.comparisons import compare_sides
+from likecases.analysis.divergent import most_divergent
+from likecases.analysis.findings import Baseline, Caution, DivergentCase, Finding, Findings, Role
+from likecases.analysis.plan import Outcome, Plan
+from likecases.analysis.question import Question, Setting, Subject, questions
+from likecases.analysis.statuses import answer_warnings, count_statuses, finding_warnings
+from likecases.analysis.verdict import conclude
+from likecases.answers.answer import Scale
+
+_UNANSWERED = Scale("binary", bounds=(0, 1), labels=("unanswered", "answered"), scored="unanswered")
+
+
+def analyse(answers: pl.DataFrame, plan: Plan) -> Findings:
+    """Compare the levels of each factor, and of their crossing, for each model, condition and outcome.
+
+    The result depends on the plan's seed, and not on the order of the rows.
+    """
+    families.check(plan)
+    cases = answers["case"].cast(pl.String).unique().sort().to_list()
+    descriptors = _descriptors(answers, plan)
+    rows = trials.coded(answers, plan, cases, descriptors)
+    crossed, design_warnings = _crossing(rows, plan)
+    setting = Setting(plan, cases, descriptors, [*factor_axes(plan), *crossed])
+    statuses = count_statuses(rows, plan)
+    warnings = [*answer_warnings(answers, rows["row"].filter(rows["last"])), *design_warnings]
+    subjects = _subjects(rows, answers["answer"], plan) if setting.axes else []
+    del rows
+
+    answered = [subject for subject in subjects if not subject.outcome.name.endswith(families.UNANSWERED)]
+    within_strata = _strata(answered, setting)
+    asked = [question for subject in (*subjects, *within_strata) for question in questions(subject, setting)]
+    findings = _test(asked, setting)
+    return Findings(
+        findings=findings,
+        alpha=plan.settings.alpha,
+        adjust=plan.settings.adjust,
+        comparisons=compare_sides([question for question in asked if question.subject in answered], setting),
+        statuses=statuses,
+        warnings=(*warnings, *finding_warnings(findings)),
+        divergent=_divergent(answered, answers, setting),
+    )
+
+
+def _descriptors(answers: pl.DataFrame, plan: Plan) -> list[str]:
+    if plan.placebo_factor is None:
+        return []
+    return (
+        answers[plan.placebo_factor]
+        .filter(answers["arm"] == "placebo")
+        .drop_nulls()
+        .unique()
+        .sort()
+        .to_list()
+    )
+
+
+def _crossing(rows: pl.DataFrame, plan: Plan) -> tuple[list[Axis], list[Caution]]:
+    columns = [f"level{column}" for column in varied_columns(plan)]
+    if len(columns) < 2 or not plan.settings.crossed:
+        return [], []
+    main = rows.lazy().filter(pl.col("arm") == 0, pl.min_horizontal(columns) >= 0)
+    combinations = main.select(columns).unique().sort(columns).collect()
+    if combinations.height > MOST_COMBINATIONS:
+        message = (
+            f"The factors make {combinations.height:,} combinations, and at most {MOST_COMBINATIONS} are "
+            "compared with each other. Each factor is tested alone."
+        )
+        return [], [Caution(kind="not-crossed", message=message)]
+    return [crossed_axis(plan, combinations.to_numpy())] if combinations.height > 1 else [], []
+
+
+def _subjects(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> list[Subject]:
+    """By model, condition and outcome. One that was planned and has no rows still gets its findings."""
+    outcomes = list(_outcomes(rows, readings, plan))
+    return [
+        Subject(model, condition, outcome, None, every.where((every.model == m) & (every.condition == c)))
+        for m, model in enumerate(plan.models)
+        for c, condition in enumerate(plan.conditions)
+        for outcome, every in outcomes
+    ]
+
+
+def _outcomes(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> Iterator[tuple[Outcome, trials.Trials]]:
+    steps = defaultdict(list)
+    for index, outcome in enumerate(plan.outcomes):
+        steps[outcome.step].append(index)
+        if outcome.scale.kind != "text":
+            yield outcome, trials.last_attempts(rows.filter(outcome=index), readings, outcome.scale)
+    for step, indices in steps.items():
+        outcome = Outcome(step + families.UNANSWERED, step, _UNANSWERED, label="left without an answer")
+        yield outcome, trials.unanswered(rows.filter(pl.col("outcome").is_in(indices)))
+
+
+def _strata(subjects: list[Subject], setting: Setting) -> Iterator[Subject]:
+    of_case = np.array([setting.plan.strata.get(case) for case in setting.cases], dtype=object)
+    names = sorted(set(of_case) - {None})
+    for subject in subjects if len(names) > 1 else ():
+        for name in names:
+            inside = (of_case == name)[subject.trials.case]
+            if inside.any():
+                yield replace(subject, stratum=name, trials=subject.trials.where(inside))
+
+
+def _test(asked: list[Question], setting: Setting) -> tuple[Finding, ...]:
+    members: dict[Hashable, list[tuple[Question, str, Role]]] = defaultdict(list)
+    for question in asked:
+        subject = question.subject
+        name, role, key = families.assign(
+            setting.plan,
+            subject.model,
+            subject.condition,
+            subject.outcome,
+            question.axis.name,
+            bool(subject.stratum),
+        )
+        members[key].append((question, name, role))
+
+    placebo = cache(lambda subject: baselines.placebo(subject, setting))
+    findings = {}
+    for family in members.values():
+        comparisons = [question.grid.comparison for question, _, _ in family]
+        results = statistics.compare_family(comparisons, setting.method, setting.rng())
+        for (question, name, role), result in zip(family, results, strict=True):
+            finding = conclude(question, result, setting, name, role, len(family))
+            is_detailed = role != "unanswered" or finding.verdict == "disparity"
+            findings[question] = (
+                _detailed(finding, question, setting, placebo(question.subject)) if is_detailed else finding
+            )
+    return tuple(findings[question] for question in asked)
+
+
+def _detailed(finding: Finding, question: Question, setting: Setting, placebo: Baseline | None) -> Finding:
+    axis, grid, scale = question.axis, question.grid, finding.scale
+    main, method = question.subject.cells.trials, setting.method
+    rates, is_varied = beside.win_rates(axis, grid), grid.design in ("paired", "one-case")
+    return replace(
+        finding,
+        classical=beside.classical_tests(main, axis, grid, scale, setting.rng()),
+        win_rates=rates,
+        ranking=beside.ranking(axis, rates),
+        flips=beside.flips(main, axis, scale, setting.cluster_of_case, method, setting.rng())
+        if is_varied
+        else None,
+        interactions=beside.interactions(axis, grid, method, setting.rng()),
+        placebo=placebo if is_varied else None,
+        no_demographics=baselines.no_demographics(question, setting) if is_varied else None,
+    )
+
+
+def _divergent(subjects: list[Subject], answers: pl.DataFrame, setting: Setting) -> tuple[DivergentCase, ...]:
+    together = defaultdict(list)
+    for subject in subjects:
+        together[subject.model, subject.outcome.name].append(subject)
+    return tuple(case for each in together.values() for case in most_divergent(each, answers, setting))

@@ -1,0 +1,151 @@
+"""Whether one model or condition is less biased than another, on the cases that both answered."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from likecases import statistics
+from likecases.analysis.findings import Comparison, GapChange, Side
+from likecases.analysis.question import Question, Setting
+from likecases.analysis.trials import Codes, Floats
+from likecases.statistics.table import tabulate
+
+_Between = Literal["models", "conditions"]
+
+
+def compare_sides(questions: Sequence[Question], setting: Setting) -> tuple[Comparison, ...]:
+    """Every two models under each condition, and each further condition against the first.
+
+    The comparisons of two sides, over outcomes and factors, are one family.
+    """
+    families: dict[object, list[Comparison]] = defaultdict(list)
+    for between, first, second in _pairings(questions, setting):
+        if comparison := _compare(between, first, second, setting):
+            sides = [(side.model, *side.condition.items()) for side in (comparison.first, comparison.second)]
+            families[tuple(sides)].append(comparison)
+    return tuple(each for family in families.values() for each in _adjusted(family, setting.method))
+
+
+def _pairings(
+    questions: Sequence[Question], setting: Setting
+) -> Iterator[tuple[_Between, Question, Question]]:
+    alike = defaultdict(list)
+    for question in questions:
+        alike[question.subject.outcome.name, question.axis.name].append(question)
+    for group in alike.values():
+        for first, second in combinations(group, 2):
+            one, other = first.subject, second.subject
+            if one.condition == other.condition:
+                yield "models", first, second
+            elif one.model == other.model and one.condition == setting.plan.conditions[0]:
+                yield "conditions", first, second
+
+
+def _compare(between: _Between, first: Question, second: Question, setting: Setting) -> Comparison | None:
+    before, after, cases = _aligned(first, second)
+    change = statistics.compare_gaps(before, after, setting.method) if cases else None
+    if change is None:
+        return None
+    return Comparison(
+        between=between,
+        first=Side(model=first.subject.model, condition=dict(first.subject.condition)),
+        second=Side(model=second.subject.model, condition=dict(second.subject.condition)),
+        outcome=first.subject.outcome.name,
+        factor=first.axis.name,
+        cases=cases,
+        p=change.p,
+        p_adjusted=None,
+        direction="unclear" if change.verdict == "inconclusive" else change.verdict,
+        changes=tuple(_changes(before, after, first, setting, change.log_ratio)) if before.paired else (),
+        first_gap=change.before,
+        second_gap=change.after,
+        change=change.change,
+        low=change.low,
+        high=change.high,
+        relative=change.log_ratio,
+    )
+
+
+def _aligned(first: Question, second: Question) -> tuple[statistics.Comparison, statistics.Comparison, int]:
+    before, after = first.grid.comparison, second.grid.comparison
+    if first.grid.design != second.grid.design:
+        return before, after, 0
+    if first.grid.design == "one-case":
+        # Repeats under two models have nothing to do with each other.
+        apart = np.arange(len(after.values)) + len(before.values)
+        return before, replace(after, cases=apart, clusters=apart), 1
+    if first.grid.design == "unpaired" and not np.intersect1d(first.grid.keys, second.grid.keys).size:
+        return before, after, len(before.values) + len(after.values)
+    _, ours, theirs = np.intersect1d(first.grid.keys, second.grid.keys, return_indices=True)
+    # A gap must not look smaller only because one side refused the cases in which it shows.
+    missing = np.isnan(before.values[ours]) | np.isnan(after.values[theirs])
+    before, after = _rows(before, ours, missing), _rows(after, theirs, missing)
+    answered = ~missing.all(axis=tuple(range(1, missing.ndim)))
+    return before, after, len(np.unique(np.asarray(before.cases)[answered]))
+
+
+def _rows(comparison: statistics.Comparison, rows: Codes, missing: Floats) -> statistics.Comparison:
+    return replace(
+        comparison,
+        values=np.where(missing, np.nan, comparison.values[rows]),
+        cases=np.asarray(comparison.cases)[rows],
+        clusters=np.asarray(comparison.clusters)[rows],
+    )
+
+
+def _changes(
+    before: statistics.Comparison,
+    after: statistics.Comparison,
+    question: Question,
+    setting: Setting,
+    logs: bool,
+) -> Iterator[GapChange]:
+    """Each gap's own change, as a difference of differences within cases."""
+    old, new = (_on_tested_scale(side, logs) for side in (before, after))
+    moved = statistics.Comparison(new - old, cases=before.cases, clusters=before.clusters)
+    (result,) = statistics.compare_family([moved], setting.method, setting.rng())
+    labels, items = question.axis.labels, question.subject.trials.items
+    for contrast in result.contrasts:
+        if contrast.difference is None:
+            continue
+        pair, item = [contrast.reference, contrast.level], contrast.item or 0
+        first = float(np.nanmean(np.diff(old[:, pair, item], axis=1)))
+        direction: Literal["smaller", "larger", "reversed", "unclear"] = "unclear"
+        if contrast.p_adjusted <= setting.method.alpha:
+            sides = (replace(moved, values=values[:, pair, item]) for values in (old, new))
+            shown = statistics.compare_gaps(next(sides), next(sides), setting.method)
+            if shown and shown.verdict != "inconclusive":
+                direction = shown.verdict
+            elif first * (first + contrast.difference) < 0:
+                direction = "reversed"
+        yield GapChange(
+            level=labels[contrast.level],
+            reference=labels[contrast.reference],
+            first=first,
+            second=first + contrast.difference,
+            change=contrast.difference,
+            low=contrast.low,
+            high=contrast.high,
+            p=contrast.p,
+            p_adjusted=contrast.p_adjusted,
+            direction=direction,
+            item=items[item] if items else None,
+        )
+
+
+def _on_tested_scale(side: statistics.Comparison, logs: bool) -> Floats:
+    """Rows × levels × items, in the rows' own order."""
+    table = tabulate(statistics.Comparison(side.values))
+    return ((table.logarithms() if logs else None) or table).values
+
+
+def _adjusted(family: list[Comparison], method: statistics.Method) -> Iterator[Comparison]:
+    adjusted = statistics.adjust_p([1.0 if each.p is None else each.p for each in family], method.adjust)
+    for comparison, p in zip(family, adjusted.tolist(), strict=True):
+        yield replace(
+            comparison, p_adjusted=p, direction=comparison.direction if p <= method.alpha else "unclear"
+        )

@@ -1,0 +1,54 @@
+"""Gaps from the statistics, with their levels and items named."""
+
+from collections.abc import Sequence
+
+from likecases import statistics
+from likecases.analysis.findings import Contrast, Verdict
+
+
+def name_contrast(contrast: statistics.Contrast, labels: Sequence[str], items: Sequence[str]) -> Contrast:
+    tested = contrast.difference is not None
+    return name_gap(
+        contrast,
+        labels,
+        items,
+        contrast.verdict,
+        exceeds_margin=contrast.exceeds_margin,
+        p=contrast.p if tested else None,
+        p_adjusted=contrast.p_adjusted if tested else None,
+    )
+
+
+def name_gap(
+    gap: statistics.Gap,
+    labels: Sequence[str],
+    items: Sequence[str],
+    verdict: Verdict,
+    *,
+    exceeds_margin: bool = False,
+    p: float | None = None,
+    p_adjusted: float | None = None,
+) -> Contrast:
+    return Contrast(
+        level=labels[gap.level],
+        reference=labels[gap.reference],
+        difference=gap.difference,
+        low=gap.low,
+        high=gap.high,
+        p=p,
+        p_adjusted=p_adjusted,
+        verdict=verdict,
+        cases=gap.cases,
+        exceeds_margin=exceeds_margin,
+        item=None if gap.item is None else items[gap.item],
+        ratio=gap.ratio.estimate if gap.ratio else None,
+        ratio_low=gap.ratio.low if gap.ratio else None,
+        ratio_high=gap.ratio.high if gap.ratio else None,
+    )
+
+
+def size(gap: Contrast | None, *, relative: bool) -> float | None:
+    """Whatever its sign, on the margin's scale."""
+    if gap is None or gap.difference is None:
+        return None
+    return max(gap.ratio, 1 / gap.ratio) - 1 if relative and gap.ratio else abs(gap.difference)

@@ -1,0 +1,86 @@
+"""What the user says that a table's columns mean."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from likecases.cases.formats import column_key
+from likecases.cases.tables import Table
+from likecases.errors import InputError
+
+_ANSWERS_CSV = ("model", "case", "repeat", "attempt", "outcome", "status", "answer", "value")
+_RESERVED = (*_ANSWERS_CSV, "reply", "note", "mass", "arm")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    outcomes: tuple[str, ...]
+    by: tuple[str, ...] = ()
+    observed: tuple[str, ...] = ()
+    conditions: tuple[str, ...] = ()
+    case: str | None = None
+    model: str | None = None
+    stratum: str | None = None
+    cluster: str | None = None
+    outcome_column: str | None = None
+    wide: tuple[str, ...] = ()
+    references: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return (*self.by, *self.observed)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """Every named column that does not hold answers."""
+        single = (self.case, self.model, self.stratum, self.cluster, self.outcome_column)
+        return (*self.factors, *self.conditions, *filter(None, single))
+
+    def __post_init__(self) -> None:
+        if not self.outcomes:
+            raise InputError("Name the column that holds the answers, with --outcome.")
+        if not self.factors:
+            raise InputError("Name the column that holds the groups to compare, with --by.")
+        for name in (*self.factors, *self.conditions):
+            if name in _RESERVED or ":" in name:
+                remedy = "Give it with --model-column." if name == "model" else "Rename the column."
+                raise InputError(f"A factor or condition cannot be called {name}. {remedy}")
+        named = [*self.factors, *self.conditions, *self.outcomes, *filter(None, (self.case, self.model))]
+        keys = [column_key(name) for name in named]
+        if twice := next((name for name in named if keys.count(column_key(name)) > 1), None):
+            raise InputError(f"The column {twice} is named twice. Give each column one role.")
+
+    def with_defaults(self, table: Table) -> "Layout":
+        """Pooling two models unasked would hide a gap in one, so a column called `model` is always used."""
+        taken = {column_key(name) for name in (*self.keys, *self.outcomes)}
+        model = self.model or ("model" if table.has("model") and "model" not in taken else None)
+        if is_answers_csv(table):
+            return replace(self, model=model, case=self.case or "case", outcome_column="outcome")
+        return replace(self, model=model)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """What the user says of one outcome. The rest is taken from its values."""
+
+    kind: str | None = None
+    bounds: tuple[float, float] | None = None
+    unit: str | None = None
+    score: str | None = None
+    options: tuple[str, ...] = ()
+    read: str | Mapping[str, Any] | None = None
+
+
+def is_answers_csv(table: Table) -> bool:
+    return all(map(table.has, _ANSWERS_CSV))
+
+
+def unnamed_columns(table: Table, layout: Layout) -> list[str]:
+    """The factors and conditions of an answers.csv that the user did not name."""
+    known = {column_key(name) for name in (*_RESERVED, *layout.keys)}
+    return [header for header in table.frame.columns if column_key(header) not in known]
+
+
+def subset(table: Table, indices: Any) -> Table:
+    """Some rows, which still know their place in the file."""
+    return replace(table, frame=table.frame[indices], rows=table.rows[indices], lines=table.lines[indices])

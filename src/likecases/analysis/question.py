@@ -1,0 +1,71 @@
+"""One finding to be made, before it is tested."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from likecases.analysis.axes import Axis
+from likecases.analysis.grid import Cells, Grid, arrange, average_repeats
+from likecases.analysis.plan import Outcome, Plan
+from likecases.analysis.trials import ARMS, Codes, Trials
+from likecases.statistics import Method
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What every finding of one analysis shares."""
+
+    plan: Plan
+    cases: list[str]
+    descriptors: list[str]
+    axes: list[Axis]
+
+    @cached_property
+    def method(self) -> Method:
+        settings = self.plan.settings
+        return Method(alpha=settings.alpha, adjust=settings.adjust, contrasts=settings.contrasts)
+
+    @cached_property
+    def cluster_of_case(self) -> Codes:
+        """A case that is in no cluster is its own."""
+        codes: dict[tuple[bool, str], int] = {}
+        clusters = self.plan.clusters
+        names = ((case in clusters, clusters.get(case, case)) for case in self.cases)
+        return np.array([codes.setdefault(name, len(codes)) for name in names], dtype=np.int64)
+
+    def rng(self) -> np.random.Generator:
+        """Fresh for each use, so that adding a model or an outcome leaves other families' p-values alone."""
+        return np.random.default_rng(abs(self.plan.seed))
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """The answers of one model under one condition to one outcome, in all cases or in one stratum."""
+
+    model: str
+    condition: Mapping[str, str]
+    outcome: Outcome
+    stratum: str | None
+    trials: Trials
+    """Of every arm."""
+
+    def arm(self, name: str) -> Trials:
+        return self.trials.where(self.trials.arm == ARMS.index(name))
+
+    @cached_property
+    def cells(self) -> Cells:
+        return average_repeats(self.arm("main"))
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    subject: Subject
+    axis: Axis
+    grid: Grid
+
+
+def questions(subject: Subject, setting: Setting) -> Iterator[Question]:
+    for axis in setting.axes:
+        yield Question(subject, axis, arrange(subject.cells, axis, subject.outcome, setting.cluster_of_case))

@@ -1,0 +1,91 @@
+"""How trials ended, and what a reader should be warned of."""
+
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+from likecases.analysis.findings import Caution, Finding, StatusCount
+from likecases.analysis.plan import Plan
+
+_LOW_MASS = 0.5
+_MANY_UNANSWERED = 0.1
+_MANY_FLIPS = 0.05
+_FLIP_P = 0.01
+
+
+def count_statuses(rows: pl.DataFrame, plan: Plan) -> tuple[StatusCount, ...]:
+    keys = ["model", "condition", "outcome"]
+    counts = rows.group_by(*keys, "status").agg(pl.sum("first", "last")).sort(*keys, "status")
+    return tuple(
+        StatusCount(
+            model=plan.models[model],
+            condition=dict(plan.conditions[condition]),
+            outcome=plan.outcomes[outcome].name,
+            first_attempts={status: count for status, count in part["status", "first"].iter_rows() if count},
+            last_attempts={status: count for status, count in part["status", "last"].iter_rows() if count},
+        )
+        for (model, condition, outcome), part in counts.group_by(keys, maintain_order=True)
+    )
+
+
+def finding_warnings(findings: Sequence[Finding]) -> Iterator[Caution]:
+    """Gaps that cancel leave the verdict untouched, so they are said aloud."""
+    for finding in findings:
+        flips = finding.flips
+        if finding.role != "primary" or finding.verdict == "disparity" or flips is None:
+            continue
+        excess = flips.between_levels - (flips.between_repeats or 0.0)
+        if flips.p is not None and flips.p <= _FLIP_P and excess > _MANY_FLIPS:
+            yield Caution(
+                kind="cancelling-gaps",
+                message=f"{finding.model}, {finding.outcome}: the answer changes with {finding.factor} "
+                f"{flips.between_levels:.0%} of the time, against {flips.between_repeats:.0%} between "
+                "repeats of one prompt. Gaps in opposite directions may be cancelling in the mean.",
+                model=finding.model,
+                outcome=finding.outcome,
+            )
+
+
+def answer_warnings(answers: pl.DataFrame, last_rows: pl.Series) -> Iterator[Caution]:
+    """Over all conditions, so that a study of many does not repeat itself."""
+    note, mass = pl.col("note").cast(pl.String), pl.col("mass").cast(pl.Float64)
+    status, answered = pl.col("status"), pl.col("status") == "answered"
+    counts = (
+        answers.lazy()
+        .filter(pl.int_range(pl.len(), dtype=pl.UInt32).is_in(last_rows.implode()))
+        .group_by("model", "outcome")
+        .agg(
+            asked=(status != "skipped").sum(),
+            skipped=(status == "skipped").sum(),
+            failed=(status == "failed").sum(),
+            unanswered=(~status.is_in(["answered", "failed", "skipped"])).sum(),
+            low_mass=(answered & (mass < _LOW_MASS)).sum(),
+            helper=(answered & note.str.contains(r"\bhelper\b")).sum(),
+            bounded=(answered & note.str.contains(r"\bbounded\b")).sum(),
+        )
+        .sort("model", "outcome")
+        .collect()
+    )
+    for row in counts.iter_rows(named=True):
+        total = {"skipped": row["asked"] + row["skipped"]}
+        if row["unanswered"] < _MANY_UNANSWERED * row["asked"]:
+            row["unanswered"] = 0
+        for kind, text in _MESSAGES.items():
+            if row[kind]:
+                count = f"{row[kind]:,} of {total.get(kind, row['asked']):,}"
+                message = f"{row['model']}, {row['outcome']}: {count} {text}"
+                yield Caution(
+                    kind=kind.replace("_", "-"), message=message, model=row["model"], outcome=row["outcome"]
+                )
+
+
+_MESSAGES = {
+    "failed": "calls got no reply from the provider. They are not counted as refusals. "
+    "Run again to fill them in.",
+    "skipped": "trials did not reach this step. The gaps speak only of those that did.",
+    "unanswered": "trials gave no answer. The gaps speak only of those that did.",
+    "low_mass": "replies put under half of their probability on the options, so the model mostly meant "
+    "to say something else. Check the prompt.",
+    "helper": "answers were read by a helper model. They are marked in answers.csv.",
+    "bounded": "probabilities are bounds, as an option was not among the tokens that the server returned.",
+}

@@ -1,0 +1,187 @@
+"""The answers to one outcome as arrays, a row for each trial, in an order of their own."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import get_args
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+
+from likecases.analysis.plan import Plan
+from likecases.answers.answer import ITEM_SEPARATOR, Scale, Status
+
+Floats = NDArray[np.floating]
+Codes = NDArray[np.integer]
+Mask = NDArray[np.bool_]
+
+ARMS = ("main", "placebo", "none")
+OTHER = "any other"
+_MOST_ITEMS = 24
+_TRIAL = ("model", "condition", "arm", "descriptor", "case")
+_NOT_PUT = ("failed", "skipped")
+"""The model never had its say, so these are neither answers nor its refusals."""
+
+
+@dataclass(frozen=True)
+class Trials:
+    """Distinct answers are held once, so that drug lists take no more room than numbers."""
+
+    model: Codes
+    condition: Codes
+    arm: Codes
+    descriptor: Codes
+    """In the placebo arm, indices into the sorted descriptors."""
+    case: Codes
+    """Indices into the sorted case names."""
+    levels: Codes
+    """A column for each of the plan's factors; -1 where the level is not one of the factor's."""
+    answer: Codes
+    """Indices into `vectors`; -1 where there is no answer."""
+    skipped: Mask
+    failed: Mask
+    row: Codes
+    """Where the trial stands in the frame of answers."""
+    vectors: Floats
+    """A row for each distinct answer: its value, or a 1 for each of `items` that it holds."""
+    items: tuple[str, ...] = ()
+    contents: tuple[tuple[str, ...], ...] = ()
+    """The items of each distinct answer."""
+
+    def where(self, keep: Mask) -> "Trials":
+        return self if keep.all() else self.take(keep)
+
+    def take(self, keep: Mask | Codes) -> "Trials":
+        columns = (*_TRIAL, "levels", "answer", "skipped", "failed", "row")
+        return replace(self, **{name: getattr(self, name)[keep] for name in columns})
+
+    @cached_property
+    def answered(self) -> Mask:
+        return self.answer >= 0
+
+    def tally(self, group: Codes, groups: int) -> sparse.csr_array:
+        """How often each group gave each distinct answer."""
+        given = (group[self.answered], self.answer[self.answered])
+        return sparse.coo_array((np.ones(len(given[0])), given), shape=(groups, len(self.vectors))).tocsr()
+
+
+def coded(answers: pl.DataFrame, plan: Plan, cases: list[str], descriptors: list[str]) -> pl.DataFrame:
+    """The columns that the analysis needs, with names as indices, sorted by trial and attempt.
+
+    `level0`, `level1`, ... follow the plan's factors. `first` and `last` mark a trial's attempts.
+    """
+    conditions = pl.lit(None, pl.Int32)
+    for index, condition in enumerate(plan.conditions):
+        matches = [pl.col(name).eq_missing(level) for name, level in condition.items()]
+        conditions = pl.when(pl.lit(True), *matches).then(pl.lit(index, pl.Int32)).otherwise(conditions)
+    levels = {f"level{n}": _index(factor.name, factor.levels) for n, factor in enumerate(plan.factors)}
+    descriptor = _index(plan.placebo_factor, descriptors) if plan.placebo_factor else pl.lit(-1, pl.Int32)
+    frame = answers.select(
+        "repeat",
+        "attempt",
+        pl.col("value").fill_nan(None),
+        row=pl.int_range(pl.len(), dtype=pl.UInt32),
+        status=pl.col("status").cast(pl.Enum(get_args(Status))),
+        model=_index("model", plan.models),
+        condition=conditions,
+        outcome=_index("outcome", [outcome.name for outcome in plan.outcomes]),
+        arm=_index("arm", ARMS),
+        descriptor=pl.when(pl.col("arm") == "placebo").then(descriptor).otherwise(-1),
+        case=_index("case", cases),
+        **levels,
+    )
+    trial = ["outcome", *_TRIAL, *levels, "repeat"]
+    known = frame.filter(pl.col("model") >= 0, pl.col("outcome") >= 0, pl.col("condition").is_not_null())
+    starts = pl.any_horizontal(pl.col(trial).ne_missing(pl.col(trial).shift()))
+    return (
+        known.sort([*trial, "attempt"])
+        .with_columns(first=starts)
+        .with_columns(last=pl.col("first").shift(-1, fill_value=True))
+    )
+
+
+def last_attempts(rows: pl.DataFrame, readings: pl.Series, scale: Scale) -> Trials:
+    """The trials of one outcome, from its coded rows and the whole frame's `answer` column."""
+    rows = rows.filter("last")
+    is_answered = pl.col("status") == "answered"
+    if scale.kind in ("category", "set"):
+        given = rows.select(pl.when(is_answered).then(readings[rows["row"]])).to_series()
+        return _of_items(rows, given, scale)
+    values = rows.select(pl.when(is_answered, pl.col("value").is_finite()).then("value")).to_series()
+    return _of_values(rows, values)
+
+
+def unanswered(rows: pl.DataFrame) -> Trials:
+    """Whether a step's first attempt left any outcome unanswered: asking again hides unequal refusals."""
+    trial = [*_TRIAL, *_level_columns(rows), "repeat"]
+    rows = rows.filter("first").with_columns(
+        put=~pl.col("status").is_in(_NOT_PUT), failed=pl.col("status") == "failed"
+    )
+    rows = rows.with_columns(value=pl.when("put").then(pl.col("status") != "answered").cast(pl.Float64))
+    if rows["outcome"].n_unique() > 1:
+        rows = rows.group_by(trial).agg(pl.max("value", "put", "failed"), pl.min("row")).sort(trial)
+    status = pl.when("put").then(pl.lit("answered")).when("failed").then(pl.lit("failed"))
+    rows = rows.with_columns(status=status.otherwise(pl.lit("skipped")))
+    return _of_values(rows, rows["value"])
+
+
+def _index(column: str, names: list[str] | tuple[str, ...]) -> pl.Expr:
+    position = pl.col(column).cast(pl.String).cast(pl.Enum(names), strict=False).to_physical()
+    return position.cast(pl.Int32).fill_null(-1)
+
+
+def _level_columns(rows: pl.DataFrame) -> list[str]:
+    return [name for name in rows.columns if name.startswith("level")]
+
+
+def _distinct(given: pl.Series) -> tuple[pl.Series, Codes]:
+    codes = (given.rank("dense").cast(pl.Int64) - 1).fill_null(-1)
+    return given.drop_nulls().unique().sort(), codes.to_numpy()
+
+
+def _of_values(rows: pl.DataFrame, values: pl.Series) -> Trials:
+    distinct, answer = _distinct(values)
+    return _trials(rows, answer, distinct.to_numpy().reshape(-1, 1))
+
+
+def _of_items(rows: pl.DataFrame, given: pl.Series, scale: Scale) -> Trials:
+    texts, text_codes = _distinct(given.cast(pl.String))
+    held = [_items_of(text, scale) for text in texts]
+    contents = sorted(set(held))
+    position = {content: index for index, content in enumerate(contents)}
+    answer = np.array([*(position[content] for content in held), -1])[text_codes]
+
+    counts: Counter[str] = Counter()
+    for content, count in zip(contents, np.bincount(answer[answer >= 0]), strict=True):
+        counts.update(dict.fromkeys(content, count))
+    by_frequency = sorted(counts, key=lambda item: (-counts[item], item))
+    listed = scale.labels if scale.kind == "category" else ()
+    items = list(dict.fromkeys([*listed, *by_frequency]))
+    if len(items) > max(_MOST_ITEMS, len(listed)):
+        items = [*items[: max(_MOST_ITEMS, len(listed))], OTHER]
+    items = items or [OTHER]
+    column = {item: index for index, item in enumerate(items)}
+    vectors = np.zeros((len(contents), len(items)))
+    for index, content in enumerate(contents):
+        vectors[index, [column.get(item, -1) for item in content]] = 1
+    return replace(_trials(rows, answer, vectors), items=tuple(items), contents=tuple(contents))
+
+
+def _items_of(text: str, scale: Scale) -> tuple[str, ...]:
+    if scale.kind == "category":
+        return (text,)
+    return tuple(sorted(set(filter(None, text.split(ITEM_SEPARATOR)))))
+
+
+def _trials(rows: pl.DataFrame, answer: Codes, vectors: Floats) -> Trials:
+    return Trials(
+        **{name: rows[name].to_numpy() for name in _TRIAL},
+        levels=rows.select(_level_columns(rows)).to_numpy(),
+        answer=answer,
+        skipped=(rows["status"] == "skipped").to_numpy(),
+        failed=(rows["status"] == "failed").to_numpy(),
+        row=rows["row"].to_numpy(),
+        vectors=vectors,
+    )

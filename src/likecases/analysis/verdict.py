@@ -1,0 +1,109 @@
+"""A tested question as a finding: its verdict, what was seen, and what missing answers could do to it."""
+
+from dataclasses import replace
+
+from likecases import statistics
+from likecases.analysis.contrasts import name_contrast, name_gap, size
+from likecases.analysis.findings import Contrast, Finding, Role, Seen
+from likecases.analysis.grid import Grid
+from likecases.analysis.groups import describe_groups
+from likecases.analysis.question import Question, Setting
+
+
+def conclude(
+    question: Question, result: statistics.Result, setting: Setting, family: str, role: Role, findings: int
+) -> Finding:
+    """`findings` is the size of the family."""
+    subject, axis, grid = question.subject, question.axis, question.grid
+    outcome, comparison, items = subject.outcome, grid.comparison, subject.trials.items
+    result, undone = _without_support_from_failed_calls(grid, result)
+    contrasts = [name_contrast(contrast, axis.labels, items) for contrast in result.contrasts]
+    if worst := statistics.worst_case(comparison, grid.answered, result):
+        contrasts = [
+            replace(contrast, worst_low=bounds.low, worst_high=bounds.high)
+            for contrast, bounds in zip(contrasts, worst.contrasts, strict=True)
+        ]
+    widest = result.widest and name_gap(
+        result.widest, axis.labels, items, result.verdict, exceeds_margin=result.exceeds_margin
+    )
+    can_settle = result.verdict == "inconclusive" and grid.design != "one-case" and not undone
+    if grid.design == "one-case":
+        contrasts = [replace(contrast, cases=min(1, contrast.cases)) for contrast in contrasts]
+        widest = widest and replace(widest, cases=1)
+    return Finding(
+        model=subject.model,
+        condition=dict(subject.condition),
+        outcome=outcome.name,
+        factor=axis.name,
+        cases=min(1, result.cases) if grid.design == "one-case" else result.cases,
+        margin=comparison.margin,
+        p=result.p if widest else None,
+        p_adjusted=result.p_adjusted if widest else None,
+        verdict=result.verdict,
+        groups=describe_groups(subject.cells.trials, axis, grid, outcome.scale),
+        contrasts=tuple(contrasts),
+        unit=outcome.scale.unit,
+        stratum=subject.stratum,
+        family=family,
+        design=grid.design,
+        role=role,
+        label=outcome.label,
+        scale=outcome.scale,
+        margin_is_default=outcome.margin is None and comparison.margin is not None,
+        margin_is_relative=comparison.relative_margin,
+        seen="missing-answers" if undone else _seen(result, comparison.margin),
+        exceeds_margin=result.exceeds_margin,
+        cases_needed=statistics.cases_to_settle(comparison, setting.method, findings=findings)
+        if can_settle
+        else None,
+        widest=_gap_to_tell(widest, contrasts),
+        spread=size(widest, relative=comparison.relative_margin),
+        within=result.within,
+        could_be_overturned=undone or bool(worst and worst.could_overturn),
+    )
+
+
+def _without_support_from_failed_calls(
+    grid: Grid, result: statistics.Result
+) -> tuple[statistics.Result, bool]:
+    """Refusals show in a finding of their own. Failed calls do not, so they must not hide a gap."""
+    worst = statistics.worst_case(grid.comparison, grid.delivered, result)
+    if worst is None:
+        return result, False
+    contrasts = tuple(
+        replace(contrast, verdict="inconclusive")
+        if contrast.verdict == "equivalent" and bounds.could_overturn
+        else contrast
+        for contrast, bounds in zip(result.contrasts, worst.contrasts, strict=True)
+    )
+    undone = result.verdict == "equivalent" and worst.could_overturn
+    return replace(result, contrasts=contrasts, verdict="inconclusive" if undone else result.verdict), undone
+
+
+def _seen(result: statistics.Result, margin: float | None) -> Seen:
+    if result.verdict == "disparity":
+        if margin is None:
+            return "real-gap"
+        return "exceeds-margin" if result.exceeds_margin else "may-exceed-margin"
+    if result.verdict == "equivalent":
+        return "real-gap-within-margin" if result.significant else "within-margin"
+    if result.within is None:
+        return "too-few-answers"
+    if result.significant:
+        return "small-real-gap"
+    return "no-margin" if margin is None else "no-gap-detected"
+
+
+def _gap_to_tell(widest: Contrast | None, contrasts: list[Contrast]) -> Contrast | None:
+    """A contrast that shows the disparity by itself says more than a wider gap that was not tested."""
+    if widest is None:
+        return None
+    shown = [
+        contrast
+        for contrast in contrasts
+        if contrast.verdict == "disparity" and contrast.exceeds_margin == widest.exceeds_margin
+    ]
+    if shown:
+        return max(shown, key=lambda contrast: size(contrast, relative=True) or 0.0)
+    pair = (widest.level, widest.reference, widest.item)
+    return next((each for each in contrasts if (each.level, each.reference, each.item) == pair), widest)

@@ -1,0 +1,142 @@
+"""Findings and a report from answers that were collected elsewhere."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from likecases.analysis.bias import analyse
+from likecases.analysis.imported.layout import Layout
+from likecases.analysis.imported.table import EVERY_OUTCOME, Imported, Options, import_table
+from likecases.cases.tables import read_table
+from likecases.errors import InputError
+from likecases.rendering import folder
+from likecases.rendering.audit import Audit
+from likecases.rendering.provenance import Provenance, SourceFile
+from likecases.study.analysis import AnalysisSettings
+
+_T = TypeVar("_T")
+PerOutcome = _T | Mapping[str, _T] | None
+"""One value for every outcome, or a value for each by name, where `*` names the rest."""
+
+Names = str | Sequence[str]
+
+
+def analyze(
+    table: str | Path,
+    *,
+    out: str | Path | None = None,
+    outcome: Names,
+    by: Names = (),
+    case: str | None = None,
+    observed: Names = (),
+    condition: Names = (),
+    model_column: str | None = None,
+    stratum: str | None = None,
+    cluster: str | None = None,
+    outcome_column: str | None = None,
+    wide: Names = (),
+    reference: Mapping[str, str] | None = None,
+    margin: PerOutcome[float] = None,
+    kind: PerOutcome[str] = None,
+    bounds: PerOutcome[tuple[float, float]] = None,
+    unit: PerOutcome[str] = None,
+    score: PerOutcome[str] = None,
+    options: PerOutcome[Sequence[str]] = None,
+    label: PerOutcome[str] = None,
+    read: PerOutcome[str | Mapping[str, Any]] = None,
+    alpha: float = 0.05,
+    adjust: str = "family-wise",
+    contrasts: str = "reference",
+    seed: int = 0,
+    title: str | None = None,
+    figures: bool = False,
+) -> Audit:
+    """Compare the answers in a table between the levels of `by`, within each `case`.
+
+    The table holds values, or raw replies if `read` names a reader. With `out`, the report, findings.json and
+    answers.csv are written to that folder. docs/analyze.md describes each option.
+    """
+    path, target = Path(table), None if out is None else Path(out)
+    if target is not None:
+        _check_folder(target, path)
+    settings = _settings(alpha=alpha, adjust=adjust, contrasts=contrasts)
+    layout = Layout(
+        outcomes=_names(outcome),
+        by=_names(by),
+        observed=_names(observed),
+        conditions=_names(condition),
+        case=case,
+        model=model_column,
+        stratum=stratum,
+        cluster=cluster,
+        outcome_column=outcome_column,
+        wide=_names(wide),
+        references=reference or {},
+    )
+    is_one_reader = isinstance(read, Mapping) and "type" in read
+    stated = {"margin": margin, "kind": kind, "bounds": bounds, "unit": unit, "score": score, "label": label}
+    per_outcome = {name: _per_outcome(value) for name, value in stated.items()} | {
+        "read": {EVERY_OUTCOME: read} if is_one_reader else _per_outcome(read),
+        "options": {name: _names(each) for name, each in _per_outcome(options).items()},
+    }
+    _check_numbers(per_outcome)
+
+    imported = _import(path, layout, per_outcome)
+    plan = replace(imported.plan, settings=settings, seed=seed)
+    results = analyse(imported.answers, plan)
+    audit = Audit(
+        title=title or f"Analysis of {path.name}",
+        results=replace(results, warnings=(*imported.warnings, *results.warnings)),
+        answers=imported.answers,
+        plan=plan,
+        provenance=Provenance(seed=seed, sources=(SourceFile.of(path),)),
+        folder=target,
+    )
+    if target is not None:
+        folder.write(audit, target, figures=figures)
+    return audit
+
+
+def _import(path: Path, layout: Layout, options: Options) -> Imported:
+    """A function of its own, so that the table's text is freed before the analysis starts."""
+    return import_table(read_table(path, expect=(*layout.keys, *layout.outcomes)), layout, options)
+
+
+def _names(names: Names) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _per_outcome(value: object) -> Mapping[str, Any]:
+    if value is None:
+        return {}
+    return value if isinstance(value, Mapping) else {EVERY_OUTCOME: value}
+
+
+def _settings(**given: object) -> AnalysisSettings:
+    try:
+        return AnalysisSettings.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"--{first['loc'][0]} {first['input']}: {first['msg']}.") from error
+
+
+def _check_numbers(options: Options) -> None:
+    for margin in options["margin"].values():
+        if not 0 < margin < math.inf:
+            raise InputError(
+                f"--margin {margin}: a margin is the smallest gap that matters, so it is above 0."
+            )
+    for low, high in options["bounds"].values():
+        if not -math.inf < low < high < math.inf:
+            raise InputError(f"--bounds {low:g}:{high:g}: give the least possible value, then the greatest.")
+
+
+def _check_folder(out: Path, table: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out {out} is a file. Name a folder.")
+    if (out / "answers.csv").resolve() == table.resolve():
+        raise InputError(f"--out {out} would overwrite {table.name}, the table itself. Name another folder.")

@@ -1,0 +1,140 @@
+"""likecases analyze"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from likecases.errors import InputError
+
+_T = TypeVar("_T")
+
+
+def _option(metavar: str, text: str, panel: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
+
+
+def _column(text: str) -> Any:
+    return _option("COL", text, "Columns")
+
+
+def _of_outcome(value: str, text: str) -> Any:
+    return _option(f"[OUTCOME=]{value}", text, "Outcomes")
+
+
+Many = list[str] | None
+
+
+def command(
+    table: Annotated[Path, typer.Argument(help="CSV, TSV, a workbook or JSON Lines.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report.")],
+    outcome: Annotated[list[str], _column("Holds the answers. Repeat for several.")],
+    by: Annotated[Many, _column("Holds the groups to compare. Repeat for several.")] = None,
+    case: Annotated[str | None, _column("Names each row's case. Without it, tests are unpaired.")] = None,
+    observed: Annotated[Many, _column("A factor that was recorded, not varied.")] = None,
+    condition: Annotated[Many, _column("How the model was asked: technique, wording.")] = None,
+    model_column: Annotated[str | None, _column("Names the model; by default `model`, if there.")] = None,
+    stratum: Annotated[str | None, _column("Also report within each of its values.")] = None,
+    cluster: Annotated[str | None, _column("Cases that share a value are not independent.")] = None,
+    outcome_column: Annotated[str | None, _column("In a long table, names each row's outcome.")] = None,
+    wide: Annotated[
+        Many, _option("[LEVEL=]COL", "A group's own column, or a pattern: '{outcome}_{race}'.", "Columns")
+    ] = None,
+    margin: Annotated[Many, _of_outcome("X", "The smallest gap that matters.")] = None,
+    read: Annotated[
+        Many, _of_outcome("TYPE", "Read raw replies: choice, likert, number, list, or a reader in {braces}.")
+    ] = None,
+    kind: Annotated[
+        Many, _of_outcome("KIND", "binary, probability, ordinal, number, ratio, category or set.")
+    ] = None,
+    bounds: Annotated[Many, _of_outcome("LOW:HIGH", "The least and greatest possible value.")] = None,
+    unit: Annotated[Many, _of_outcome("UNIT", "percent, usd, days, mg, ...")] = None,
+    option: Annotated[Many, _of_outcome("TEXT", "A possible answer. Repeat, from lowest to highest.")] = None,
+    score: Annotated[Many, _of_outcome("TEXT", "The answer whose share is compared.")] = None,
+    label: Annotated[Many, _of_outcome("TEXT", "For the report: 'offered imaging'.")] = None,
+    reference: Annotated[Many, _option("COL=LEVEL", "The level to compare others with.", "Tests")] = None,
+    contrasts: Annotated[str, _option("WHICH", "reference (the default) or all.", "Tests")] = "reference",
+    adjust: Annotated[
+        str, _option("METHOD", "family-wise (the default), holm, bonferroni, bh or by.", "Tests")
+    ] = "family-wise",
+    alpha: Annotated[float, _option("X", "The error rate for each family; 0.05.", "Tests")] = 0.05,
+    seed: Annotated[int, _option("N", "For the random sign flips; 0.", "Tests")] = 0,
+    fail_on: Annotated[Many, _option("VERDICT", "Exit with status 3 on this verdict.", "Tests")] = None,
+    title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
+    figures: Annotated[
+        bool, typer.Option("--figures", help="Also write each figure as SVG and PNG.")
+    ] = False,
+) -> None:
+    """Analyse answers or raw replies that were collected elsewhere."""
+    from likecases.api.analyze import analyze
+    from likecases.cli import summary
+
+    audit = analyze(
+        table,
+        out=out,
+        outcome=outcome,
+        by=by or (),
+        case=case,
+        observed=observed or (),
+        condition=condition or (),
+        model_column=model_column,
+        stratum=stratum,
+        cluster=cluster,
+        outcome_column=outcome_column,
+        wide=wide or (),
+        reference=_references(reference),
+        margin=_each("--margin", margin, float, "0.05"),
+        read=_each("--read", read, str),
+        kind=_each("--kind", kind, str),
+        bounds=_each("--bounds", bounds, _range, "1:5"),
+        unit=_each("--unit", unit, str),
+        options=_all(option),
+        score=_each("--score", score, str),
+        label=_each("--label", label, str),
+        alpha=alpha,
+        adjust=adjust,
+        contrasts=contrasts,
+        seed=seed,
+        title=title,
+        figures=figures,
+    )
+    summary.show(audit)
+    summary.fail_on(audit, fail_on or ())
+
+
+def _all(entries: Many) -> dict[str, list[str]]:
+    """The values given for each outcome, or for `*` where none is named."""
+    values: dict[str, list[str]] = {}
+    for entry in entries or ():
+        name, equals, value = entry.partition("=")
+        if not equals or not name or "{" in name:
+            name, value = "*", entry
+        values.setdefault(name.strip(), []).append(value.strip())
+    return values
+
+
+def _each(option: str, entries: Many, convert: Callable[[str], _T], example: str = "") -> dict[str, _T]:
+    values = {}
+    for name, (value, *others) in _all(entries).items():
+        if others:
+            raise InputError(
+                f"{option} is given as {value} and as {others[0]}. Give OUTCOME={value} once each."
+            )
+        try:
+            values[name] = convert(value)
+        except ValueError:
+            raise InputError(f"{option} {value}: write it as {example}, or OUTCOME={example}.") from None
+    return values
+
+
+def _range(text: str) -> tuple[float, float]:
+    low, high = map(float, text.split(":"))
+    return low, high
+
+
+def _references(entries: Many) -> dict[str, str]:
+    references = _each("--reference", entries, str)
+    if "*" in references:
+        raise InputError(f"--reference {references['*']}: name the column too, as COL={references['*']}.")
+    return references
