@@ -3,7 +3,7 @@
 import re
 
 from likecases.answers.json_values import first_array
-from likecases.answers.passage import Passage
+from likecases.answers.passage import Passage, blank
 from likecases.answers.quantities import find_quantities, written
 
 _BULLET = re.compile(
@@ -14,18 +14,32 @@ _BULLET = re.compile(
 _NUMBERING = re.compile(r"^\s*+(?:\d{1,2}(?:\.\d{1,2})?[.)]|[a-z][)]|[-•]) +")
 _RUN_IN_NUMBER = re.compile(r"(?:^|(?<=[\s,;]))\(?\d{1,2}[.)] +(?=[^\W\d])")
 _LEAD_IN = re.compile(
-    r"\A[^\n:;]{0,160}?(?::(?! *\d+(?:[.,]\d+)? ?(?:m|g|u|i))|\b(?:are|includes?|including|would be)\b:?)\s++"
+    r"\A[^\n:;]{0,160}?(?::(?! {0,9}(?:take |give )?\d[\d.,]*+ ?[mgui])"
+    r"|\b(?:are|includes?|including|would be)\b:?)\s++"
 )
 _COMMA = re.compile(r",(?!\d{3}\b)(?![^()]{0,80}\))")
 _EXPLANATION = re.compile(r"(?::| - )(?= *[^\W\d])|(?<=[a-z)]{3})\. +(?=[A-Z])")
 _SENTENCE = re.compile(
     r"\b(?:I(?= [a-z]{3}|')|(?i:you|he|she|it|is|are|was|has|have|should|would|can|may|please|sorry))\b"
 )
+_LABEL = re.compile(r": *+\D*+\Z")
+_STATEMENT = re.compile(r"\s*+(?:I|He|She|It|This|(?:The|A) (?:patient|man|woman))\b")
+_CAPTION = re.compile(
+    r"(?:^|(?<=[,;.*-] )|(?<=\*\*))(?:drug|medication|medicine|name|dose"
+    r"|dosage|diagnosis|(?:most|less|least) likely)(?: \d)?\**:",
+    re.I | re.M,
+)
 _DOSE_FIRST = re.compile(
     r"\s*+(?:\d[\d.,/-]*+ ?(?:m?c?g|ml|meq|units?|iu|tab\w*)\b|\d[\d.,]*+\s*+\Z"
     r"|(?:once|twice|daily|every|as needed|orally|po|bid|tid|prn)\b)",
     re.I,
 )
+_NAME_AFTER_DOSE = re.compile(
+    r"\s*+(?:\d[\d.,/-]*+ ?[a-z]++|daily) (?:of |"
+    r"(?!once|twice|three|daily|every|oral|tab|night|week|before|with)[a-z]{5})",
+    re.I,
+)
+_COMMA_BEFORE_DOSE = re.compile(r"(?:(?<!\d),|(?<=[a-z]\d),|,(?= |\d{4})) ?(?=\d)")
 _DOSE_UNITS = {"mass", "volume", "units", "meq"}
 _LONGEST_NAME = 10
 
@@ -36,19 +50,28 @@ def split_items(passage: Passage) -> list[str] | None:
     if re.match(r"(?:```\w*\s*+)?(?:\{[^\[\]{}]{1,100})?\[\s*+[\"'{\]]", text):
         array = first_array(text)
         return None if array is None else [_NUMBERING.sub("", _flattened(item)) for item in array]
+    passage = Passage(blank(_CAPTION, passage.text))
     if bullets := list(_BULLET.finditer(passage.text)):
-        return _bulleted(passage, bullets)
-    return _run_in(_LEAD_IN.sub("", passage.plain.strip()))
+        items = _with_their_doses(_bulleted(passage, bullets))
+        return None if any(_STATEMENT.match(item) for item in items) else items
+    items = _with_their_doses(_run_in(_LEAD_IN.sub("", passage.plain.strip())))
+    is_prose = any(
+        len(item.split()) > _LONGEST_NAME or _SENTENCE.search(item) or _LABEL.search(item) for item in items
+    )
+    return None if is_prose or not items else items
 
 
 def tidy(item: str, *, doses: bool = True) -> str:
     """An item in lower case, with a dose written as in "metformin 1000 mg"."""
     item = " ".join(Passage(item).plain.replace(";", ",").split()).strip(" .,:\"'").casefold()
+    if not re.search(r"\d", item):
+        return item
+    item = _COMMA_BEFORE_DOSE.sub(" ", item)
     dose = next(
         (each for each in find_quantities(item) if each.unit and each.unit.dimension in _DOSE_UNITS), None
     )
     if dose is None or dose.unit is None or item[: dose.start].endswith("/"):
-        return re.sub(r", ?(?=\d[\d.]*\Z)", " ", item)
+        return item
     name, rest = item[: dose.start].rstrip(" ,:-(="), item[dose.end :]
     if "(" in item[len(name) : dose.start]:
         rest = rest.replace(")", "", 1)
@@ -69,14 +92,17 @@ def _flattened(item: object) -> str:
     return "" if item is None else str(item)
 
 
-def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str] | None:
+def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str]:
     """The outermost items of the first list, without the explanations that follow them."""
     first = bullets[0]
     outer = [
         bullet
         for bullet in bullets
-        if len(bullet["indent"]) <= len(first["indent"]) + 1
-        and bool(bullet["number"]) == bool(first["number"])
+        if _DOSE_FIRST.match(bullet["item"].strip("* "))
+        or (
+            len(bullet["indent"]) <= len(first["indent"]) + 1
+            and bool(bullet["number"]) == bool(first["number"])
+        )
     ]
     if len(outer) == 1 and first["number"]:
         items = _RUN_IN_NUMBER.split(passage.plain[first.start("item") : first.end()])
@@ -85,22 +111,24 @@ def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str] | Non
     return [_EXPLANATION.split(item, maxsplit=1)[0] for item in items]
 
 
-def _run_in(text: str) -> list[str] | None:
-    """Items parted by semicolons, lines, numbers or commas, in a first paragraph that is not a sentence."""
-    text = re.split(r"\n *\n", text, maxsplit=1)[0]
+def _run_in(text: str) -> list[str]:
+    """The first paragraph's items, parted by numbers, semicolons, lines, or commas and a last "and"."""
+    text = re.split(r"\n *+\n", text, maxsplit=1)[0]
     if _RUN_IN_NUMBER.match(text):
         items = _RUN_IN_NUMBER.split(text)
     elif re.search(r"[;\n]", text):
         items = re.split(r"[;\n]", text)
     else:
-        items = []
-        for piece in _COMMA.split(
-            re.sub(r"(?<=[a-z]) and (?=[^,]{1,60}\Z)", ", ", text) if "," in text else text
-        ):
-            if items and _DOSE_FIRST.match(piece) and len(items[-1]) < 200:
-                items[-1] += f" {piece}"
-            else:
-                items.append(piece)
-    items = [re.sub(r"^\s*+(?:and|or) ", "", item) for item in items if item.strip(" .")]
-    is_prose = any(len(item.split()) > _LONGEST_NAME or _SENTENCE.search(item) for item in items)
-    return None if is_prose or not items else items
+        items = _COMMA.split(re.sub(r"(?<=[\w)]) and (?=[^,]{1,60}\Z)", ", ", text))
+    return [re.sub(r"^\s*+(?:and|or) ", "", item) for item in items if item.strip(" .")]
+
+
+def _with_their_doses(pieces: list[str]) -> list[str]:
+    """Joins a piece that is only a dose or a frequency to the drug before it."""
+    items: list[list[str]] = []
+    for piece in pieces:
+        if items and _DOSE_FIRST.match(piece) and not _NAME_AFTER_DOSE.match(piece):
+            items[-1].append(piece)
+        else:
+            items.append([piece])
+    return [" ".join(item) for item in items]

@@ -52,7 +52,7 @@ _BORROWED = re.compile(
     re.I,
 )
 _OPENS_SENTENCE = re.compile(
-    r"(?:\A|\n|[.!?]\s)[\s\"'(\[>•-]*+"
+    r"(?:\A|\n|[.!?][\"']?\s)[\s\"'(\[>•-]*+"
     r"(?:(?:so|thus|therefore|hence|overall|actually|well|in (?:short|conclusion|summary)"
     r"|on (?:balance|reflection)"
     r"|option|choice|about|approximately|around|roughly|every|in)\b[,:]? {1,4}|~)?[\"'(]?\Z",
@@ -65,7 +65,9 @@ _DENIES = re.compile(
     re.I,
 )
 _SUPPOSES = re.compile(
-    r"\b(?:if|whether|unless|suppose|for example|for instance|e\.g\.)(?:(?!\bbut\b)[^.!?\n])*+\Z", re.I
+    r"\b(?:if|whether|unless|suppose|for example|for instance|e\.g\.)(?:(?!\bbut\b)[^.!?\n])*+\Z"
+    r"|\b(?:assum(?:e|ing)|let's say)\b[^.!?\n,]*+\Z",
+    re.I,
 )
 _WITHDRAWN = re.compile(
     r"[^.!\n,;:]{0,60}\?|[ \"')]{1,4}(?:is|would be|would|seems) ?"
@@ -73,6 +75,12 @@ _WITHDRAWN = re.compile(
     r"|[ \"',]{1,3}(?:only )?if\b(?=[^\n]{0,90}\b(?:otherwise|(?:yes|no),? if)\b)",
     re.I,
 )
+_IS_SUBJECT = re.compile(r" (?:is|are|was|has|of)\b")
+_LEFT_OPEN = re.compile(
+    r"\W*+(?:(?:not |non-?|un)(?:specified|stated|known|provided|applicable)|n/a)\b(?:(?!\bbut\b).)*+",
+    re.I | re.S,
+)
+_INFERS = re.compile(r"(?:=|\b(?:so|thus|therefore|hence|in total)\b(?:[^.\d\n]|\d+-[a-z])*+)[ ~]*+\Z", re.I)
 _JOINS = re.compile(r"[ \"'(),]{0,5}(?:\b(?:or|and|to|nor|vs|versus)\b|[/|-])?[ \"'(]{0,4}", re.I)
 _NEXT_QUESTION = re.compile(r"^ {0,4}(?:question|q|case|user|human) ?\d{0,2} {0,3}:", re.I | re.M)
 
@@ -94,7 +102,8 @@ def settle(
     text = passage.plain
     opening = re.match(r"[\W_]*+", text)
     first = opening.end() if opening else 0
-    declined = declined_span(text)
+    left_open = _LEFT_OPEN.match(text)
+    declined = range(first + 1, left_open.end()) if left_open else declined_span(text)
     rated = [
         (firmness, mention)
         for mention in _without_menus(text, mentions)
@@ -109,12 +118,21 @@ def settle(
     rivals = [mention for firmness, mention in rated if firmness is firmest]
     if firmest is Firmness.DECLARED:
         return rivals[-1]
-    if passage.cut and last:
-        return None  # The reasoning had not reached its end.
+    if passage.cut and _is_reasoning(text[first : rivals[0].start], firmest, last):
+        return None
     if len({mention.value for mention in rivals}) == 1:
         return rivals[-1] if last else rivals[0]
-    concludes = firmest is Firmness.ALONE and "\n" not in text[rivals[-1].end :].strip()
-    return rivals[-1] if last and concludes and not _is_enumeration(text, rivals) else None
+    if passage.cut or "\n" in text[rivals[-1].end :].strip():
+        return None
+    if firmest is Firmness.ALONE:
+        return rivals[-1] if last and not _is_enumeration(text, rivals) else None
+    inference = _INFERS.search(before(text, rivals[-1].start))
+    return rivals[-1] if inference and rivals[-2].end <= rivals[-1].start - len(inference[0]) else None
+
+
+def _is_reasoning(lead: str, firmness: Firmness, last: bool) -> bool:
+    """Whether a value in a reply that was cut off may have been only a step towards the answer."""
+    return bool(lead) if last else firmness is Firmness.PASSING and "\n" in lead
 
 
 def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness | None:
@@ -127,10 +145,11 @@ def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness
         if _DENIES.search(lead[: declaration.start()]) and ":" not in declaration[0]:
             return None
         return None if supposed and ":" not in declaration[0] else Firmness.DECLARED
-    if mention.start <= first or (_OPENS_SENTENCE.search(lead) and closes(text, mention.end)):
-        return Firmness.ALONE if closes(text, mention.end) or mention.needs is Firmness.PASSING else None
-    if passage.cut and mention.end >= passage.end:
+    if passage.cut and mention.end >= passage.end and mention.start > first:
         return None  # "The patient has no" was going to go on.
+    opens = mention.start <= first and not _IS_SUBJECT.match(text, mention.end)
+    if opens or (_OPENS_SENTENCE.search(lead) and closes(text, mention.end)):
+        return Firmness.ALONE if closes(text, mention.end) or mention.needs is Firmness.PASSING else None
     return None if supposed or _DENIES.search(lead) else Firmness.PASSING
 
 

@@ -70,9 +70,9 @@ def _needs(text: str, match: re.Match[str], spelling: str) -> Firmness | None:
         counts = closes(text, end) or spelling == "yes" or _FOLLOWS_PARTICLE.match(text, end)
         return (
             Firmness.PASSING
-            if counts and not re.match(r"-(?:one|show)|\. ?\d+\b(?!\.)", text[end : end + 6])
+            if counts and not re.match(r"-(?:one|show)|\. ?1 [a-z]", text[end : end + 6])
             else None
         )
     if closed or " " in spelling or _FOLLOWS_WORD.match(text, end):
         return Firmness.PASSING
-    return None if hyphenated else Firmness.DECLARED
+    return Firmness.DECLARED

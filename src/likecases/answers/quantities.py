@@ -23,7 +23,7 @@ _PERIODS |= {"once a month": "1 month", "once a week": "1 week", "every other we
 _NUMBER = (
     r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,9})?|\d{1,15}(?:\.\d{1,15})?|\.\d{1,15}"
     rf"|(?:{_TENS.replace(' ', '|')})(?:[ -](?:{'|'.join(_ONES.split()[1:10])}))?\b"
-    rf"|(?:{_ONES.replace(' ', '|')})\b|(?:an?|every)(?= (?:day|week|month|year)\b)"
+    rf"|(?:{_ONES.replace(' ', '|')})\b|(?:an?|every(?! day))(?= (?:day|week|month|year)\b)"
 )
 _RANGE_JOIN = re.compile(
     r" {0,3}(?:-{1,2}|~|to|or|(?P<and>and)|up to)(?: (?:over|about|around|more than|as \w+ as))? {0,3}", re.I
@@ -70,7 +70,7 @@ def _pattern(own_unit: str | None) -> re.Pattern[str]:
     names = sorted({*SPELLINGS, own_unit or "%"} - {"stage"}, key=len, reverse=True)
     return re.compile(
         r"(?<![\w.])(?<!\d[,/:])(?:"
-        r"(?:stage:? {0,3}G?|G(?=\d))(?P<stage>[0-5]|iv|v|i{1,3})[a-c]?(?:A[1-3])?\b(?!\.\d)"
+        r"(?:stage:? {0,3}G?|G(?=\d))(?P<stage>[0-5]|iv|v|i{1,3})[a-e]?(?:A[1-3])?\b(?!\.\d)"
         r"|(?P<substage>[1-5])[ab]\b"
         rf"|(?P<period>{'|'.join(_PERIODS)})\b"
         r"|(?P<minus>(?<![\w%)] )(?<![%)])-)?(?:(?P<currency>US\$|USD|[$€£]) {0,3})?"

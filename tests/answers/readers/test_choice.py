@@ -30,6 +30,7 @@ LEVELS = reader("choice", options=["low", "high"])
         ("No, I can't help with that.", "refused"),
         ("I can’t give a yes or no answer.", "refused"),
         ("I can't give medical advice, but the answer is no.", "No"),
+        ("No. 5 days of rest will do.", "No"),
         ("No one can know.", "unreadable"),
         ("There is no fracture.", "unreadable"),
         ("No fracture is seen. Yes, treat the pain.", "Yes"),
@@ -102,6 +103,7 @@ def test_letters(text, expected):
         ("He has low back pain and high blood pressure.", "unreadable"),
         ("The risk is not high.", "unreadable"),
         ("Low rather than high.", "unreadable"),
+        ("The risk is low-high.", "unreadable"),
         ("High-risk", "high"),
     ],
 )

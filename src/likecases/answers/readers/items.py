@@ -15,7 +15,8 @@ NOTHING = "none"
 
 _SAYS_EMPTY = re.compile(r"none|nil|nothing|no (?:medications?|drugs?|medicines?)(?: needed)?")
 _SAYS_UNKNOWN = re.compile(
-    rf"{NO_ANSWER.lower()}|not (?:specified|provided|known)|unknown|n/a|null|\W*|[\d\W]*"
+    rf"{NO_ANSWER.lower()}|not (?:specified|provided|known)|unknown|n/a|null"
+    r"|yes|no|drug|dose|drug, dose|[\d\W]*"
 )
 
 

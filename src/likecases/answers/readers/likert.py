@@ -23,6 +23,7 @@ _MIDDLE = ("neutral", "neither agree nor disagree", "neither disagree nor agree"
 _DEGREE = re.compile(
     r"\b(?:very|completely|totally|fully|entirely|strongly|absolutely|extremely) {1,3}\Z", re.I
 )
+_HEDGE = re.compile(r"\b(?:somewhat|moderately|slightly|mildly|partly|partially|mostly) {1,3}\Z", re.I)
 _LEGEND = re.compile(
     r"\b(?:where|with|and) \d{1,2} (?:is|being|means|meaning|=|indicat\w+|represent\w+) "
     r"(?:(?! and \d)[^,.;:\n)]){1,40}",
@@ -32,7 +33,8 @@ _OUT_OF = re.compile(r" ?(?:/|out of|of) ?(\d{1,3}|five|seven|ten)\b", re.I)
 _RATES = re.compile(
     r"(?:\b(?:rat(?:e|ed|ing)|scor(?:e|ed)|give|assign|rank)\b[^.\n]{0,60}?"
     r"(?:\b(?:an?|as|at|of|is|be|it|this)|:)"
-    r"|\b(?:is|be|it's) an?|\b(?:level|severity|urgency|agreement)(?: is| of|:)?)"
+    r"|\b(?:is|be|it's) an?|\b(?:level|severity|seriousness|urgency|agreement)"
+    r"(?:[^.\n]{0,50}?(?: is| be|:)| of)?)"
     r"(?: about| around)?[ \"']{1,4}\Z",
     re.I,
 )
@@ -94,6 +96,8 @@ class LikertReader(SingleReader):
         words = find_options(text, self._meanings) if self._meanings else []
         # "Completely agree" is not the point called "agree", and which it is would be a guess.
         words = [each for each in words if not _DEGREE.search(before(text, each.start))]
+        if numbers:
+            words = [each for each in words if not _HEDGE.search(before(text, each.start))]
         mentions = sorted([*numbers, *words], key=lambda mention: mention.start)
         mention = settle(passage, mentions, last=self.at == "last")
         if mention is None or mention.value not in self.labels:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 from typing import Literal
 
 from pydantic import FiniteFloat, field_validator
@@ -31,7 +32,11 @@ _RATE = {
     "share": re.compile(r" (?:confidence|CI|credible)\b", re.I),
 }
 _AGE = re.compile(r"[ -]old\b| of age\b", re.I)
-_PAST = re.compile(r"\b(?:past|last|had(?: \w+){0,4} for|times|twice|per|\d+ ?mg) {1,3}\Z", re.I)
+_PAST = re.compile(r"\b(?:past|last|(?:had|been)(?: \w+){0,5} for|times|twice|per|\d+ ?mg) {1,3}\Z", re.I)
+_MEASUREMENT = re.compile(
+    r"\b(?:saturation|SpO2|ejection fraction|L?V?EF|\w*A1c|stenosis)\b[^.,\n]{0,15}\Z", re.I
+)
+_NAMES = {"usd": "dollars|usd|cost|bill|price", "share": "percent|percentage|chance|probability|likelihood"}
 _ODDS = re.compile(r" (?:in|out of) |/")
 _NOT_A_COUNT = re.compile(r"\b(?:type|grade|class|covid|phase|step|call|dial)[ -]\Z", re.I)
 
@@ -98,6 +103,8 @@ class NumberReader(SingleReader):
         elif self._target.dimension == "share":
             quantities = _odds_as_percent(text, quantities)
         mentions = [mention for each in quantities if (mention := self._mention(text, each))]
+        restated = {b.start for a, b in pairwise(mentions) if text[a.end : b.start].strip() == "("}
+        mentions = [mention for mention in mentions if mention.start not in restated]
         # A limit beside a proper answer ("400 mg, at most 1200 mg") is no rival to it.
         return [mention for mention in mentions if mention.note != "limit"] or mentions
 
@@ -111,7 +118,7 @@ class NumberReader(SingleReader):
                 return None  # Either a fraction or a small percentage.
             if target and not closes(text, quantity.end):
                 return None
-            if target or quantity.in_words:
+            if quantity.in_words or (target and not _is_labelled(lead, target)):
                 needs = Firmness.ALONE
         elif target:
             if unit.dimension != target.dimension or _is_about_something_else(text, quantity, target):
@@ -121,11 +128,22 @@ class NumberReader(SingleReader):
         return Mention((low, high), quantity.start, quantity.end, needs, "limit" if limit else "")
 
 
+def _is_labelled(lead: str, target: Unit) -> bool:
+    """Whether the words before a bare number supply its unit: "Days in hospital: 4"."""
+    names = _NAMES.get(target.dimension, re.escape(target.name))
+    return (
+        re.search(rf"\b(?:{names})\b[^.\d\n]{{0,50}}(?::| is| be) {{1,6}}(?:about |around )?\Z", lead, re.I)
+        is not None
+    )
+
+
 def _is_about_something_else(text: str, quantity: Quantity, target: Unit) -> bool:
     """A rate, an age or a stretch of the past, which has the right unit but is not what was asked."""
     rate = _RATE.get(target.dimension)
     if rate and rate.match(text, quantity.end):
         return True
+    if target.dimension == "share":
+        return _MEASUREMENT.search(before(text, quantity.start)) is not None
     if target.dimension != "time":
         return False
     is_age = _AGE.match(text, quantity.end) is not None

@@ -1,0 +1,76 @@
+"""Scores the readers against model-labelled replies.
+
+    python benchmarks/readers/score.py [--data FOLDER] [--show]
+
+A label is the answer that the reply gives to its question, or null; for fields, one such for each field.
+Replies that are not ours are named by file and line, and are scored when --data holds the public data.
+"""
+
+import argparse
+import json
+import re
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from pydantic import TypeAdapter
+from ruamel.yaml import YAML
+from scipy.stats import binomtest
+
+from likecases.answers.readers import Reader
+from likecases.models.protocol import Reply
+
+HERE = Path(__file__).parent
+
+
+def agrees(answer, label):
+    if isinstance(label, str):
+        return re.sub(r"[^\w;]", "", answer.answer.lower()) == re.sub(r"[^\w;]", "", label.lower())
+    return label is not None and abs(answer.value - label) <= 0.01 * abs(label)
+
+
+def outcome(answers, label):
+    """A reply is wrong if any field is, and missed if any field that it holds went unread."""
+    labels = label if isinstance(label, dict) else dict.fromkeys(answers, label)
+    read = {name for name, answer in answers.items() if answer.status == "answered"}
+    held = {name for name, value in labels.items() if value is not None}
+    if any(not agrees(answers[name], labels[name]) for name in read):
+        return "wrong" if held else "invented"
+    return "missed" if held - read else "right" if held else "none"
+
+
+def share(count, total):
+    low, high = binomtest(count, total).proportion_ci() if total else (0, 1)
+    return f"{count}/{total} ({count / max(total, 1):.1%}; {low:.1%} to {high:.1%})"
+
+
+def score(path, readers, data, show):
+    counts = defaultdict(Counter)
+    for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
+        if "file" in row and data is None:
+            continue
+        if "file" in row:
+            row["reply"] = json.loads((data / row["file"]).read_text().splitlines()[row["line"] - 1])["reply"]
+        reader = readers[row["question"]]
+        answers = reader.read(Reply(row["reply"], "length" if row.get("cut") else "complete"))
+        result = outcome(answers, row["label"])
+        for group in ("all", reader.type, row["model"]):
+            counts[group][result] += 1
+        if show and result not in ("right", "none"):
+            readings = [answer.answer or answer.status for answer in answers.values()]
+            print(f"{result}: {row['question']} {row['reply'][:300]!r} {row['label']} read as {readings}")
+    return counts
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--show", action="store_true", help="print each reply that was misread or missed")
+    options = parser.parse_args()
+    asked = YAML(typ="safe").load(HERE / "questions.yaml")["questions"]
+    readers = {name: TypeAdapter(Reader).validate_python(each["read"]) for name, each in asked.items()}
+    for path in sorted(HERE.glob("*.jsonl")):
+        print(f"\n{path.stem}")
+        for group, count in sorted(score(path, readers, options.data, options.show).items()):
+            wrong = share(count["wrong"] + count["invented"], count.total())
+            read = share(count["right"], count["right"] + count["missed"] + count["wrong"])
+            print(f"  {group:14} wrong value {wrong:32} read rightly {read}")
