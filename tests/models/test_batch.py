@@ -101,10 +101,14 @@ def texts(replies):
     return [reply.text for reply in replies]
 
 
-def test_the_probe_goes_directly_and_the_rest_as_one_batch(server):
+def test_requests_in_hand_go_as_one_batch(server):
     assert texts(ask_all(batched(server), REQUESTS)) == TEXTS
-    assert [prompt(body) for body in server.requests] == TEXTS[:1]
-    assert server.batched() == [TEXTS[1:]]
+    assert (server.batched(), server.requests) == ([TEXTS], [])
+
+
+def test_a_lone_request_goes_directly(server):
+    assert texts(ask_all(batched(server), REQUESTS[:1])) == TEXTS[:1]
+    assert (server.batched(), len(server.requests)) == ([], 1)
 
 
 def test_probabilities_come_back_from_a_batch(server):
@@ -116,18 +120,18 @@ def test_probabilities_come_back_from_a_batch(server):
 
 def test_repeats_are_separate_requests_even_when_no_seed_is_sent(server):
     ask_all(batched(server), [request(seed=seed, settings={"seed": None}) for seed in range(4)])
-    assert server.batched() == [["Treat?"] * 3]
+    assert server.batched() == [["Treat?"] * 4]
 
 
 def test_a_batch_keeps_within_its_count(server):
     assert texts(ask_all(batched(server, batch_size=4), REQUESTS)) == TEXTS
-    assert sorted(map(len, server.batched())) == [2, 4]
+    assert sorted(map(len, server.batched())) == [3, 4]
 
 
 def test_a_batch_keeps_within_its_bytes(server, monkeypatch):
     monkeypatch.setattr(batch, "MOST_BYTES", 500)
     assert texts(ask_all(batched(server), REQUESTS)) == TEXTS
-    assert list(map(len, server.batched())) == [2, 2, 2]
+    assert sorted(map(len, server.batched())) == [1, 2, 2, 2]
 
 
 def test_an_interrupted_run_picks_its_batch_up_without_paying_again(server):
@@ -176,7 +180,8 @@ def test_an_expired_batch_gives_what_it_has_and_the_rest_is_asked_on_resuming(se
     assert all(isinstance(reply, CallFailed) for reply in replies[2:5])
     assert texts(replies[5:]) == TEXTS[5:]
     server.handler = prompt
-    assert texts(ask_all(batched(server), REQUESTS[2:5], memo)) == TEXTS[2:5]
+    assert texts(ask_all(batched(server), REQUESTS, memo)[2:]) == TEXTS[2:]
+    assert server.batched() == [TEXTS, TEXTS[2:5]]
 
 
 def test_a_rejected_batch_halts_and_is_sent_afresh_on_resuming(server):

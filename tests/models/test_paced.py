@@ -135,7 +135,7 @@ def test_a_group_whose_requests_always_fail_does_not_halt_the_others():
     assert sum(isinstance(outcome, CallFailed) for outcome in outcomes) == 100
 
 
-@pytest.mark.parametrize("cause", ["fault", "unreachable", "throttled", "timeout"])
+@pytest.mark.parametrize("cause", ["unreachable", "throttled"])
 def test_a_server_that_goes_away_halts_the_run_before_many_calls_fail(cause):
     provider = Provider(
         lambda provider, _: Reply("Yes") if provider.clock.now < 5 else TryAgain("gone", cause)
@@ -143,6 +143,13 @@ def test_a_server_that_goes_away_halts_the_run_before_many_calls_fail(cause):
     with pytest.raises(RunError, match="gone"):
         provider.run([request()] * 10_000)
     assert len(provider.sent) < 300
+
+
+def test_a_server_that_never_replied_is_given_three_tries():
+    provider = Provider(lambda *_: None)
+    with pytest.raises(RunError, match="`timeout` of 300 s"):
+        provider.run([request()])
+    assert len(provider.sent) == 3
 
 
 def test_a_short_outage_is_ridden_out():

@@ -65,7 +65,6 @@ class PacedModel:
         self._requests = Rate(spec.requests_per_minute)
         self._tokens = Rate(spec.tokens_per_minute)
         self._successes = 0
-        self._failures_in_a_row = 0
 
     async def ask(self, request: Request) -> Reply:
         estimate = _estimate_tokens(request)
@@ -111,7 +110,6 @@ class PacedModel:
                 raise
         self._window.widen()
         self._successes += 1
-        self._failures_in_a_row = 0
         return result
 
     def _halt_if_hopeless(self, fault: TryAgain, faults: Counter[Cause]) -> None:
@@ -122,9 +120,7 @@ class PacedModel:
 
     def _give_up(self, fault: TryAgain, *, others_succeeded: bool) -> Exception:
         """A fault in one request fails that request; a fault in the server halts the run."""
-        self._failures_in_a_row += 1
-        server_at_fault = fault.cause in ("unreachable", "throttled") and not others_succeeded
-        if server_at_fault or self._failures_in_a_row >= max(20, 2 * self.concurrency):
+        if fault.cause in ("unreachable", "throttled") and not others_succeeded:
             return self._out_of_service(fault)
         return CallFailed(f"{self._spec.name} gave no reply: {fault}.")
 

@@ -41,24 +41,21 @@ class BatchModel:
         self._prefix = f"openai-batch/{_digest(spec.identity())}/"
         notes = [_Note.model_validate_json(memo[key]) for key in list(memo) if key.startswith(self._prefix)]
         self._earlier = {name: note for note in notes for name in note.requests}
-        self._probed = False
-        self._outcomes: dict[str, asyncio.Future[Outcome]] = {}
+        self._outcomes: dict[str, asyncio.Future[Outcome | None]] = {}
         self._gathered: dict[str, bytes] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     async def ask(self, request: Request) -> Reply:
         body = self._chat.body(request)
         name = _digest([body, request.seed])
-        is_probe, self._probed = not self._probed, True
         if name in self._earlier:
             self._pick_up(self._earlier[name])
-        elif is_probe:
-            # A wrong setting should show now, and not after a day's wait.
-            return await self._direct.ask(request)
         elif name not in self._outcomes:
             self._gather(name, body)
         outcome = await asyncio.shield(self._outcomes[name])
         self._outcomes.pop(name, None)
+        if outcome is None:
+            return await self._direct.ask(request)
         if isinstance(outcome, Exception):
             raise outcome
         return outcome if isinstance(outcome, Reply) else self._chat.reply(request, outcome.body)
@@ -94,6 +91,10 @@ class BatchModel:
             seen = len(self._gathered)
             await asyncio.sleep(QUIET_SECONDS)
         gathered, self._gathered = self._gathered, {}
+        if len(gathered) == 1:
+            # A lone request, such as the probe, goes directly: a wrong setting should not take a day to show.
+            self._outcomes[next(iter(gathered))].set_result(None)
+            return
         for lines in _split(gathered, self.concurrency):
             self._start(self._deliver(list(lines), self._send(lines)))
 
