@@ -1,0 +1,146 @@
+"""From tables to cases."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+
+import polars as pl
+
+from likecases.cases.case import Case, draw
+from likecases.cases.formats import column_key
+from likecases.cases.source import CaseSource, Examples
+from likecases.cases.tables import Table, read_table
+from likecases.errors import InputError
+
+_TABLES = {".csv", ".tsv", ".xlsx", ".jsonl"}
+
+
+@dataclass(frozen=True)
+class Loaded:
+    cases: tuple[Case, ...]
+    examples: tuple[Case, ...] = ()
+    files: tuple[Path, ...] = ()
+
+
+def load_cases(source: CaseSource, wanted: Collection[str] = (), factors: Sequence[str] = ()) -> Loaded:
+    """Read every case. `wanted` are the names that prompts use; `factors` tell written variants apart."""
+    files = tuple(_expand(source.file))
+    set_aside = source.examples or Examples()
+    expect = {*wanted, *source.id, *(header for headers in source.columns.values() for header in headers)}
+    cases: list[Case] = []
+    examples: list[Case] = []
+    for path in files:
+        rows = _rows(read_table(path, expect=expect), source, prefix=f"{path.stem}-" * (len(files) > 1))
+        if beyond := [row for row in set_aside.rows if row > len(rows)]:
+            raise InputError(f"{path.name} has {len(rows)} rows, so row {beyond[0]} cannot be an example.")
+        for number, case in enumerate(rows, 1):
+            (examples if number in set_aside.rows else cases).append(case)
+    if set_aside.file:
+        table = read_table(set_aside.file, expect=expect)
+        stratum = source.stratum if source.stratum and table.has(source.stratum) else None
+        examples += _rows(table, CaseSource(replace=source.replace, stratum=stratum), prefix="example-")
+    if source.written:
+        cases = _gather_written(cases, source, factors)
+    if not cases:
+        raise InputError(f"{files[0].name}: every row is set aside as an example, so there is no case.")
+    _refuse_duplicates(cases)
+    return Loaded(tuple(cases), tuple(examples), files)
+
+
+def shuffled(cases: Iterable[Case], seed: int) -> list[Case]:
+    """The cases in random order, taking the strata in turn, so that any first few are a balanced sample."""
+    strata: dict[str | None, list[Case]] = defaultdict(list)
+    for case in sorted(cases, key=lambda case: draw(seed, "order", case.id)):
+        strata[case.stratum].append(case)
+    return [case for turn in zip_longest(*strata.values()) for case in turn if case]
+
+
+def _expand(paths: Iterable[Path]) -> Iterator[Path]:
+    for path in paths:
+        if not path.is_dir():
+            yield path
+            continue
+        # Names that start with these are an editor's lock files.
+        found = [f for f in sorted(path.iterdir()) if f.suffix.lower() in _TABLES and f.name[0] not in ".~"]
+        if not found:
+            raise InputError(f"{path} holds no CSV, TSV, xlsx or JSON Lines file.")
+        yield from found
+
+
+def _rows(table: Table, source: CaseSource, prefix: str) -> list[Case]:
+    names = {header: column_key(header) for header in table.frame.columns}
+    for name, headers in source.columns.items():
+        if name in source.defaults and not any(map(table.has, (*headers, name))):
+            continue
+        header = table.header(next(filter(table.has, (*headers, name)), headers[0]))
+        names = {given: key for given, key in names.items() if key != column_key(name)}
+        names[header] = column_key(name)
+    table = replace(table, frame=table.frame.select(*names).rename(names))
+    lacking = {column_key(name): text for name, text in source.defaults.items() if not table.has(name)}
+    source = _without(source, [name for name, text in lacking.items() if not text])
+    table = replace(
+        table, frame=table.frame.with_columns(**{name: pl.lit(text) for name, text in lacking.items()})
+    )
+    count = len(table.frame)
+    ids = [f"{prefix}{number}" for number in range(1, count + 1)]
+    if source.id:
+        parts = [_filled(table, name) for name in source.id]
+        ids = [" ".join(row) for row in zip(*parts, strict=True)]
+    strata: Sequence[str | None] = [None] * count
+    if source.stratum == "file" and not table.has("file"):
+        strata = [_tidy(Path(table.name).stem, source).replace("_", " ")] * count
+    elif source.stratum:
+        strata = _filled(table, source.stratum)
+    clusters = _filled(table, source.cluster) if source.cluster else [None] * count
+    return [
+        Case(
+            id=ids[index],
+            place=table.place(index),
+            columns={name: _tidy(cell, source) for name, cell in cells.items()},
+            stratum=strata[index],
+            cluster=clusters[index],
+        )
+        for index, cells in enumerate(table.frame.iter_rows(named=True))
+    ]
+
+
+def _without(source: CaseSource, blank: Collection[str]) -> CaseSource:
+    unused = {key: None for key in ("stratum", "cluster") if column_key(getattr(source, key) or "") in blank}
+    return source.model_copy(
+        update={**unused, "id": [name for name in source.id if column_key(name) not in blank]}
+    )
+
+
+def _filled(table: Table, name: str) -> list[str]:
+    labels: list[str] = table.labels(name).to_list()
+    if "" in labels:
+        raise InputError(f"{table.place(labels.index(''))}: {name} is blank. Every case needs one.")
+    return labels
+
+
+def _tidy(cell: str, source: CaseSource) -> str:
+    cell = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
+    for old, new in source.replace.items():
+        cell = cell.replace(old, new)
+    return cell
+
+
+def _gather_written(rows: list[Case], source: CaseSource, factors: Sequence[str]) -> list[Case]:
+    if not source.id:
+        raise InputError("cases.written needs cases.id: the column that says which rows are one case.")
+    seen: Counter[tuple[str, ...]] = Counter()
+    gathered: dict[str, list[Case]] = defaultdict(list)
+    for row in rows:
+        variant = (row.id, *(row.columns.get(column_key(name), "").casefold() for name in factors))
+        seen[variant] += 1
+        gathered[f"{row.id}.{seen[variant]}" if source.number_repeats else row.id].append(row)
+    return [replace(group[0], id=case_id, written=tuple(group)) for case_id, group in gathered.items()]
+
+
+def _refuse_duplicates(cases: list[Case]) -> None:
+    first: dict[str, Case] = {}
+    for case in cases:
+        if (other := first.setdefault(case.id, case)) is not case:
+            raise InputError(f"{case.place}: the id {case.id} is already used at {other.place}. Change one.")
