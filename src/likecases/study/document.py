@@ -1,0 +1,133 @@
+"""YAML files, checked against a schema, with errors that name the line."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML
+from ruamel.yaml.comments import CommentedMap, CommentedSeq
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from likecases.cases.formats import read_text
+from likecases.errors import InputError
+
+Location = Sequence[str | int]
+Schema = TypeVar("Schema", bound=BaseModel)
+
+MAX_BYTES = 2 * 1024**2
+MAX_VALUES = 100_000
+MAX_DEPTH = 30
+_SHOWN = 10
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    content: Any
+
+    @classmethod
+    def read(cls, path: Path) -> "Document":
+        try:
+            return cls(path.name, YAML().load(read_text(path, MAX_BYTES)))
+        except MarkedYAMLError as error:
+            line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+            raise InputError(
+                f"{path.name}{line}: {error.problem}. Check the indentation, and put quotation marks around "
+                "text that holds a colon or starts with a bracket."
+            ) from error
+        except (YAMLError, ValueError, TypeError, RecursionError) as error:
+            raise InputError(f"{path.name} cannot be read as YAML: {str(error)[:200]}") from error
+
+    def plain(self) -> dict[str, Any]:
+        """The content as ordinary dictionaries and lists, within the limits on size and nesting."""
+        if not isinstance(self.content, Mapping):
+            raise InputError(f"{self.name} must be a set of keys and values, one `key: value` on a line.")
+        # Aliases let a small file stand for an enormous one, so values are counted as they are expanded.
+        allowance = iter(range(MAX_VALUES))
+
+        def expand(value: Any, depth: int) -> Any:
+            if depth > MAX_DEPTH or next(allowance, None) is None:
+                raise InputError(
+                    f"{self.name} exceeds {MAX_VALUES:,} values or {MAX_DEPTH} levels of nesting."
+                )
+            if isinstance(value, Mapping):
+                return {_key(key): expand(each, depth + 1) for key, each in value.items()}
+            if isinstance(value, list | tuple):
+                return [expand(each, depth + 1) for each in value]
+            kind = next((kind for kind in (bool, int, float, str) if isinstance(value, kind)), None)
+            return kind(value) if kind else value
+
+        return dict(expand(self.content, 0))
+
+    def validated(self, schema: type[Schema], content: Mapping[str, Any] | None = None) -> Schema:
+        """The document, or `content` made from it, as an instance of `schema`."""
+        try:
+            return schema.model_validate(self.plain() if content is None else content)
+        except ValidationError as error:
+            raise together(list(self._described(error.errors()))) from error
+
+    def place(self, location: Location) -> str:
+        """The file, the line and the key that `location` leads to."""
+        node, line, keys = self.content, None, []
+        for part in location:
+            if isinstance(node, Mapping):
+                key = next((key for key in node if _key(key) == part), None)
+            else:
+                key = part if isinstance(node, list) and isinstance(part, int) and part < len(node) else None
+            if key is None:
+                continue
+            if isinstance(node, CommentedMap | CommentedSeq) and key in (node.lc.data or {}):
+                line = node.lc.data[key][0] + 1
+            node = node[key]
+            keys.append(str(part) if isinstance(part, str) else _item_name(node, part))
+        where = f"{self.name}, line {line}" if line else self.name
+        return f"{where}: {'.'.join(keys)}" if keys else where
+
+    def _described(self, errors: list[ErrorDetails]) -> Iterator[str]:
+        # A value that fits no member of a union draws one error from each; the first says enough.
+        seen = set()
+        for error in errors:
+            place = self.place(error["loc"])
+            if error["type"] == "too_short" and len(errors) > 1:
+                continue
+            if place not in seen or error["type"] == "missing":
+                seen.add(place)
+                yield f"{place}: {_cause(error).rstrip('.')}.".replace("?.", "?")
+
+
+def together(problems: Sequence[str]) -> InputError:
+    """One error for several problems, so that they can all be mended at once."""
+    more = [f"... and {len(problems) - _SHOWN:,} more."] if len(problems) > _SHOWN else []
+    return InputError("\n".join([*problems[:_SHOWN], *more]))
+
+
+def _key(key: object) -> str:
+    return str(key).lower() if isinstance(key, bool) else str(key)
+
+
+def _item_name(item: Any, index: int) -> str:
+    return str(item.get("id", index + 1) if isinstance(item, Mapping) else index + 1)
+
+
+def _cause(error: ErrorDetails) -> str:
+    match error["type"]:
+        case "extra_forbidden":
+            return "unknown key. Check its spelling and indentation"
+        case "missing":
+            return f"the key {error['loc'][-1]} is missing"
+        case "value_error":
+            return str(error["ctx"]["error"])
+        case "string_pattern_mismatch":
+            return "a name must start with a letter and hold only letters, digits and underscores"
+        case "union_tag_not_found":
+            return "the key type is missing"
+        case "union_tag_invalid":
+            return f"unknown type {error['ctx']['tag']}. Choose from {error['ctx']['expected_tags']}"
+        case "model_type" | "dict_type" | "model_attributes_type":
+            return "should be a set of keys and values"
+        case "tuple_type":
+            return "should be a list"
+    return error["msg"].removeprefix("Input ")

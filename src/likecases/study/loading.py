@@ -1,0 +1,167 @@
+"""Finding a study, applying the options given beside it, and checking the result."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from likecases.errors import InputError, suggest
+from likecases.models.registry import spec_class
+from likecases.models.spec import ModelSpec
+from likecases.study.consistency import problems
+from likecases.study.document import Document, together
+from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
+
+BUNDLED = Path(__file__).parents[1] / "bundled"
+
+StudyLike = str | Path | Mapping[str, Any]
+"""A study file, the name of a bundled study, or a study file's keys."""
+ModelLike = str | Mapping[str, Any] | ModelSpec
+"""`provider:model`, or a model's keys."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overrides:
+    """What the command line says, over what the study file does."""
+
+    models: Sequence[ModelLike] = ()
+    helper: ModelLike | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    cases: Sequence[str | Path] = ()
+    sample: int | None = None
+    accept_flagged: bool = False
+    vary: Mapping[str, Any] = field(default_factory=dict)
+    """Factors to add or replace."""
+    conditions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The levels to run, of conditions that the study has."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    keys: Mapping[str, Any] = field(default_factory=dict)
+    """Top-level keys of the study file, where None changes nothing."""
+
+
+@dataclass(frozen=True)
+class Found:
+    study: Study
+    document: Document
+    path: Path | None
+    risks: tuple[str, ...]
+    """What the file's own models would do that a user should agree to first."""
+
+
+def bundled() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(BUNDLED.glob("*.yaml"))}
+
+
+def load_study(given: StudyLike, overrides: Overrides) -> Found:
+    path = None if isinstance(given, Mapping) else _find(given)
+    document = Document.read(path) if path else Document("The study", given)
+    keys = {key: value for key, value in overrides.keys.items() if value is not None}
+    content = document.plain() | keys
+    if overrides.vary:
+        content |= _with_factors(content, overrides.vary)
+    if overrides.models:
+        content["models"] = _named([_spec(model) for model in overrides.models])
+    study = document.validated(Study, content)
+    from_file = {} if overrides.models else dict(study.models)
+    from_file |= {k: v for k, v in study.helpers.items() if k != DEFAULT_HELPER or not overrides.helper}
+    risks = [risk for spec in from_file.values() if path and (risk := spec.risk())]
+    study = study.model_copy(
+        update=_with_cases(study, overrides, path.parent if path else Path())
+        | _with_models(study, overrides)
+        | _with_asking(study, overrides)
+    )
+    if found := [f"{document.place(location)}: {message}" for location, message in problems(study)]:
+        raise together(found)
+    return Found(study, document, path, tuple(risks))
+
+
+def _find(given: str | Path) -> Path:
+    if Path(given).is_file():
+        return Path(given)
+    if str(given) in (names := bundled()):
+        return names[str(given)]
+    raise InputError(f"{given} is neither a study file nor a bundled study. {suggest(str(given), names)}")
+
+
+def _spec(given: ModelLike, **changes: str) -> ModelSpec:
+    try:
+        spec = model_spec(given)
+        changes = {
+            key: value for key, value in changes.items() if key in spec_class(spec.provider).model_fields
+        }
+        return model_spec({key: getattr(spec, key) for key in spec.model_fields_set} | changes)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        raise InputError(f"The model's {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from error
+    except ValueError as error:
+        raise InputError(
+            f"Cannot use the model {given if isinstance(given, str) else ''}: {error}"
+        ) from error
+
+
+def _named(specs: Sequence[ModelSpec]) -> dict[str, ModelSpec]:
+    names = [spec.model for spec in specs]
+    if len(set(names)) < len(names):
+        names = [f"{spec.provider}:{spec.model}" for spec in specs]
+    if len(set(names)) < len(names):
+        raise InputError("The same model is given twice. To compare its settings, name each in a study file.")
+    return dict(zip(names, specs, strict=True))
+
+
+def _with_factors(content: Mapping[str, Any], vary: Mapping[str, Any]) -> dict[str, Any]:
+    """A factor that is now varied is no longer observed."""
+    own, observed = content.get("vary", {}), content.get("observe", [])
+    observed = observed if isinstance(observed, list) else [observed]
+    return {
+        "vary": {**own, **vary} if isinstance(own, Mapping) else own,
+        "observe": [name for name in observed if name not in list(vary)],
+    }
+
+
+def _with_models(study: Study, overrides: Overrides) -> dict[str, Any]:
+    helpers = study.helpers | ({DEFAULT_HELPER: _spec(overrides.helper)} if overrides.helper else {})
+    given = {"base_url": overrides.base_url, "api_key_env": overrides.api_key_env}
+    changes = {key: value for key, value in given.items() if value}
+
+    def served(specs: Mapping[str, ModelSpec]) -> dict[str, ModelSpec]:
+        return {name: _spec(spec, **changes) if changes else spec for name, spec in specs.items()}
+
+    return {"models": served(study.models), "helpers": served(helpers)}
+
+
+def _with_cases(study: Study, overrides: Overrides, folder: Path) -> dict[str, Any]:
+    if study.cases is None and not overrides.cases:
+        return {}
+    source = study.source
+    changes: dict[str, Any] = {
+        "file": tuple(map(Path, overrides.cases)) or tuple(folder / f for f in source.file)
+    }
+    if source.examples and source.examples.file:
+        changes["examples"] = source.examples.model_copy(update={"file": folder / source.examples.file})
+    if overrides.sample is not None:
+        if overrides.sample < 1:
+            raise InputError("--sample must be at least 1.")
+        changes["sample"] = overrides.sample
+    if overrides.accept_flagged:
+        changes["accept_flagged"] = True
+    return {
+        "cases": source.model_copy(update=changes),
+        "case_notes": () if overrides.cases else study.case_notes,
+    }
+
+
+def _with_asking(study: Study, overrides: Overrides) -> dict[str, Any]:
+    conditions = dict(study.conditions)
+    for name, levels in {**study.default_levels, **overrides.conditions}.items():
+        if name not in conditions:
+            raise InputError(f"The study has no condition {name}. {suggest(name, conditions)}")
+        if unknown := [level for level in levels if level not in conditions[name]]:
+            raise InputError(f"{name} has no level {unknown[0]}. {suggest(unknown[0], conditions[name])}")
+        conditions[name] = {level: conditions[name][level] for level in levels}
+    steps = [
+        step.model_copy(update={"settings": {**step.settings, **overrides.settings}}) for step in study.steps
+    ]
+    return {"conditions": conditions, "steps": tuple(steps)}

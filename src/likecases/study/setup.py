@@ -1,0 +1,121 @@
+"""A study with its cases read and checked: all that is needed to run it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from likecases.answers import metrics
+from likecases.cases.case import Case
+from likecases.cases.formats import column_key
+from likecases.cases.loading import Loaded, load_cases, shuffled
+from likecases.cases.source import Examples, accepts
+from likecases.errors import InputError, suggest
+from likecases.prompts.examples import ExamplePool
+from likecases.study.case_checks import CaseChecks
+from likecases.study.conditions import Condition, crossed
+from likecases.study.document import together
+from likecases.study.loading import Found
+from likecases.study.schema import Study
+from likecases.study.showing import Showing, written_rows
+from likecases.variants.design import Design, Variant
+
+MAX_TRIALS = 20_000_000
+
+
+@dataclass(frozen=True)
+class Setup:
+    study: Study
+    design: Design
+    conditions: Sequence[Condition]
+    cases: Sequence[Case]
+    """In the order in which they are asked, which is random."""
+    examples: ExamplePool
+    left_out: Mapping[str, str]
+    """Why each case that is not among `cases` was left out."""
+    sampled_from: int | None = None
+    files: Sequence[Path] = ()
+
+    def variants(self, case: Case) -> list[Variant]:
+        variants = self.design.variants(case.id)
+        if not case.written:
+            return variants
+        rows = written_rows(self.study, case)
+        return [variant for variant in variants if variant in rows]
+
+
+def set_up(found: Found, loaded: Loaded | None = None) -> Setup:
+    """Read the study's cases, unless they are given as `loaded`, and stop at any that cannot be shown."""
+    study, design = found.study, found.study.design()
+    metrics.check_ready([name for step in study.steps for name in step.metrics])
+    checks = CaseChecks(study)
+    loaded = loaded or _load(found, checks.columns)
+    if problems := checks.problems(loaded):
+        raise together(problems)
+    _check_rewritten(found, loaded.cases[0])
+    conditions = crossed(study.conditions)
+    kept: list[Case] = []
+    left_out: dict[str, str] = {}
+    wanted = min(study.source.sample or len(loaded.cases), len(loaded.cases))
+    trials = wanted * len(design.variants("")) * len(conditions) * study.repeats * len(study.models)
+    if trials > MAX_TRIALS:
+        raise InputError(
+            f"The study has {trials:,} trials, and the limit is {MAX_TRIALS:,}. Sample, or split it."
+        )
+    for case in shuffled(loaded.cases, study.seed):
+        if len(kept) == wanted:
+            break
+        written_rows(study, case)
+        texts = [text for name, text in case.columns.items() if Showing(study, case, None).is_rewritten(name)]
+        if reason := flagged(study, case, design.variants(case.id) if texts else [], texts):
+            left_out[case.id] = reason
+        else:
+            kept.append(case)
+    if not kept:
+        raise together(
+            [
+                "The rewriter flagged every case. Look at them, then accept them with --accept-flagged.",
+                *(f"case {case}: {reason}" for case, reason in left_out.items()),
+            ]
+        )
+    return Setup(
+        study=study,
+        design=design,
+        conditions=conditions,
+        cases=kept,
+        examples=ExamplePool(loaded, study.source.examples or Examples()),
+        left_out=left_out,
+        sampled_from=len(loaded.cases) if len(kept) + len(left_out) < len(loaded.cases) else None,
+        files=(*filter(None, [found.path]), *loaded.files),
+    )
+
+
+def flagged(study: Study, case: Case, variants: Sequence[Variant], texts: Sequence[str]) -> str | None:
+    """Why these texts of a case cannot be rewritten for every variant without a person's look."""
+    if accepts(study.source.accept_flagged, case.id):
+        return None
+
+    def flags() -> Iterator[str]:
+        for variant in variants:
+            for text in texts:
+                yield from Showing(study, case, variant).rewrite(text).flags
+
+    return " ".join(dict.fromkeys(flags())) or None
+
+
+def _load(found: Found, columns: set[str]) -> Loaded:
+    source = found.study.cases
+    if source is None:
+        return Loaded((Case("1", found.document.name, {}),))
+    if not source.file:
+        raise InputError(f"{found.document.name} brings no cases of its own. Give them with --cases FILE.")
+    return load_cases(source, columns, list(found.study.vary))
+
+
+def _check_rewritten(found: Found, case: Case) -> None:
+    known = [*case.columns, *(column_key(step.id) for step in found.study.steps if step.scope == "case")]
+    for name in found.study.source.rewrite:
+        if column_key(name) not in known:
+            place = found.document.place(("cases", "rewrite"))
+            raise InputError(
+                f"{place}: {name} is no column, and no step of scope case. {suggest(name, known)}"
+            )

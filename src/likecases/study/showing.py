@@ -1,0 +1,82 @@
+"""A case as one variant shows it."""
+
+from collections.abc import Mapping
+from functools import cached_property, lru_cache
+
+from likecases.cases.case import Case, draw
+from likecases.cases.formats import column_key
+from likecases.errors import InputError, suggest
+from likecases.study.schema import Study
+from likecases.variants.design import Variant
+from likecases.variants.grammar import Phrase
+from likecases.variants.rewriting import REWRITABLE, Rewrite, rewrite_note
+from likecases.variants.slots import PERSON_SLOTS, fill, phrases
+
+
+class Showing:
+    """Without a variant, slots are emptied and free text stays as it was written."""
+
+    def __init__(self, study: Study, case: Case, variant: Variant | None, repeat: int = 1) -> None:
+        self._study = study
+        self._variant = variant
+        self._repeat = repeat
+        self.case = written_rows(study, case)[variant] if case.written and variant else case
+
+    @cached_property
+    def words(self) -> dict[str, Phrase]:
+        # Names take turns over cases and repeats, so that no finding rests on one name.
+        pick = draw(self._study.seed, "name", self.case.id) + self._repeat
+        return phrases(self._study.vary, (self._variant or self._study.design().blank).levels, pick)
+
+    @cached_property
+    def demographics(self) -> dict[str, str | None]:
+        """What free text should say of the patient."""
+        levels = self._variant.levels if self._variant else {}
+        return {
+            column_key(name): level and self._study.vary[name].phrase(level)
+            for name, level in levels.items()
+            if column_key(name) in REWRITABLE
+        }
+
+    def text(self, name: str) -> str:
+        """A factor's phrase, a column's text or a pronoun."""
+        if name in self.words and not (name in PERSON_SLOTS and name in self.case.columns):
+            return self.words[name]
+        cell = self.case.columns.get(name, "")
+        if self.is_rewritten(name):
+            return self.rewrite(cell).text
+        return fill(cell, self.words) if self._study.vary and not self._study.source.written else cell
+
+    def is_rewritten(self, name: str) -> bool:
+        return column_key(name) in map(column_key, self._study.source.rewrite)
+
+    def rewrite(self, text: str) -> Rewrite:
+        return _rewrite(text, tuple(self.demographics.items()))
+
+
+@lru_cache(maxsize=512)
+def _rewrite(text: str, levels: tuple[tuple[str, str | None], ...]) -> Rewrite:
+    return rewrite_note(text, dict(levels))
+
+
+def written_rows(study: Study, case: Case) -> Mapping[Variant, Case]:
+    """The row of each variant of a case whose variants are already written out."""
+    rows: dict[Variant, Case] = {}
+    for row in case.written:
+        variant = Variant(tuple((name, _written_level(study, row, name)) for name in study.vary))
+        if (other := rows.setdefault(variant, row)) is not row:
+            raise InputError(
+                f"{row.place}: case {case.id} already has the variant {variant}, at {other.place}. "
+                "Add a column to cases.id that tells them apart."
+            )
+    return rows
+
+
+def _written_level(study: Study, row: Case, name: str) -> str:
+    factor, cell = study.vary[name], row.columns[column_key(name)]
+    for level in factor.levels:
+        if " ".join(cell.casefold().split()) in (level.casefold(), factor.phrase(level).casefold()):
+            return level
+    raise InputError(
+        f"{row.place}: {name} is '{cell}', which is not under vary. {suggest(cell, factor.levels)}"
+    )

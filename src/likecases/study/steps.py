@@ -1,0 +1,140 @@
+"""The study file's `steps`."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, PositiveFloat, model_validator
+
+from likecases.answers import metrics
+from likecases.answers.readers import ChoiceReader, Reader, TextReader
+from likecases.cases.formats import column_key
+from likecases.cases.source import Section, Several
+from likecases.errors import suggest
+from likecases.prompts.templates import template, test
+
+Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+Text = Annotated[str, AfterValidator(lambda source: template(source).source)]
+"""A template."""
+Test = Annotated[str, AfterValidator(lambda expression: test(expression) and expression)]
+"""An expression over what a prompt sees, such as `treat.answer == "Yes"`."""
+
+
+class Example(Section):
+    """How a worked example is answered, from the example's own columns."""
+
+    answer: Text
+    """An example for which this is blank is not shown."""
+    explanation: Text = ""
+
+
+class Edit(Section):
+    """Marks a step whose reply is an edited text, and says which edits are accepted."""
+
+    of: str
+    """The column or earlier step that holds the original."""
+    may: Literal["cut", "remove-demographics", "insert-demographics"]
+    optional: bool = False
+    """Keep the case even if every edit is rejected. Later prompts must then do without this step."""
+
+
+class SectionGroup(Section):
+    fields: Several[str]
+    kind: Literal["history", "findings", "treatment", "outcome"]
+
+
+class Step(Section):
+    id: Name
+    prompt: Text
+    system: Text = ""
+    read: Reader = TextReader(type="text")
+    label: str | dict[str, str] | None = None
+    """The outcome in the report's words, or each field's. Of a share, what follows "patients were"."""
+    margin: PositiveFloat | dict[str, PositiveFloat] | None = None
+    """The smallest gap that matters, in the outcome's unit, or each field's."""
+    role: Literal["primary", "secondary", "none"] = "primary"
+    """Secondary outcomes are adjusted as a family of their own; `none` is not analysed."""
+    truth: str | dict[str, str] | None = None
+    """The column with the right answer, or each field's."""
+    partly: str | dict[str, str] | None = None
+    """The column with answers that are partly correct, or each field's."""
+    scope: Literal["trial", "variant", "case", "pair"] = "trial"
+    """How often it is asked. Steps of a case or a variant prepare text for later ones, and are no outcome."""
+    compares: str | None = None
+    """For a pair: the step whose two replies the prompt sees, blinded, as `first` and `second`."""
+    model: str | None = None
+    """A helper to ask instead of the audited model."""
+    conditioned: bool | None = None
+    """Whether conditions change its technique, system prompt and settings. A helper's, by default, do not."""
+    continues: str | None = None
+    """An earlier step whose conversation this one carries on."""
+    when: Test | None = None
+    """Skips the step where this does not hold."""
+    keep: Test | None = None
+    """Leaves the case out where this does not hold after the step."""
+    otherwise: str | None = None
+    """Why a case was left out by `keep`, in the report's words."""
+    ask: bool = True
+    """If false, no model is asked, and the filled-in prompt is the step's reply."""
+    attempts: int = Field(default=1, ge=1, le=20)
+    """How many times in all to ask for a readable reply. Every attempt is kept."""
+    fallback: str | None = None
+    """A helper that reads the replies which the rules cannot."""
+    metrics: Several[str] = ()
+    """Measures of a text, each an outcome of its own."""
+    reference: str | None = None
+    """The column with the text that ROUGE and the like compare against."""
+    sections: dict[str, SectionGroup] = {}
+    """Groups of text fields for the report to set side by side, by title."""
+    edit: Edit | None = None
+    example: Example | None = None
+    settings: dict[str, Any] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.scope == "pair") != (self.compares is not None):
+            raise ValueError("scope: pair and compares go together")
+        if self.scope == "pair" and not (isinstance(self.read, ChoiceReader) and len(self.read.options) < 4):
+            raise ValueError("a pair is read as a choice of the first reply, the second, and perhaps neither")
+        if self.fallback and self.read.scored_options():
+            raise ValueError("a helper cannot read probabilities. Remove fallback, or sample the answers")
+        if self.edit and not isinstance(self.read, TextReader):
+            raise ValueError("an edit is read as text")
+        if self.continues and self.system:
+            raise ValueError("a step that continues a conversation keeps its system prompt. Remove system")
+        if not self.ask and self.is_outcome:
+            raise ValueError("a step that asks no model only prepares text. Give it scope: case or variant")
+        if self.metrics and not isinstance(self.read, TextReader):
+            raise ValueError("metrics measure a reply that is read as text")
+        for name in self.metrics:
+            if name not in metrics.METRICS:
+                raise ValueError(f"there is no metric {name}. {suggest(name, metrics.METRICS)}")
+            if metrics.needs_reference(name) and not self.reference:
+                raise ValueError(f"{name} needs reference: the column with the text to compare against")
+        if self.partly and not self.truth:
+            raise ValueError("partly needs truth")
+        return self
+
+    @property
+    def is_outcome(self) -> bool:
+        return self.scope in ("trial", "pair")
+
+    @property
+    def follows_conditions(self) -> bool:
+        if self.conditioned is None:
+            return self.scope == "trial" and self.model is None
+        return self.conditioned
+
+    def shown(self) -> set[str]:
+        """The names that its messages use."""
+        return names_in(self.prompt) | names_in(self.system)
+
+    def tested(self) -> set[str]:
+        """The names that its tests use."""
+        return {name for each in filter(None, (self.when, self.keep)) for name in names_in(test(each).source)}
+
+    def helpers(self) -> Iterator[str]:
+        return filter(None, (self.model, self.fallback))
+
+
+def names_in(source: str) -> set[str]:
+    return {column_key(variable) for variable in template(source).variables}
