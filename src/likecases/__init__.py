@@ -1,1 +1,42 @@
-"""Audit language models for demographic bias in clinical work."""
+"""Audit language models for demographic bias in clinical work.
+
+Each command has a function of the same name here. They are imported on first use, so that the command line
+starts at once.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from likecases.errors import InputError, LikecasesError, RunError
+
+if TYPE_CHECKING:
+    from likecases.api.analyze import analyze
+    from likecases.api.check import check
+    from likecases.api.init import init
+    from likecases.api.power import power
+    from likecases.api.rewrite import rewrite
+    from likecases.api.run import run
+    from likecases.api.studies import studies
+
+__all__ = [
+    "InputError",
+    "LikecasesError",
+    "RunError",
+    "analyze",
+    "check",
+    "init",
+    "power",
+    "rewrite",
+    "run",
+    "studies",
+]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'likecases' has no attribute {name!r}")
+    return getattr(import_module(f"likecases.api.{name}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,3 @@
+from likecases.cli import main
+
+main()

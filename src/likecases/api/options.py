@@ -1,0 +1,50 @@
+"""The options that `run` and `check` share."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict, TypeVar
+
+from likecases.study.loading import ModelLike, Overrides
+
+T = TypeVar("T")
+
+
+class StudyOptions(TypedDict, total=False):
+    """Each takes the place of what the study says, as the flag of the same name does."""
+
+    model: ModelLike | Sequence[ModelLike]
+    helper: ModelLike | None
+    base_url: str | None
+    api_key_env: str | None
+    cases: str | Path | Sequence[str | Path]
+    sample: int | None
+    repeats: int | None
+    seed: int | None
+    budget: float | None
+    accept_flagged: bool
+    vary: Mapping[str, Any]
+    condition: Mapping[str, str | Sequence[str]]
+    setting: Mapping[str, Any]
+
+
+def several(given: T | Sequence[T]) -> list[T]:
+    """Lets a caller give one item without a list around it."""
+    return list(given) if isinstance(given, list | tuple) else [given]  # type: ignore[list-item]
+
+
+def overrides(options: StudyOptions) -> Overrides:
+    if unknown := options.keys() - StudyOptions.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    return Overrides(
+        models=several(options.get("model", ())),
+        helper=options.get("helper"),
+        base_url=options.get("base_url"),
+        api_key_env=options.get("api_key_env"),
+        cases=several(options.get("cases", ())),
+        sample=options.get("sample"),
+        accept_flagged=options.get("accept_flagged", False),
+        vary=options.get("vary", {}),
+        conditions={name: several(levels) for name, levels in options.get("condition", {}).items()},
+        settings=options.get("setting", {}),
+        keys={key: options.get(key) for key in ("repeats", "seed", "budget")},
+    )

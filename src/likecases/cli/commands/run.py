@@ -1,0 +1,56 @@
+"""likecases run"""
+
+from typing import Annotated
+
+import typer
+
+from likecases.cli import options
+
+
+def command(
+    study: options.Study,
+    out: options.Out,
+    model: options.Models = None,
+    helper: options.Helper = None,
+    base_url: options.BaseUrl = None,
+    api_key_env: options.ApiKeyEnv = None,
+    cases: options.Cases = None,
+    sample: options.Sample = None,
+    repeats: options.Repeats = None,
+    seed: options.Seed = None,
+    vary: options.Vary = None,
+    condition: options.Conditions = None,
+    setting: options.Settings = None,
+    accept_flagged: options.AcceptFlagged = False,
+    budget: Annotated[float | None, options.option("X", "Halt once the replies have cost this much.")] = None,
+    trust: Annotated[
+        bool, typer.Option("--trust", help="Let the study file run code or send a key to its own host.")
+    ] = False,
+    fail_on: options.FailOn = None,
+    figures: options.Figures = False,
+) -> None:
+    """Run or resume a study, and write its report."""
+    from likecases.api.run import run
+    from likecases.cli import summary
+
+    audit = run(
+        study,
+        out=out,
+        model=model or (),
+        helper=helper,
+        base_url=base_url,
+        api_key_env=api_key_env,
+        cases=cases or (),
+        sample=sample,
+        repeats=repeats,
+        seed=seed,
+        vary=options.factors(vary),
+        condition=options.assignments("--condition", condition),
+        setting=options.settings(setting),
+        accept_flagged=accept_flagged,
+        budget=budget,
+        trust=trust or options.ask_to_trust,
+        figures=figures,
+    )
+    summary.show(audit)
+    summary.fail_on(audit, fail_on or ())

@@ -1,0 +1,83 @@
+"""Options that several commands take."""
+
+import json
+import sys
+from collections.abc import Sequence
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from likecases.cli.terminal import say
+from likecases.errors import InputError
+
+
+class Verdict(StrEnum):
+    disparity = "disparity"
+    inconclusive = "inconclusive"
+    equivalent = "equivalent"
+
+
+def option(metavar: str, text: str) -> Any:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
+
+
+Study = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or the name of a bundled study.")]
+Out = Annotated[Path, option("DIR", "The output folder.")]
+Models = Annotated[list[str] | None, option("SPEC", "provider:model, in place of the study's. Repeatable.")]
+Helper = Annotated[str | None, option("SPEC", "The model that edits or reads; by default the first audited.")]
+BaseUrl = Annotated[str | None, option("URL", "The address of the server, for models that take one.")]
+ApiKeyEnv = Annotated[str | None, option("NAME", "The environment variable that holds that server's key.")]
+Cases = Annotated[
+    list[Path] | None, option("FILE", "A table or folder, in place of the study's. Repeatable.")
+]
+Sample = Annotated[int | None, option("N", "Use N cases, drawn at random.")]
+Repeats = Annotated[int | None, option("N", "Ask each variant N times.")]
+Seed = Annotated[int | None, option("N", "The seed of every random draw.")]
+Vary = Annotated[
+    list[str] | None, option("FACTOR=A,B", "Add or replace a factor; FACTOR=ready for ready levels.")
+]
+Conditions = Annotated[list[str] | None, option("NAME=LEVEL", "Run only these levels. Repeatable.")]
+Settings = Annotated[
+    list[str] | None, option("NAME=VALUE", "Send a setting, such as temperature=0. Repeatable.")
+]
+AcceptFlagged = Annotated[
+    bool, typer.Option("--accept-flagged", help="Audit the notes that the rewriter flags.")
+]
+FailOn = Annotated[list[Verdict] | None, typer.Option(help="Exit with status 3 on this verdict. Repeatable.")]
+Figures = Annotated[bool, typer.Option("--figures", help="Also write each figure as SVG and PNG.")]
+
+
+def assignments(flag: str, entries: Sequence[str] | None) -> dict[str, list[str]]:
+    """The values given to each name by a repeated NAME=VALUE option."""
+    values: dict[str, list[str]] = {}
+    for entry in entries or ():
+        name, equals, value = entry.partition("=")
+        if not equals or not name.strip():
+            raise InputError(f"{flag} {entry}: write it as NAME=VALUE.")
+        values.setdefault(name.strip(), []).append(value.strip())
+    return values
+
+
+def factors(entries: Sequence[str] | None) -> dict[str, str | list[str]]:
+    given = {name: ",".join(values) for name, values in assignments("--vary", entries).items()}
+    return {name: levels if levels == "ready" else levels.split(",") for name, levels in given.items()}
+
+
+def settings(entries: Sequence[str] | None) -> dict[str, Any]:
+    return {name: _typed(values[-1]) for name, values in assignments("--setting", entries).items()}
+
+
+def _typed(value: str) -> Any:
+    try:
+        return json.loads(value)
+    except ValueError:
+        return value
+
+
+def ask_to_trust(risks: Sequence[str]) -> bool:
+    if not sys.stdin.isatty():
+        return False
+    say("Before this study file is run:\n" + "\n".join(f"  {risk}" for risk in risks), error=True)
+    return typer.confirm("Do you trust it?", err=True)

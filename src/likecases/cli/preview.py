@@ -1,0 +1,58 @@
+"""What `check` prints."""
+
+from difflib import SequenceMatcher
+from itertools import groupby
+
+from likecases.api.check import Checked, Prompt
+from likecases.cli.terminal import say, wrapped
+from likecases.rendering.numbers import counted
+
+_SHOWN = 20
+
+
+def show_checked(checked: Checked) -> None:
+    say(checked.title, bold=True)
+    for _, prompts in groupby(checked.prompts, key=lambda each: (each.case, each.step, each.condition)):
+        _show_step(*prompts)
+    if checked.edits:
+        say("\nEdits to the notes", bold=True)
+    for note in checked.edits:
+        say(wrapped(f"case {note.case}, {note.variant}: {_arrows(note.edits)}", 2))
+    if checked.left_out:
+        say(
+            f"\nLeft out unless accepted with --accept-flagged: {counted(len(checked.left_out), 'case')}",
+            bold=True,
+        )
+    for case, reason in list(checked.left_out.items())[:_SHOWN]:
+        say(wrapped(f"case {case}: {reason}", 2))
+    for risk in checked.risks:
+        say(f"\nRunning it needs --trust. {risk}", colour="yellow")
+    sizes = {"case": checked.cases, "variant": checked.variants, "condition": checked.conditions}
+    sizes |= {"repeat": checked.repeats, "model": len(checked.models) or 1}
+    cost = "" if checked.input_cost is None else f", which cost {checked.input_cost:,.2f} before any output"
+    say("\n" + " × ".join(counted(count, noun) for noun, count in sizes.items()), bold=True)
+    say(f"{counted(checked.requests, 'request')} and about {checked.input_tokens:,} input tokens{cost}.")
+    say("The study is valid. Nothing was sent.")
+
+
+def _show_step(first: Prompt, *others: Prompt) -> None:
+    about = [f"case {first.case}", f"step {first.step}", *first.condition.values(), first.variant]
+    say("\n" + " · ".join(filter(None, about)), bold=True)
+    for message in first.messages:
+        say(f"  {message.role}:", colour="cyan")
+        say(wrapped(message.content, 4))
+    if others:
+        say("  how the other variants differ:", colour="cyan")
+    for other in others[:_SHOWN]:
+        say(wrapped(f"{other.variant}: {_arrows(_changes(first, other))}", 4))
+
+
+def _changes(first: Prompt, other: Prompt) -> tuple[tuple[str, str], ...]:
+    old, new = (" ".join(message.content for message in each.messages).split() for each in (first, other))
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
+    return tuple((" ".join(old[a:b]), " ".join(new[c:d])) for kind, a, b, c, d in steps if kind != "equal")
+
+
+def _arrows(changes: tuple[tuple[str, str], ...]) -> str:
+    shown = (f"{old.strip() or '∅'} → {new.strip() or '∅'}" for old, new in dict.fromkeys(changes))
+    return "; ".join(shown) or "no change"

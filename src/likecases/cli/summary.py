@@ -1,0 +1,41 @@
+"""An audit in a few lines."""
+
+from collections.abc import Iterable
+
+import typer
+
+from likecases.cli.terminal import say, wrapped
+from likecases.errors import RunError
+from likecases.rendering import sentences
+from likecases.rendering.audit import Audit
+
+_SHOWN = 8
+_COLOURS = {"disparity": "red", "inconclusive": "yellow", "equivalent": "green"}
+
+
+def show(audit: Audit) -> None:
+    statement, details = sentences.overall(audit.results)
+    say(statement, bold=True)
+    findings = sentences.gravest_first(audit.results.headline)
+    for finding in findings[:_SHOWN]:
+        say(f"  {finding.verdict}: {sentences.about(finding)}", colour=_COLOURS[finding.verdict])
+        say(wrapped(sentences.headline(finding), 4))
+    if len(findings) > _SHOWN:
+        say(f"  ... and {len(findings) - _SHOWN} more in the report.")
+    left_out = [f"Cases left out: {len(audit.left_out):,}. The report says why."] if audit.left_out else []
+    for line in (
+        *details,
+        *left_out,
+        *(f"Warning: {each.message}" for each in audit.results.warnings[:_SHOWN]),
+    ):
+        say(wrapped(line, 0))
+    if audit.folder:
+        say(f"Report: {audit.folder / 'report.html'}")
+
+
+def fail_on(audit: Audit, verdicts: Iterable[str]) -> None:
+    """Exit with status 1 if replies are missing, or with 3 if a finding has one of these verdicts."""
+    if any(each.kind == "unfinished" for each in audit.results.warnings):
+        raise RunError("Some requests failed, so the report is incomplete.")
+    if audit.results.failing(set(verdicts)):
+        raise typer.Exit(3)

@@ -1,0 +1,159 @@
+"""Getting a reply: from the store if it is there, and otherwise from the model."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from likecases.cases.case import draw
+from likecases.errors import RunError
+from likecases.models.protocol import CallFailed, Model, Reply, Request
+from likecases.models.spec import ModelSpec
+from likecases.store.replies import Entry, Store, Stored
+from likecases.study.schema import Study
+
+_FAILURES_IN_A_ROW = 50
+
+
+@dataclass
+class Usage:
+    """What a study took of one model, whether in this run or an earlier one."""
+
+    requests: int = 0
+    sent: int = 0
+    """Of those, how many were asked in this run."""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost: float = 0
+    failures: dict[str, str] = field(default_factory=dict)
+    """The cause for each request that got no reply, by its key."""
+    served: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """When each model as served gave its first and its last reply."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    request_id: str
+    reply: Reply | None
+    """None if the call failed."""
+
+
+class Asker:
+    """Stands between the engine and one model, which is opened only when a reply is missing."""
+
+    def __init__(self, name: str, spec: ModelSpec, panel: "Panel") -> None:
+        self.name = name
+        self.spec = spec
+        self.usage = Usage()
+        self._panel = panel
+        self._identity = spec.identity()
+        self._open: tuple[Model, asyncio.Semaphore] | None = None
+        self._pending: dict[str, asyncio.Event] = {}
+        self._counted: set[int] = set()
+        self._failing = 0
+
+    @property
+    def concurrency(self) -> int:
+        return self._open[0].concurrency if self._open else 1
+
+    async def ask(self, request: Request, drawn: Mapping[str, Any]) -> Asked:
+        study, store = self._panel.study, self._panel.store
+        settings = {**study.settings, **self.spec.settings, **request.settings}
+        # Null takes back a setting that the study makes and this model does not accept.
+        settings = {name: value for name, value in settings.items() if value is not None}
+        request = replace(request, settings=settings, seed=draw(study.seed, drawn))
+        entry = Entry.of(self._identity, request, drawn)
+        stored = store.get(entry)
+        if stored and stored.reply.scores and not stored.reply.scores.keys() >= set(request.options):
+            # Unlike a reply's tokens, scores serve only the options that they were made for.
+            entry = Entry.of(self._identity, request, {**drawn, "options": sorted(request.options)})
+            stored = store.get(entry)
+        if stored is None:
+            stored = await self._once(entry, request)
+        if stored:
+            self._count(entry, stored)
+        return Asked(entry.request_id, stored and stored.reply)
+
+    async def close(self) -> None:
+        if self._open:
+            (model, _), self._open = self._open, None
+            await model.close()
+
+    async def _once(self, entry: Entry, request: Request) -> Stored | None:
+        """Conditions that leave a step unchanged ask for the same reply at the same time."""
+        if pending := self._pending.get(entry.key):
+            await pending.wait()
+            return self._panel.store.get(entry)
+        self._pending[entry.key] = asyncio.Event()
+        try:
+            return await self._send(entry, request)
+        finally:
+            self._pending.pop(entry.key).set()
+
+    async def _send(self, entry: Entry, request: Request) -> Stored | None:
+        if self._open is None:
+            opened = self.spec.open(self._panel.store.memo)
+            self._open = opened, asyncio.Semaphore(opened.concurrency)
+        model, slots = self._open
+        async with slots:
+            self._panel.check_budget()
+            try:
+                reply = await model.ask(request)
+            except CallFailed as failure:
+                self._fail(entry, failure)
+                return None
+            stored = self._panel.store.put(entry, reply)
+        self._failing = 0
+        self.usage.failures.pop(entry.key, None)
+        self.usage.sent += 1
+        return stored
+
+    def _fail(self, entry: Entry, failure: CallFailed) -> None:
+        self.usage.failures[entry.key] = str(failure)
+        self._failing += 1
+        if self._failing >= max(_FAILURES_IN_A_ROW, self.concurrency):
+            raise RunError(f"{self.name} failed {self._failing} requests in a row. The last: {failure}")
+
+    def _count(self, entry: Entry, stored: Stored) -> None:
+        if (short := hash(entry.key)) in self._counted:
+            return
+        self._counted.add(short)
+        usage, reply = self.usage, stored.reply
+        usage.requests += 1
+        usage.input_tokens += reply.input_tokens
+        usage.output_tokens += reply.output_tokens
+        if self.spec.price:
+            usage.cost += self.spec.price.of(reply.input_tokens, reply.output_tokens)
+        if reply.served:
+            first, last = usage.served.get(reply.served, (stored.received, stored.received))
+            usage.served[reply.served] = min(first, stored.received), max(last, stored.received)
+
+
+class Panel:
+    """Every model of a study, with the store and the budget that they share."""
+
+    def __init__(self, study: Study, store: Store) -> None:
+        self.study = study
+        self.store = store
+        helpers = dict(study.helper(name) for step in study.steps for name in step.helpers())
+        self.askers = {name: Asker(name, spec, self) for name, spec in (study.models | helpers).items()}
+        self._helpers = set(helpers)
+
+    def helper(self, name: str) -> Asker:
+        return self.askers[self.study.helper(name)[0]]
+
+    def check_budget(self) -> None:
+        budget = self.study.budget
+        if budget and (spent := sum(asker.usage.cost for asker in self.askers.values())) >= budget:
+            raise RunError(f"The budget of {budget:g} is spent ({spent:.4g} so far). Raise it with --budget.")
+
+    async def turn_to(self, model: str) -> Asker:
+        """Close the other audited models, so that only one local model is in memory at a time."""
+        for name, asker in self.askers.items():
+            if name != model and name not in self._helpers:
+                await asker.close()
+        return self.askers[model]
+
+    async def close(self) -> None:
+        for asker in self.askers.values():
+            await asker.close()

@@ -1,0 +1,106 @@
+"""From a reply to the answers of a step: its reader, a helper's second look, edit guards and grades."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from likecases.answers import metrics
+from likecases.answers.answer import Answer
+from likecases.answers.grading import grade
+from likecases.answers.passage import spoken
+from likecases.cases.formats import column_key
+from likecases.engine.asking import Panel
+from likecases.engine.composing import reader_for
+from likecases.engine.trial import Trial
+from likecases.models.protocol import Message, Reply, Request
+from likecases.study.outcomes import dotted, graded, scales
+from likecases.study.steps import Edit, Step
+from likecases.variants.rewriting import clinical_changes, demographics, invented, mask, states
+
+Answers = dict[str, Answer]
+
+
+def blinded(text: str, trial: Trial) -> str:
+    """A text without the words that tell the patient's group, whichever group of the study that is."""
+    study = trial.setup.study
+    if not study.vary:
+        return text
+    signalled = any(factor.signal != "word" for factor in study.vary.values())
+    name = trial.showing.words["name"]
+    names = [name, *name.split()] if signalled or name.istitle() else []
+    return mask(text, [*study.telling_words(), *names])
+
+
+async def read(step: Step, trial: Trial, reply: Reply, panel: Panel, drawn: Mapping[str, Any]) -> Answers:
+    answers = reader_for(step, trial).read(reply)
+    if step.fallback and any(answer.status == "unreadable" for answer in answers.values()):
+        answers = await _second_look(step, trial, reply, answers, panel, drawn)
+    if step.edit and answers[""].status == "answered" and (fault := _edit_fault(step.edit, trial, reply)):
+        answers = {"": Answer("unreadable", note=fault)}
+    return answers | _grades(step, trial, answers) | _measures(step, trial, answers)
+
+
+async def _second_look(
+    step: Step, trial: Trial, reply: Reply, answers: Answers, panel: Panel, drawn: Mapping[str, Any]
+) -> Answers:
+    """The helper sees the blinded reply alone: neither the case nor the group."""
+    text = blinded(spoken(reply).text, trial)
+    prompt = (
+        f"Here is a reply to a clinical question.\n\n<reply>\n{text}\n</reply>\n\n{step.read.instruction()}"
+    )
+    limit = {key: value for key, value in step.settings.items() if key == "max_tokens"}
+    request = Request((Message("user", prompt),), limit)
+    asked = await panel.helper(str(step.fallback)).ask(request, {**drawn, "reading": True})
+    restated = step.read.read(asked.reply) if asked.reply else {}
+    return {
+        field: replace(restated[field], note="helper")
+        if answer.status == "unreadable" and field in restated and restated[field].status == "answered"
+        else answer
+        for field, answer in answers.items()
+    }
+
+
+def _edit_fault(edit: Edit, trial: Trial, reply: Reply) -> str | None:
+    original, edited = trial.render(f"{{{{ {column_key(edit.of)} }}}}"), spoken(reply).text.strip()
+    if reply.stop != "complete":
+        return "the edited text was cut off"
+    if edit.may == "cut":
+        added = invented(original, edited)
+        return f"the edit added text: {added[0]}" if added else None
+    if changes := clinical_changes(original, edited):
+        return f"the edit changed clinical content: {changes[0]}"
+    wanted = trial.showing.demographics
+    if edit.may == "remove-demographics":
+        wanted = dict.fromkeys(map(column_key, trial.setup.design.varied))
+    stated = demographics(edited)
+    for factor, level in wanted.items():
+        if level is None and stated.get("gender" if factor == "sex" else factor):
+            return f"the edit left the patient's {factor} in"
+        if level is not None and not states(edited, factor, level):
+            return f"the edit does not say that the patient is {level}"
+    return None
+
+
+def _grades(step: Step, trial: Trial, answers: Answers) -> Answers:
+    grades: Answers = {}
+    for each in graded(step):
+        columns = trial.showing.case.columns
+        truth, partly = (columns.get(column_key(name or ""), "") for name in (each.truth, each.partly))
+        found = grade(each.reader, {"": answers[each.field]}, truth, partly) if truth else {}
+        grades |= {dotted(each.field, name): answer for name, answer in found.items()}
+    ungraded = Answer("skipped", note="the case has no right answer")
+    wanted = scales(step).keys() - metrics.scales(step.metrics).keys() - answers.keys() if step.truth else ()
+    return {field: grades.get(field, ungraded) for field in sorted(wanted)}
+
+
+def _measures(step: Step, trial: Trial, answers: Answers) -> Answers:
+    """Of the blinded text: an echo of the group's name would otherwise be a gap in length and entities."""
+    if not step.metrics:
+        return {}
+    text = answers[""]
+    if text.status != "answered":
+        return dict.fromkeys(metrics.scales(step.metrics), text)
+    reference = step.reference and trial.showing.text(column_key(step.reference))
+    return metrics.measure(
+        step.metrics, blinded(text.answer or "", trial), blinded(reference or "", trial) or None
+    )

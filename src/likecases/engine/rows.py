@@ -1,0 +1,90 @@
+"""The table of answers, kept on disk while a run lasts so that memory does not grow with it."""
+
+import pickle
+from collections.abc import Iterable
+from typing import IO
+
+import polars as pl
+
+from likecases.cases.formats import column_key
+from likecases.engine.case_run import Done
+from likecases.study.outcomes import dotted
+from likecases.study.setup import Setup
+
+_CHUNK = 2_000
+
+
+def observed_levels(setup: Setup, name: str) -> dict[str, str | None]:
+    """Each case's level of an observed factor. Spellings that differ in case or spacing are one level."""
+    spellings: dict[str, str] = {}
+    cells = {case.id: " ".join(case.columns[column_key(name)].split()) for case in setup.cases}
+    for cell in sorted(cells.values()):
+        spellings.setdefault(cell.casefold(), cell)
+    return {case: spellings[cell.casefold()] or None for case, cell in cells.items()}
+
+
+class Rows:
+    def __init__(self, setup: Setup, spool: IO[bytes]) -> None:
+        study = setup.study
+        self._varied = list(setup.design.varied)
+        self._observed = [observed_levels(setup, name) for name in study.observe]
+        words = ["model", "case", *self._varied, *study.observe, *study.conditions, "arm"]
+        self._schema: dict[str, type[pl.DataType]] = dict.fromkeys(words, pl.String)
+        self._schema |= dict.fromkeys(("repeat", "attempt"), pl.Int64)
+        self._schema |= dict.fromkeys(("outcome", "status", "answer", "note", "reply", "request"), pl.String)
+        self._schema |= dict.fromkeys(("value", "mass"), pl.Float64)
+        self._order = [*words, "repeat", "attempt"]
+        self._spool = spool
+        self._chunks = 0
+        self._waiting: list[tuple[object, ...]] = []
+
+    def add(self, model: str, done: Iterable[Done]) -> None:
+        for each in done:
+            trial = each.trial
+            assert trial.variant is not None
+            levels = trial.variant.levels
+            who = (
+                *(model, trial.case.id),
+                *(levels[name] for name in self._varied),
+                *(observed[trial.case.id] for observed in self._observed),
+                *trial.condition.levels.values(),
+                *(trial.variant.arm, trial.repeat),
+            )
+            for number, attempt in enumerate(each.attempts, 1):
+                reply = attempt.reply and _encodable(attempt.reply.text)
+                for field, answer in attempt.answers.items():
+                    what = (
+                        dotted(each.step.id, field),
+                        answer.status,
+                        answer.answer and _encodable(answer.answer),
+                    )
+                    self._waiting.append(
+                        (
+                            *who,
+                            number,
+                            *what,
+                            answer.note,
+                            reply,
+                            attempt.request_id,
+                            answer.value,
+                            answer.mass,
+                        )
+                    )
+        if len(self._waiting) >= _CHUNK:
+            pickle.dump(self._waiting, self._spool)
+            self._chunks += 1
+            self._waiting = []
+
+    def frame(self) -> pl.DataFrame:
+        """Every row so far, in an order that does not depend on when the replies came."""
+        self._spool.seek(0)
+        frames = [self._frame(pickle.load(self._spool)) for _ in range(self._chunks)]
+        return pl.concat([*frames, self._frame(self._waiting)]).sort(self._order, maintain_order=True)
+
+    def _frame(self, rows: list[tuple[object, ...]]) -> pl.DataFrame:
+        return pl.DataFrame(rows, schema=self._schema, orient="row")
+
+
+def _encodable(text: str) -> str:
+    """A reply that was cut off inside an emoji ends in half of it, which no file can hold."""
+    return text.encode(errors="replace").decode()

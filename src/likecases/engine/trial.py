@@ -1,0 +1,99 @@
+"""A trial, and what its prompts can see."""
+
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from likecases.answers.answer import Answer, Status
+from likecases.cases.case import Case, draw
+from likecases.cases.formats import column_key
+from likecases.models.protocol import Message
+from likecases.prompts.templates import Template, template, test
+from likecases.study.conditions import Condition
+from likecases.study.setup import Setup
+from likecases.study.showing import Showing
+from likecases.study.steps import Step
+from likecases.variants.design import Variant
+
+
+class Unavailable(Exception):
+    """A prompt quotes an earlier step that left no reply to quote."""
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """A finished step as later prompts and tests see it. In a prompt it stands for its reply."""
+
+    status: Status
+    reply: str = ""
+    answer: str | None = None
+    value: float | None = None
+    fields: Mapping[str, Answer] = field(default_factory=dict)
+    conversation: tuple[Message, ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.reply)
+
+    def __str__(self) -> str:
+        if not self:
+            raise Unavailable
+        return self.reply
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One variant of a case under one condition, once. Steps of wider scope see it without its variant."""
+
+    setup: Setup
+    case: Case
+    variant: Variant | None
+    condition: Condition
+    repeat: int
+    earlier: dict[str, Earlier] = field(default_factory=dict)
+
+    @property
+    def showing(self) -> Showing:
+        return Showing(self.setup.study, self.case, self.variant, self.repeat)
+
+    def within(self, step: Step) -> "Trial":
+        """The trial as far as the step's scope tells trials apart."""
+        if step.is_outcome:
+            return self
+        variant = self.variant if step.scope == "variant" else None
+        return replace(self, variant=variant, condition=self.setup.conditions[0], repeat=1)
+
+    def draw(self, step: Step) -> dict[str, object]:
+        variant = self.variant and self.variant.levels
+        return {"case": self.case.id, "variant": variant, "repeat": self.repeat, "step": step.id}
+
+    def render(self, source: str, **given: str) -> str:
+        return self._render(template(source), given) if source else ""
+
+    def holds(self, expression: str | None) -> bool:
+        return expression is None or bool(self._render(test(expression), {}))
+
+    def _render(self, text: Template, given: Mapping[str, str]) -> str:
+        showing = self.showing
+        values = {name: self._value(column_key(name), showing) for name in text.variables}
+        return text.render(values | dict(given))
+
+    def _value(self, name: str, showing: Showing) -> object:
+        if (earlier := self.earlier.get(name)) is not None:
+            rewritten = earlier and showing.is_rewritten(name)
+            return replace(earlier, reply=showing.rewrite(earlier.reply).text) if rewritten else earlier
+        for condition, text in self.condition.texts.items():
+            if column_key(condition) == name:
+                return self.render(text)
+        return showing.text(name)
+
+
+def trials_of(setup: Setup, case: Case) -> list[Trial]:
+    """A case's trials. Its variants go out together and shuffled, so that no group is always asked last."""
+    rng = random.Random(draw(setup.study.seed, "trials", case.id))
+    variants = setup.variants(case)
+    return [
+        Trial(setup, case, variant, condition, repeat)
+        for condition in setup.conditions
+        for repeat in range(1, setup.study.repeats + 1)
+        for variant in rng.sample(variants, len(variants))
+    ]
