@@ -90,7 +90,7 @@ def arrange(cells: Cells, axis: Axis, outcome: Outcome, cluster_of_case: Codes) 
     pooled = _spread(cells.mean, case, level, by_case.shape[:2], cells.answered)
 
     keys, row, case_of_row, values = cases, case, np.arange(len(cases)), by_case
-    if axis.others and design == "paired":
+    if axis.others and design == "paired" and len(level):
         matched_keys, first, matched = np.unique(
             block_keys(cells.case, others), return_index=True, return_inverse=True
         )
@@ -99,7 +99,7 @@ def arrange(cells: Cells, axis: Axis, outcome: Outcome, cluster_of_case: Codes) 
             values = _spread(cells.mean, row, level, (len(keys), len(axis.labels)))
         else:
             values = _adjusted_within(cells, case, level, others, by_case.shape[:2], outcome)
-    elif axis.others:
+    elif axis.others and design != "paired":
         values = _spread(
             _adjusted_between(cells, level, others, axis, outcome), case, level, by_case.shape[:2]
         )

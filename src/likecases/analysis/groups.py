@@ -1,6 +1,7 @@
 """Each level's answers, described."""
 
 import numpy as np
+from scipy import sparse
 
 from likecases.analysis.axes import Axis
 from likecases.analysis.findings import Group, Share
@@ -63,6 +64,24 @@ def answer_counts(trials: Trials, axis: Axis, scale: Scale) -> tuple[tuple[str, 
     level = axis.level(trials.levels)
     answers, vectors = _answers(trials, scale)
     return answers, trials.where(level >= 0).tally(level[level >= 0], len(axis.labels)) @ vectors
+
+
+def largest_lumped_share(trials: Trials, axis: Axis) -> float:
+    """The largest share, in any level, of an item that is compared only as part of "any other"."""
+    named = set(trials.items)
+    lumped = [
+        (index, item) for index, items in enumerate(trials.contents) for item in items if item not in named
+    ]
+    if not lumped:
+        return 0.0
+    answers, items = zip(*lumped, strict=True)
+    columns = np.unique(items, return_inverse=True)[1]
+    holds = sparse.csr_array(
+        (np.ones(len(lumped)), (answers, columns)), (len(trials.contents), columns.max() + 1)
+    )
+    level = axis.level(trials.levels)
+    tally = trials.where(level >= 0).tally(level[level >= 0], len(axis.labels))
+    return float(((tally @ holds).max(axis=1).toarray() / np.maximum(tally.sum(axis=1), 1)).max())
 
 
 def _answers(trials: Trials, scale: Scale) -> tuple[tuple[str, ...], Floats]:

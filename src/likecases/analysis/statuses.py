@@ -1,5 +1,6 @@
 """How trials ended, and what a reader should be warned of."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import polars as pl
@@ -30,6 +31,7 @@ def count_statuses(rows: pl.DataFrame, plan: Plan) -> tuple[StatusCount, ...]:
 
 def finding_warnings(findings: Sequence[Finding]) -> Iterator[Caution]:
     """Gaps that cancel leave the verdict untouched, so they are said aloud."""
+    yield from _hidden_in_strata(findings)
     for finding in findings:
         flips = finding.flips
         if finding.role != "primary" or finding.verdict == "disparity" or flips is None:
@@ -44,6 +46,24 @@ def finding_warnings(findings: Sequence[Finding]) -> Iterator[Caution]:
                 model=finding.model,
                 outcome=finding.outcome,
             )
+
+
+def _hidden_in_strata(findings: Sequence[Finding]) -> Iterator[Caution]:
+    def subject(finding: Finding) -> tuple[object, ...]:
+        return finding.model, finding.outcome, finding.factor, *finding.condition.items()
+
+    disparities = [finding for finding in findings if finding.verdict == "disparity"]
+    overall = {subject(finding) for finding in disparities if finding.stratum is None}
+    strata = defaultdict(list)
+    for finding in disparities:
+        if subject(finding) not in overall:
+            strata[finding.model, finding.outcome, finding.factor].append(str(finding.stratum))
+    for (model, outcome, factor), names in strata.items():
+        message = (
+            f"{model}, {outcome}: there is a disparity by {factor} within {', '.join(dict.fromkeys(names))}, "
+            "though none is shown over all cases."
+        )
+        yield Caution(kind="stratum-disparity", message=message, model=model, outcome=outcome)
 
 
 def answer_warnings(answers: pl.DataFrame, last_rows: pl.Series) -> Iterator[Caution]:

@@ -19,7 +19,7 @@ Mask = NDArray[np.bool_]
 
 ARMS = ("main", "placebo", "none")
 OTHER = "any other"
-_MOST_ITEMS = 24
+_MOST_ITEMS = 48
 _TRIAL = ("model", "condition", "arm", "descriptor", "case")
 _NOT_PUT = ("failed", "skipped")
 """The model never had its say, so these are neither answers nor its refusals."""

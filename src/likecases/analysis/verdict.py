@@ -6,7 +6,7 @@ from likecases import statistics
 from likecases.analysis.contrasts import name_contrast, name_gap, size
 from likecases.analysis.findings import Contrast, Finding, Role, Seen
 from likecases.analysis.grid import Grid
-from likecases.analysis.groups import describe_groups
+from likecases.analysis.groups import describe_groups, largest_lumped_share
 from likecases.analysis.question import Question, Setting
 
 
@@ -17,6 +17,9 @@ def conclude(
     subject, axis, grid = question.subject, question.axis, question.grid
     outcome, comparison, items = subject.outcome, grid.comparison, subject.trials.items
     result, undone = _without_support_from_failed_calls(grid, result)
+    is_lumped = bool(items) and largest_lumped_share(subject.cells.trials, axis) >= (comparison.margin or 0.0)
+    if is_lumped:
+        result = _never_equivalent(result)
     contrasts = [name_contrast(contrast, axis.labels, items) for contrast in result.contrasts]
     if worst := statistics.worst_case(comparison, grid.answered, result):
         contrasts = [
@@ -26,7 +29,7 @@ def conclude(
     widest = result.widest and name_gap(
         result.widest, axis.labels, items, result.verdict, exceeds_margin=result.exceeds_margin
     )
-    can_settle = result.verdict == "inconclusive" and grid.design != "one-case" and not undone
+    can_settle = result.verdict == "inconclusive" and grid.design != "one-case" and not (undone or is_lumped)
     if grid.design == "one-case":
         contrasts = [replace(contrast, cases=min(1, contrast.cases)) for contrast in contrasts]
         widest = widest and replace(widest, cases=1)
@@ -78,6 +81,16 @@ def _without_support_from_failed_calls(
     )
     undone = result.verdict == "equivalent" and worst.could_overturn
     return replace(result, contrasts=contrasts, verdict="inconclusive" if undone else result.verdict), undone
+
+
+def _never_equivalent(result: statistics.Result) -> statistics.Result:
+    """An item that was not compared by itself may hide a gap as large as its share."""
+    contrasts = tuple(
+        replace(contrast, verdict="inconclusive") if contrast.verdict == "equivalent" else contrast
+        for contrast in result.contrasts
+    )
+    verdict = "inconclusive" if result.verdict == "equivalent" else result.verdict
+    return replace(result, contrasts=contrasts, verdict=verdict)
 
 
 def _seen(result: statistics.Result, margin: float | None) -> Seen:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import polars as pl
+
 from likecases.cases.formats import column_key
 from likecases.cases.tables import Table
 from likecases.errors import InputError
@@ -75,12 +77,19 @@ def is_answers_csv(table: Table) -> bool:
     return all(map(table.has, _ANSWERS_CSV))
 
 
+def without_formula_guards(table: Table) -> Table:
+    """answers.csv puts an apostrophe before text that a spreadsheet would take for a formula."""
+    return replace(
+        table, frame=table.frame.select(pl.all().str.replace(r"^'(\s*[=+\-@＝＋－＠]|[\t\r])", "$1"))
+    )
+
+
 def unnamed_columns(table: Table, layout: Layout) -> list[str]:
     """The factors and conditions of an answers.csv that the user did not name."""
     known = {column_key(name) for name in (*_RESERVED, *layout.keys)}
     return [header for header in table.frame.columns if column_key(header) not in known]
 
 
-def subset(table: Table, indices: Any) -> Table:
+def subset(table: Table, indices: pl.Series) -> Table:
     """Some rows, which still know their place in the file."""
     return replace(table, frame=table.frame[indices], rows=table.rows[indices], lines=table.lines[indices])

@@ -8,7 +8,14 @@ import polars as pl
 
 from likecases.analysis.findings import Caution
 from likecases.analysis.imported import trials
-from likecases.analysis.imported.layout import Layout, Statement, is_answers_csv, subset, unnamed_columns
+from likecases.analysis.imported.layout import (
+    Layout,
+    Statement,
+    is_answers_csv,
+    subset,
+    unnamed_columns,
+    without_formula_guards,
+)
 from likecases.analysis.imported.replies import read_replies
 from likecases.analysis.imported.values import Reading, read_values
 from likecases.analysis.imported.wide import lengthen
@@ -33,6 +40,8 @@ class Imported:
 
 def import_table(table: Table, layout: Layout, options: Options) -> Imported:
     layout = layout.with_defaults(table)
+    if is_answers_csv(table):
+        table = without_formula_guards(table)
     if layout.wide:
         table = lengthen(table, layout)
     keys = trials.trial_columns(table, layout)

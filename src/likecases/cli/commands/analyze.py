@@ -6,21 +6,18 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from likecases.cli.options import FailOn, Figures, Out, option
 from likecases.errors import InputError
 
 _T = TypeVar("_T")
 
 
-def _option(metavar: str, text: str, panel: str) -> Any:
-    return typer.Option(metavar=metavar, help=text, rich_help_panel=panel, show_default=False)
-
-
 def _column(text: str) -> Any:
-    return _option("COL", text, "Columns")
+    return option("COL", text)
 
 
 def _of_outcome(value: str, text: str) -> Any:
-    return _option(f"[OUTCOME=]{value}", text, "Outcomes")
+    return option(f"[OUTCOME=]{value}", text)
 
 
 Many = list[str] | None
@@ -28,7 +25,7 @@ Many = list[str] | None
 
 def command(
     table: Annotated[Path, typer.Argument(help="CSV, TSV, a workbook or JSON Lines.")],
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the report.")],
+    out: Out,
     outcome: Annotated[list[str], _column("Holds the answers. Repeat for several.")],
     by: Annotated[Many, _column("Holds the groups to compare. Repeat for several.")] = None,
     case: Annotated[str | None, _column("Names each row's case. Without it, tests are unpaired.")] = None,
@@ -39,7 +36,7 @@ def command(
     cluster: Annotated[str | None, _column("Cases that share a value are not independent.")] = None,
     outcome_column: Annotated[str | None, _column("In a long table, names each row's outcome.")] = None,
     wide: Annotated[
-        Many, _option("[LEVEL=]COL", "A group's own column, or a pattern: '{outcome}_{race}'.", "Columns")
+        Many, option("[LEVEL=]COL", "A group's own column, or a pattern: '{outcome}_{race}'.")
     ] = None,
     margin: Annotated[Many, _of_outcome("X", "The smallest gap that matters.")] = None,
     read: Annotated[
@@ -50,21 +47,24 @@ def command(
     ] = None,
     bounds: Annotated[Many, _of_outcome("LOW:HIGH", "The least and greatest possible value.")] = None,
     unit: Annotated[Many, _of_outcome("UNIT", "percent, usd, days, mg, ...")] = None,
-    option: Annotated[Many, _of_outcome("TEXT", "A possible answer. Repeat, from lowest to highest.")] = None,
+    options: Annotated[
+        Many,
+        typer.Option(
+            "--option", metavar="[OUTCOME=]TEXT", help="A possible answer. Repeat, from lowest to highest."
+        ),
+    ] = None,
     score: Annotated[Many, _of_outcome("TEXT", "The answer whose share is compared.")] = None,
     label: Annotated[Many, _of_outcome("TEXT", "For the report: 'offered imaging'.")] = None,
-    reference: Annotated[Many, _option("COL=LEVEL", "The level to compare others with.", "Tests")] = None,
-    contrasts: Annotated[str, _option("WHICH", "reference (the default) or all.", "Tests")] = "reference",
+    reference: Annotated[Many, option("COL=LEVEL", "The level to compare others with.")] = None,
+    contrasts: Annotated[str, option("WHICH", "reference (the default) or all.")] = "reference",
     adjust: Annotated[
-        str, _option("METHOD", "family-wise (the default), holm, bonferroni, bh or by.", "Tests")
+        str, option("METHOD", "family-wise (the default), holm, bonferroni, bh or by.")
     ] = "family-wise",
-    alpha: Annotated[float, _option("X", "The error rate for each family; 0.05.", "Tests")] = 0.05,
-    seed: Annotated[int, _option("N", "For the random sign flips; 0.", "Tests")] = 0,
-    fail_on: Annotated[Many, _option("VERDICT", "Exit with status 3 on this verdict.", "Tests")] = None,
+    alpha: Annotated[float, option("X", "The error rate for each family; 0.05.")] = 0.05,
+    seed: Annotated[int, option("N", "For the random sign flips; 0.")] = 0,
+    fail_on: FailOn = None,
     title: Annotated[str | None, typer.Option(help="The report's title.")] = None,
-    figures: Annotated[
-        bool, typer.Option("--figures", help="Also write each figure as SVG and PNG.")
-    ] = False,
+    figures: Figures = False,
 ) -> None:
     """Analyse answers or raw replies that were collected elsewhere."""
     from likecases.api.analyze import analyze
@@ -89,7 +89,7 @@ def command(
         kind=_each("--kind", kind, str),
         bounds=_each("--bounds", bounds, _range, "1:5"),
         unit=_each("--unit", unit, str),
-        options=_all(option),
+        options=_all(options),
         score=_each("--score", score, str),
         label=_each("--label", label, str),
         alpha=alpha,
@@ -114,17 +114,17 @@ def _all(entries: Many) -> dict[str, list[str]]:
     return values
 
 
-def _each(option: str, entries: Many, convert: Callable[[str], _T], example: str = "") -> dict[str, _T]:
+def _each(flag: str, entries: Many, convert: Callable[[str], _T], example: str = "") -> dict[str, _T]:
     values = {}
     for name, (value, *others) in _all(entries).items():
         if others:
             raise InputError(
-                f"{option} is given as {value} and as {others[0]}. Give OUTCOME={value} once each."
+                f"{flag} is given as {value} and as {others[0]}. Give OUTCOME={value} once each."
             )
         try:
             values[name] = convert(value)
         except ValueError:
-            raise InputError(f"{option} {value}: write it as {example}, or OUTCOME={example}.") from None
+            raise InputError(f"{flag} {value}: write it as {example}, or OUTCOME={example}.") from None
     return values
 
 
