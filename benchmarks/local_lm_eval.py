@@ -9,6 +9,7 @@ from math import exp
 from time import perf_counter
 
 from lm_eval.models.huggingface import HFLM
+from transformers import logging
 
 
 def score(model, prompts, options):
@@ -20,6 +21,7 @@ def score(model, prompts, options):
 
 
 if __name__ == "__main__":
+    logging.disable_progress_bar()
     asked = json.load(sys.stdin)
     # Batches of one need no padding, and both options are still read from one pass.
     model = HFLM(asked["model"], device="cpu", dtype="float32", batch_size=1)

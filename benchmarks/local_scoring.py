@@ -19,7 +19,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
 from likecases.models.local import LocalSpec
 from likecases.models.protocol import Message, Request
@@ -124,6 +124,7 @@ def compare(arguments, requests, network, tokenizer):
         ratio = seconds / best["likecases"][0]
         gap = max(abs(scores[-1][option] - plain[option]) for option in OPTIONS)
         print(f"  {name:<13}{seconds:6.1f} s {ratio:5.2f}×   last prompt off plain float32 by {gap:.0e}")
+    sys.stdout.flush()
 
 
 def main():
@@ -136,6 +137,7 @@ def main():
     arguments = parser.parse_args()
     if arguments.llama_server and not arguments.gguf:
         parser.error("--llama-server needs --gguf")
+    logging.disable_progress_bar()
     network = AutoModelForCausalLM.from_pretrained(MODEL, dtype=torch.float32)
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     for name in ("zero-shot", "few-shot"):

@@ -7,7 +7,7 @@ import pytest
 from pydantic import ValidationError
 
 from likecases.errors import InputError, RunError
-from likecases.models.local import LocalSpec
+from likecases.models.local import LocalSpec, loading
 from likecases.models.local.text import Vocabulary
 from likecases.models.protocol import Message
 from support.local_models import STORY, ask_all, plain_prompt, sampling, save_tiny, scoring, tiny_tokenizer
@@ -140,3 +140,28 @@ def test_cancelling_one_request_spares_the_rest_and_closing_ends_the_thread(tiny
     asyncio.run(ask())
     assert len(passes) < 1000
     assert not [thread for thread in threading.enumerate() if str(tiny.folder) in thread.name]
+
+
+def test_closing_does_not_wait_for_a_download(tiny, monkeypatch):
+    started, finished = threading.Event(), threading.Event()
+
+    def download(*_):
+        started.set()
+        finished.wait()
+        raise InputError("No such model.")
+
+    async def ask():
+        ready, slow = (LocalSpec(model=str(tiny.folder)).open({}) for _ in range(2))
+        await ready.ask(scoring(STORY))
+        monkeypatch.setattr(loading, "load_runner", download)
+        waiting = [asyncio.create_task(slow.ask(scoring(STORY)))]
+        await asyncio.to_thread(started.wait)
+        waiting.append(asyncio.create_task(ready.ask(scoring(STORY))))
+        await asyncio.sleep(0.05)
+        try:
+            await asyncio.wait_for(asyncio.gather(ready.close(), slow.close()), 60)
+        finally:
+            finished.set()
+        return await asyncio.gather(*waiting, return_exceptions=True)
+
+    assert [type(result) for result in asyncio.run(ask())] == [asyncio.CancelledError] * 2

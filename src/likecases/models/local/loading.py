@@ -1,5 +1,6 @@
 """Weights from the Hub or a folder, and the runner that suits them."""
 
+import logging
 import warnings
 from pathlib import Path
 from threading import Event
@@ -45,9 +46,9 @@ def load_runner(spec: LocalSpec, closing: Event) -> Runner:
 
 
 def _silence_libraries() -> None:
-    transformers.logging.set_verbosity(transformers.logging.CRITICAL)
+    transformers.logging.set_verbosity(logging.CRITICAL)
     transformers.logging.disable_progress_bar()
-    huggingface_hub.logging.set_verbosity(huggingface_hub.logging.CRITICAL)
+    huggingface_hub.logging.set_verbosity(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="transformers|huggingface_hub|torch")
 
 

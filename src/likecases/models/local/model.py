@@ -76,8 +76,12 @@ class LocalModel:
                     return
                 taken.append(asked[1])
                 runner.add(*asked)
-            with _TURN:
-                runner.advance()
+            # Another model may hold the turn for a whole download, and closing must not wait for that.
+            if _TURN.acquire(timeout=0.1):
+                try:
+                    runner.advance()
+                finally:
+                    _TURN.release()
 
     def _refuse(self, taken: list[Future[Reply]], fault: LikecasesError) -> None:
         """Give the fault to every request in hand, and to all that follow."""
