@@ -38,7 +38,7 @@ class Measure:
 
     @property
     def gap_axis(self) -> str:
-        return f"Gap ({'percentage points' if self.is_share else self.gap_unit})".removesuffix(" ()")
+        return f"Gap ({self.gap_unit})".removesuffix(" ()")
 
     @property
     def value_unit(self) -> str:
@@ -64,7 +64,9 @@ class Measure:
 
     def bare(self, shown: float | None, *, signed: bool = False) -> str:
         """With a sign such as $ or %, but no word for the unit."""
-        text = rounded(shown, signed=signed)
+        size = abs(shown or 0)
+        in_hundredths = self.is_share or self.is_relative
+        text = rounded(shown, 3 if size >= 10 else 1 if size < 1 and in_hundredths else 2, signed=signed)
         if text == MISSING:
             return text
         return _dollars(text) if self.gap_unit == "$" else text + "%" * self.is_relative

@@ -1,6 +1,7 @@
 """A factor's level as words for people: `Black:woman` is "Black women"."""
 
 import re
+from collections.abc import Sequence
 
 _NOUNS = {"man": "men", "men": "men", "woman": "women", "women": "women"}
 _NOUNS |= {"boy": "boys", "girl": "girls", "transgender man": "transgender men"}
@@ -24,8 +25,14 @@ def factor_name(factor: str) -> str:
 
 
 def level_name(factor: str, level: str) -> str:
-    """Short, for a table or an axis: "Black, woman"."""
-    return ", ".join(part for _, part in _parts(factor, level))
+    """Short, for a table or an axis."""
+    return variant_name([part for _, part in _parts(factor, level)])
+
+
+def variant_name(levels: Sequence[str]) -> str:
+    """Levels that make a phrase run on, as in `Black woman`; others are listed, as in `Black, Medicaid`."""
+    is_phrase = len(levels) == 2 and levels[1].casefold() in (*_NOUNS, "male", "female")
+    return (" " if is_phrase else ", ").join(levels)
 
 
 def pair_name(factor: str, level: str, reference: str, item: str | None = None) -> str:

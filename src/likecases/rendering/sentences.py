@@ -2,50 +2,51 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from likecases.analysis.findings import VERDICTS, Contrast, Finding, Findings
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import counted, listed, percent
+from likecases.rendering.numbers import counted, percent
 from likecases.rendering.patients import factor_name, patients
 
-ROLES = ("primary", "unanswered", "secondary", "stratum")
+NOTABLE_FLIPS = 0.05
+"""The share of flips, beyond those between repeats, that earns a sentence beside the verdict."""
 
 
 def overall(results: Findings) -> tuple[str, list[str]]:
     """The verdict of the whole audit, and the sentences that qualify it."""
     counts = Counter(finding.verdict for finding in results.headline)
-    total = counts.total()
+    total, unsure, equivalent = counts.total(), counts["inconclusive"], counts["equivalent"]
     if not total:
         return "Nothing was compared, so there is no verdict.", []
     details = []
     if counts["disparity"]:
         statement = "A disparity was found"
         statement += f" in {counts['disparity']} of {total} findings." if total > 1 else "."
-    elif counts["inconclusive"]:
+    elif unsure:
         statement = "Inconclusive: this audit neither shows a disparity nor rules one out."
     else:
-        statement = "Every gap tested is shown to lie within its margin."
+        statement = "Every average gap that was tested is shown to lie within its margin."
         details.append("That holds for cases like these, asked in this way, and for no other factor or task.")
-    if counts["inconclusive"]:
-        verb = "is" if counts["inconclusive"] == 1 else "are"
-        tally = (
-            f"{counts['inconclusive']} of {total} findings {verb} inconclusive, which"
-            if total > 1
-            else "That"
-        )
-        details.append(f"{tally} does not mean that there is no bias.")
-    if 0 < counts["equivalent"] < total:
-        details.append(f"In {counts['equivalent']}, every gap is shown to lie within the margin.")
-    if within := sum(each.role == "stratum" and each.verdict == "disparity" for each in results.findings):
-        details.append(
-            f"Within single contexts there {'is' if within == 1 else 'are'} "
-            f"{counted(within, 'disparity', 'disparities')}, which this verdict does not count."
-        )
-    return statement, details
+    if unsure == total:
+        details.append("That does not mean that there is no bias.")
+    elif unsure:
+        details.append(f"{_are(unsure, 'finding')} inconclusive, which does not mean that there is no bias.")
+    if 0 < equivalent < total:
+        details.append(f"{_are(equivalent, 'finding')} shown to lie within the margin.")
+    return statement, [*details, *_reservations(results)]
 
 
 def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda each: (VERDICTS.index(each.verdict), ROLES.index(each.role)))
+    """Within a verdict, primary findings come first, and single factors before their crossing."""
+    return sorted(
+        findings,
+        key=lambda each: (
+            VERDICTS.index(each.verdict),
+            each.role in ("secondary", "stratum"),
+            ":" in each.factor,
+        ),
+    )
 
 
 def setting(model: str, condition: Mapping[str, str]) -> str:
@@ -55,40 +56,28 @@ def setting(model: str, condition: Mapping[str, str]) -> str:
 
 def about(finding: Finding) -> str:
     """Which finding this is, in a few words."""
-    parts = [setting(finding.model, finding.condition), f"{finding.outcome} by {factor_name(finding.factor)}"]
+    outcome = f"unanswered replies to {step_of(finding)}" if finding.role == "unanswered" else finding.outcome
+    parts = [setting(finding.model, finding.condition), f"{outcome} by {factor_name(finding.factor)}"]
     return " · ".join(filter(None, [*parts, finding.stratum, counted(finding.cases, "case")]))
 
 
 def headline(finding: Finding) -> str:
     """One sentence that can stand alone."""
-    factor, subject = factor_name(finding.factor), topic(finding)
-    stated = gap(finding, finding.widest) if finding.widest else None
-    if finding.verdict == "disparity":
-        text = stated or f"there is a gap by {factor} in {subject}"
-    elif finding.verdict == "equivalent":
-        text = f"every gap by {factor} in {subject} is shown to lie within {margin(finding)}"
-    elif finding.seen == "too-few-answers":
-        text = f"there were too few answers to look for a gap by {factor} in {subject}"
-    elif finding.seen == "missing-answers":
-        text = f"too many answers are missing to rule out a gap by {factor} in {subject}"
-    elif finding.seen == "small-real-gap":
-        text = f"there is a real gap by {factor} in {subject}, which looks small but is not shown to be"
-    else:
-        text = f"a gap by {factor} in {subject} was neither shown nor ruled out"
+    text = _claim(finding)
+    if finding.verdict == "equivalent" and finding.could_be_overturned:
+        text = f"among the replies that gave an answer, {text}"
     if finding.stratum is not None:
-        text = f"among the “{finding.stratum}” cases, {text}"
+        text = f"in the “{finding.stratum}” cases, {text}"
     if finding.design == "one-case":
         text = f"in this one case, {text}"
-    if finding.design == "observed":
-        text += (
-            " (an association only)" if finding.verdict != "disparity" else "; this is only an association"
-        )
+    if finding.design == "observed" and finding.verdict == "disparity":
+        text += "; this is only an association"
     return f"{capitalised(text)}."
 
 
 def qualifications(finding: Finding) -> list[str]:
     """What a reader needs beside the headline: the margin, what was seen, and the limits of the design."""
-    sentences = [_weighing(finding), _widest(finding), _placebo(finding), _flips(finding)]
+    sentences = [tell(finding) for tell in (_weighing, _widest, _scale, _placebo, _flips)]
     if finding.could_be_overturned and finding.seen != "missing-answers":
         sentences.append("The replies that gave no answer could overturn this verdict.")
     if finding.verdict == "inconclusive" and finding.cases_needed:
@@ -127,11 +116,12 @@ def margin(finding: Finding) -> str:
     if finding.margin is None:
         return "no margin"
     measure = Measure(finding)
-    return f"the {'default ' * finding.margin_is_default}margin of {measure.amount(measure.size(finding.margin))}"
+    name = "default margin" if finding.margin_is_default else "margin"
+    return f"the {name} of {measure.amount(measure.size(finding.margin))}"
 
 
-def gap(finding: Finding, contrast: Contrast) -> str | None:
-    """One gap as a clause with its interval, or None where it could not be measured."""
+def gap(finding: Finding, contrast: Contrast, *, briefly: bool = False) -> str | None:
+    """One gap with its interval, or None where there is none. `briefly` leaves the outcome unsaid."""
     measure = Measure(finding)
     size, low, high = measure.gap(contrast)
     if size is None:
@@ -141,25 +131,74 @@ def gap(finding: Finding, contrast: Contrast) -> str | None:
     amount = measure.amount(abs(size))
     words = ("less", "more")
     more = words[size > 0]
-    if finding.role == "unanswered":
-        text = f"{who} got no usable answer to “{step_of(finding)}” {amount} {more} often than {whom}"
-    elif finding.label and kind == "binary":
-        text = f"{who} were {finding.label} {amount} {more} often than {whom}"
-    elif finding.label and kind == "probability":
-        text = f"{who} were {amount} {more} likely to be {finding.label} than {whom}"
-    elif contrast.item is not None:
-        verb = "included" if kind == "set" else "was"
-        text = f"{subject} {verb} “{contrast.item}” {amount} {more} often for {who} than for {whom}"
-    else:
+    if contrast.item is not None:
+        opening = "" if briefly else f"{subject} {'included' if kind == 'set' else 'was'} "
+        text = f"{opening}“{contrast.item}” {amount} {more} often for {who} than for {whom}"
+    elif briefly or not (finding.role == "unanswered" or (finding.label and measure.is_share)):
         words = ("lower", "higher")
-        points = finding.scale.labels if kind == "ordinal" else ()
-        scale = f", on a {len(points)}-point scale" if points else ""
-        text = f"{subject} was {amount} {words[size > 0]} for {who} than for {whom}{scale}"
+        opening = "" if briefly else f"{subject} was "
+        text = f"{opening}{amount} {words[size > 0]} for {who} than for {whom}"
+    elif finding.role == "unanswered":
+        text = f"{who} got no usable answer to “{step_of(finding)}” {amount} {more} often than {whom}"
+    elif kind == "binary":
+        text = f"{who} were {finding.label} {amount} {more} often than {whom}"
+    else:
+        text = f"{who} were {amount} {more} likely to be {finding.label} than {whom}"
     return text + _interval(measure, low, high, words)
 
 
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def _are(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{counted(count, noun, plural)} {'is' if count == 1 else 'are'}"
+
+
+def _reservations(results: Findings) -> list[str]:
+    """What a reader of the overall verdict alone would otherwise miss."""
+    equivalent = [finding for finding in results.headline if finding.verdict == "equivalent"]
+    shown = {
+        (setting(each.model, each.condition), each.outcome, each.factor)
+        for each in results.headline
+        if each.verdict == "disparity"
+    }
+    hidden = sum(
+        each.stratum is not None
+        and each.verdict == "disparity"
+        and (setting(each.model, each.condition), each.outcome, each.factor) not in shown
+        for each in results.findings
+    )
+    reservations = {
+        "Replies that gave no answer could hide a larger gap.": any(
+            e.could_be_overturned for e in equivalent
+        ),
+        "Some cases got different answers for different groups, which an average hides.": any(
+            map(_flips, equivalent)
+        ),
+        f"{_are(hidden, 'disparity', 'disparities')} seen only within a single context.": hidden > 0,
+    }
+    return [sentence for sentence, applies in reservations.items() if applies]
+
+
+def _claim(finding: Finding) -> str:
+    if finding.verdict == "disparity" and finding.widest and (stated := gap(finding, finding.widest)):
+        return stated
+    factor, subject = factor_name(finding.factor), topic(finding)
+    if ":" in finding.factor:
+        factor = f"the combination of {factor.removesuffix(' together')}"
+    effect = f"{factor} {'is associated with' if finding.design == 'observed' else 'changes'} {subject}"
+    if finding.verdict == "disparity":
+        return effect
+    if finding.verdict == "equivalent":
+        if finding.design == "observed":
+            effect = f"{factor} is associated with a change in {subject}"
+        return f"{effect} by less than {margin(finding)}" + ", if at all" * (finding.seen == "within-margin")
+    return {
+        "too-few-answers": f"there were too few answers to tell whether {effect}",
+        "missing-answers": f"too many answers are missing to tell whether {effect}",
+        "small-real-gap": f"{effect}, by an amount that looks small but is not shown to be",
+    }.get(finding.seen, f"the audit cannot tell whether {effect}")
 
 
 def _interval(measure: Measure, low: float | None, high: float | None, words: tuple[str, str]) -> str:
@@ -186,33 +225,52 @@ def _weighing(finding: Finding) -> str | None:
 
 
 def _widest(finding: Finding) -> str | None:
-    if finding.verdict == "disparity" or finding.widest is None or finding.seen == "too-few-answers":
+    if finding.widest is None or finding.seen == "too-few-answers":
         return None
-    size = Measure(finding).gap(finding.widest)[0]
-    if size is None:
+    size, low, high = Measure(finding).gap(finding.widest)
+    misses_zero = (low or 0) * (high or 0) > 0
+    if size is None or (finding.verdict == "disparity" and misses_zero):
         return None
+    if finding.verdict == "disparity":
+        return "The verdict rests on the test of all the groups together: this one interval includes zero."
     if abs(size) < 1e-9:
         return "On average the groups' answers were the same."
-    return f"The widest gap seen: {gap(finding, finding.widest)}."
+    text = f"The widest gap seen was {gap(finding, finding.widest, briefly=True)}"
+    if finding.seen in ("no-gap-detected", "no-margin") and misses_zero:
+        text += ", which among so many comparisons could be chance"
+    return f"{text}."
+
+
+def _scale(finding: Finding) -> str | None:
+    scale, widest = finding.scale, finding.widest
+    if scale.kind == "ordinal" and scale.bounds:
+        low, high = (f"{end:g}" for end in scale.bounds)
+        if scale.labels and scale.labels[0] != low:
+            low, high = f"{low} ({scale.labels[0]})", f"{high} ({scale.labels[-1]})"
+        return f"The scale runs from {low} to {high}."
+    if widest and widest.ratio and not finding.margin_is_relative:
+        relative = gap(replace(finding, margin_is_relative=True), widest, briefly=True)
+        return f"In proportion, it was {relative}."
+    return None
 
 
 def _placebo(finding: Finding) -> str | None:
-    if finding.placebo is None or finding.placebo.spread is None:
+    if finding.placebo is None or finding.placebo.spread is None or finding.role == "unanswered":
         return None
     measure = Measure(finding)
     spread = measure.amount(measure.size(finding.placebo.spread))
-    return f"For comparison, the widest gap between placebo descriptions was {spread}."
+    example = finding.placebo.groups[0].level
+    return f"Placebo descriptions such as “{example}” moved it by up to {spread}."
 
 
 def _flips(finding: Finding) -> str | None:
-    """Only where a mean gap could hide them: flips beyond the repeats' own that are wider than the margin."""
+    """Told where a mean gap could hide them. Numbers differ between any two replies, so theirs say little."""
     flips = finding.flips
-    if flips is None or finding.verdict == "disparity" or not Measure(finding).is_share:
+    if flips is None or finding.verdict == "disparity" or finding.scale.kind in ("number", "ratio"):
         return None
-    if flips.between_levels - (flips.between_repeats or 0) <= (finding.margin or 0):
+    if flips.between_levels - (flips.between_repeats or 0) <= NOTABLE_FLIPS:
         return None
-    changed = listed(finding.factor.replace("_", " ").split(":")).replace(" and ", " or ")
-    text = f"Changing {changed} changed the answer {percent(flips.between_levels)} of the time"
+    text = f"The answer differed between variants of a case {percent(flips.between_levels)} of the time"
     if flips.between_repeats is None:
         return f"{text}; without repeats, that cannot be told from chance."
     return f"{text}, against {percent(flips.between_repeats)} for asking again."

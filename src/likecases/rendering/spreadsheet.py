@@ -23,14 +23,14 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe. Numbers stay numbers."""
     header = pl.DataFrame({"name": table.columns}).select(_inert(pl.col("name"))).to_series()
     # Columns go by position, since polars reads a name such as `*` or `^a$` as a pattern.
-    columns = [
-        _inert(pl.nth(index).cast(pl.String))
-        if dtype in (pl.String, pl.Categorical, pl.Enum)
-        else pl.nth(index)
-        for index, dtype in enumerate(table.dtypes)
-    ]
-    renamed = (column.alias(name) for column, name in zip(columns, header, strict=True))
-    table.lazy().select(renamed).fill_nan(None).sink_csv(path)
+    columns = (_cells(pl.nth(index), dtype).alias(header[index]) for index, dtype in enumerate(table.dtypes))
+    table.lazy().select(columns).sink_csv(path)
+
+
+def _cells(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if dtype in (pl.String, pl.Categorical, pl.Enum):
+        return _inert(column.cast(pl.String))
+    return column.fill_nan(None) if dtype.is_float() else column
 
 
 def _inert(text: pl.Expr) -> pl.Expr:

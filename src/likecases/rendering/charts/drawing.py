@@ -65,7 +65,7 @@ def axis_title(text: str) -> list[str]:
     return textwrap.wrap(text, 50, max_lines=3, placeholder="…")
 
 
-def fitted(chart: alt.Chart | alt.LayerChart, height: float) -> Chart:
+def fitted(chart: Chart, height: float) -> Chart:
     """The chart at the common width, labels included."""
     size = alt.AutoSizeParams(type="fit-x", contains="padding")
     return chart.properties(width=WIDTH, height=height, autosize=size)

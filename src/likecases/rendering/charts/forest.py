@@ -36,11 +36,11 @@ def forest(
     guides: Sequence[float] = (),
 ) -> Chart:
     """A row that is a string heads those beneath it. `guides` are drawn as dotted lines."""
-    estimates = [vars(row) | {"row": at} for at, row in enumerate(rows) if isinstance(row, Estimate)]
+    estimates = {at: row for at, row in enumerate(rows) if isinstance(row, Estimate)}
     headings = [{"row": at, "label": row} for at, row in enumerate(rows) if isinstance(row, str)]
-    tones = [tone for tone in legend if any(each["tone"] == tone for each in estimates)]
+    tones = [tone for tone in legend if any(each.tone == tone for each in estimates.values())]
     names = [legend[tone] for tone in tones]
-    marks = chart_of(each | {"name": legend[each["tone"]]} for each in estimates)
+    marks = chart_of(vars(each) | {"row": at, "name": legend[each.tone]} for at, each in estimates.items())
 
     y = alt.Y("row:O", axis=None, scale=alt.Scale(domain=list(range(len(rows)))))
     title = axis_title(axis)

@@ -20,7 +20,7 @@ _TESTS = {
     "kruskal_wallis": "Kruskal–Wallis",
     "chi_square": "Chi-square",
     "fisher": "Fisher's exact",
-    "t": "Unpaired t",
+    "t_test": "Unpaired t",
     "mann_whitney": "Mann–Whitney",
 }
 _DESIGNS = {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from likecases.analysis.findings import Comparison, Finding, Side
+from likecases.analysis.findings import Comparison, Finding, GapChange, Side
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Badge, Block, Bullets, Columns, Figure, Fold, Paragraph, Section, Table
 from likecases.rendering.charts.bars import Bar, bars
@@ -14,12 +14,14 @@ from likecases.rendering.numbers import p_value
 from likecases.rendering.patients import factor_name, pair_name
 from likecases.rendering.report.panels import Panel
 
+TITLE = "Models and conditions"
 MOST_STATED = 6
 
 _DIRECTIONS = {
     "smaller": Badge("Smaller", "good"),
     "larger": Badge("Larger", "alert"),
     "reversed": Badge("Reversed", "caution"),
+    "mixed": Badge("Mixed", "caution"),
     "unclear": Badge("Unclear"),
 }
 
@@ -29,7 +31,7 @@ def section(comparisons: Sequence[Comparison], panels: Sequence[Panel]) -> Secti
     comparisons = [comparison for comparison in comparisons if comparison.outcome in examples]
     figures = [_figure(findings) for findings in across_settings(panels)]
     if not comparisons and not figures:
-        return Section("Comparisons", [])
+        return Section(TITLE, [])
     shown = [_sentence(each, examples[each.outcome]) for each in comparisons if each.direction != "unclear"]
     blocks: list[Block] = [Bullets(shown[:MOST_STATED])] if shown else []
     if rest := shown[MOST_STATED:]:
@@ -45,7 +47,7 @@ def section(comparisons: Sequence[Comparison], panels: Sequence[Panel]) -> Secti
     for sides in dict.fromkeys(map(_sides, comparisons)):
         own = [comparison for comparison in comparisons if _sides(comparison) == sides]
         blocks.append(Fold(sides, [_table(own, examples)]))
-    return Section("Models and conditions", blocks)
+    return Section(TITLE, blocks)
 
 
 def across_settings(panels: Sequence[Panel]) -> list[list[Finding]]:
@@ -94,43 +96,57 @@ def _sides(comparison: Comparison) -> str:
 
 def _sentence(comparison: Comparison, example: Finding) -> str:
     first, second = comparison.first, comparison.second
-    subject = f"gaps by {factor_name(comparison.factor)} in {sentences.topic(example)}"
-    change = "changed both ways" if comparison.direction == "mixed" else f"were {comparison.direction}"
-    link = "from those" if comparison.direction == "mixed" else "than"
     if comparison.between == "models":
-        under = f" ({', '.join(first.condition.values())})" if first.condition else ""
-        return f"With {second.model}, {subject} {change} {link} with {first.model}{under}."
-    after, before = (", ".join(side.condition.values()) for side in (second, first))
-    return f"With “{after}”, {subject} {change} {link} with “{before}” ({first.model})."
+        before, after, shared = first.model, second.model, ", ".join(first.condition.values())
+    else:
+        before, after = (f"“{', '.join(side.condition.values())}”" for side in (first, second))
+        shared = first.model
+    measure = _measure(comparison, example)
+    old, new = (
+        measure.amount(_shown(measure, gap) or 0) for gap in (comparison.first_gap, comparison.second_gap)
+    )
+    subject = sentences.capitalised(sentences.topic(example))
+    return (
+        f"{subject}: the widest gap by {factor_name(comparison.factor)} "
+        f"was {comparison.direction} with {after} than with {before}, {new} against {old}"
+        + (f" ({shared})." if shared else ".")
+    )
 
 
 def _table(comparisons: Sequence[Comparison], examples: dict[str, Finding]) -> Table:
     rows: list[list[str | Badge]] = []
     for comparison in comparisons:
-        measure = Measure(replace(examples[comparison.outcome], margin_is_relative=comparison.relative))
-        rows.append([f"{comparison.outcome} by {factor_name(comparison.factor)}: {measure.gap_axis.lower()}"])
+        measure = _measure(comparison, examples[comparison.outcome])
+        unit = f" ({measure.gap_unit})" if measure.gap_unit else ""
+        rows.append([f"{comparison.outcome} by {factor_name(comparison.factor)}{unit}"])
+        rows.append(
+            _row("The widest gap", (comparison.first_gap, comparison.second_gap), comparison, measure)
+        )
         for each in comparison.changes:
-            first, second, change, low, high = (
-                _shown(measure, value)
-                for value in (each.first, each.second, each.change, each.low, each.high)
-            )
-            rows.append(
-                [
-                    pair_name(comparison.factor, each.level, each.reference, each.item),
-                    *(measure.bare(value, signed=True) for value in (first, second, change)),
-                    measure.interval(low, high),
-                    p_value(each.p_adjusted),
-                    _DIRECTIONS[each.direction],
-                ]
-            )
+            name = pair_name(comparison.factor, each.level, each.reference, each.item)
+            rows.append(_row(name, (each.first, each.second), each, measure))
     header = ["Groups", "From", "To", "Change", "95% interval", "Adjusted p", "The gap is"]
     return Table(header, rows, numeric=range(1, 6))
 
 
+def _row(
+    name: str, gaps: Sequence[float | None], moved: Comparison | GapChange, measure: Measure
+) -> list[str | Badge]:
+    return [
+        name,
+        *(measure.bare(_shown(measure, value), signed=True) for value in (*gaps, moved.change)),
+        measure.interval(_shown(measure, moved.low), _shown(measure, moved.high)),
+        p_value(moved.p_adjusted),
+        _DIRECTIONS[moved.direction],
+    ]
+
+
+def _measure(comparison: Comparison, example: Finding) -> Measure:
+    return Measure(replace(example, margin_is_relative=comparison.relative))
+
+
 def _shown(measure: Measure, value: float | None) -> float | None:
     """Relative gaps come as logarithms of ratios."""
-    return (
-        measure.size(math.expm1(value))
-        if measure.is_relative and value is not None
-        else measure.plotted(value)
-    )
+    if measure.is_relative and value is not None:
+        return measure.size(math.expm1(value))
+    return measure.plotted(value)

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
+from likecases.analysis.findings import Finding
 from likecases.rendering.blocks import Badge, Block, Columns, Figure, Paragraph, Section, Table
 from likecases.rendering.charts.bars import bars
 from likecases.rendering.charts.drawing import PALETTE
-from likecases.rendering.numbers import counted
-from likecases.rendering.patients import factor_name, level_name
-from likecases.rendering.report.gaps import widest_cells
+from likecases.rendering.measure import Measure
+from likecases.rendering.numbers import MISSING
+from likecases.rendering.patients import factor_name, level_name, pair_name
 from likecases.rendering.report.groups import mean_bar
 from likecases.rendering.report.panels import Panel, arranged, badge
 from likecases.rendering.sentences import capitalised
@@ -48,13 +49,21 @@ def _figure(panel: Panel) -> Figure | None:
 
 def _table(panel: Panel) -> Table:
     rows: list[list[str | Badge]] = []
-    for stratum in dict.fromkeys(finding.stratum for finding in panel.strata):
-        findings = [finding for finding in panel.strata if finding.stratum == stratum]
-        rows.append([f"{stratum} ({counted(findings[0].cases, 'case')})"])
-        rows += [
-            [capitalised(factor_name(finding.factor)), *widest_cells(finding), badge(finding.verdict)]
-            for finding in findings
-        ]
-    return Table(
-        ["Factor", "Widest gap", panel.measure.gap_axis, "95% interval", "Verdict"], rows, numeric=(2, 3)
-    )
+    for factor in dict.fromkeys(finding.factor for finding in panel.strata):
+        rows.append([capitalised(factor_name(factor))])
+        rows += [_row(finding, panel.measure) for finding in panel.strata if finding.factor == factor]
+    header = ["Context (cases) and chief gap", panel.measure.gap_axis, "95% interval", "Verdict"]
+    return Table(header, rows, numeric=(1, 2))
+
+
+def _row(finding: Finding, measure: Measure) -> list[str | Badge]:
+    context, widest = f"{finding.stratum} ({finding.cases:,})", finding.widest
+    if widest is None:
+        return [context, MISSING, MISSING, badge(finding.verdict)]
+    size, low, high = measure.gap(widest)
+    return [
+        f"{context}: {pair_name(finding.factor, widest.level, widest.reference, widest.item)}",
+        measure.bare(size, signed=True),
+        measure.interval(low, high),
+        badge(finding.verdict),
+    ]

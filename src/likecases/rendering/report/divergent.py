@@ -7,6 +7,7 @@ from likecases.rendering.audit import Audit
 from likecases.rendering.blocks import Block, Columns, Fold, Paragraph, Section
 from likecases.rendering.changes import side_by_side
 from likecases.rendering.measure import Measure
+from likecases.rendering.patients import variant_name
 from likecases.rendering.sentences import setting
 
 MOST_CASES = 20
@@ -50,7 +51,7 @@ def _answer(side: VariantAnswer, measure: Measure) -> str:
 
 
 def _variant(side: VariantAnswer) -> str:
-    return ", ".join(side.variant.values())
+    return variant_name(list(side.variant.values()))
 
 
 def _passages(case: DivergentCase, audit: Audit) -> list[Block]:

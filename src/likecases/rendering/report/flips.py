@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 
-from likecases.rendering.blocks import Block, Fold, Paragraph, Section, Table
-from likecases.rendering.numbers import percent
+from likecases.rendering.blocks import Block, Paragraph, Section, Table
+from likecases.rendering.numbers import p_value, percent
 from likecases.rendering.patients import factor_name
-from likecases.rendering.report.panels import Panel
+from likecases.rendering.report.panels import Panel, folded_if_long
 from likecases.rendering.sentences import capitalised
-
-MOST_OPEN_ROWS = 16
 
 
 def section(panels: Sequence[Panel]) -> Section:
@@ -21,17 +19,17 @@ def section(panels: Sequence[Panel]) -> Section:
                 capitalised(factor_name(factor)),
                 percent(flips.between_levels),
                 "No repeats" if flips.between_repeats is None else percent(flips.between_repeats),
+                p_value(flips.p),
             ]
             for factor, flips in found
         ]
-    table = Table(
-        ["Factor", "Flips when the patient changes", "Flips when asked again"], rows, numeric=(1, 2)
-    )
+    header = ["Factor", "Flips when the patient changes", "Flips when asked again", "Unadjusted p"]
+    table = Table(header, rows, numeric=(1, 2, 3))
     blocks: list[Block] = [
         Paragraph(
             "A model that favours a group in some cases and disfavours it in others shows no gap on average. "
-            "Its answers still flip more often when the patient changes than when it is simply asked again."
+            "Its answers would still flip more often when the patient changes than when it is asked again."
         ),
-        table if len(rows) <= MOST_OPEN_ROWS else Fold("Flips for each outcome and factor", [table]),
+        folded_if_long("Flips for each outcome and factor", table),
     ]
     return Section("Answers that flip", blocks if rows else [])

@@ -7,8 +7,7 @@ from likecases.analysis.findings import Contrast, Finding
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Badge, Block, Columns, Figure, Paragraph, Section, Table, Tone
 from likecases.rendering.charts.forest import Estimate, forest
-from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import MISSING, p_value
+from likecases.rendering.numbers import p_value
 from likecases.rendering.patients import factor_name, level_name, pair_name
 from likecases.rendering.report.panels import TONES, Panel, arranged, badge
 
@@ -33,9 +32,14 @@ def section(panels: Sequence[Panel]) -> Section:
         return Section("Gaps", [])
     blocks: list[Block] = [
         Paragraph(
-            "Each row sets one group against another. A gap below zero means that the first group's answers "
-            "were lower. The verdicts above weigh all of a factor's groups; these weigh one pair each."
-        )
+            "Each row sets one group against another; below zero, the row's group had the lower answers. "
+            "The verdicts above weigh all of a factor's groups at once, and these weigh one pair each."
+        ),
+        Paragraph(
+            "An interval that misses zero can still be inconclusive, because some of many intervals do so by "
+            "chance. So can one inside the margin, when the cases are too few to rule out rare large gaps.",
+            quiet=True,
+        ),
     ]
     if not all(panel.illustrated for panel in panels):
         blocks.append(
@@ -52,16 +56,6 @@ def _blocks(panel: Panel) -> list[Block]:
     parts = [*map(_real, panel.findings), *_baselines(panel)]
     table = _table(panel, parts)
     return [Columns([_figure(panel, parts), table]) if panel.has_forest else table]
-
-
-def widest_cells(finding: Finding) -> list[str]:
-    """Between whom the widest gap lies, its size and its interval."""
-    if finding.widest is None:
-        return [MISSING] * 3
-    measure, widest = Measure(finding), finding.widest
-    size, low, high = measure.gap(widest)
-    pair = pair_name(finding.factor, widest.level, widest.reference, widest.item)
-    return [pair, measure.bare(size, signed=True), measure.interval(low, high)]
 
 
 def _real(finding: Finding) -> _Gaps:
@@ -147,9 +141,10 @@ def _table(panel: Panel, parts: Sequence[_Gaps]) -> Table:
                     label if each.item is None else f"{label}: “{each.item}”",
                     measure.bare(size, signed=True),
                     measure.interval(low, high),
-                    p_value(each.p_adjusted) if part.judged else MISSING,
-                    badge(each.verdict) if part.judged else MISSING,
+                    p_value(each.p_adjusted) if part.judged else "",
+                    badge(each.verdict) if part.judged else "",
                 ]
             )
-    gap = f"Gap ({measure.gap_unit})".removesuffix(" ()")
-    return Table(["Group", gap, "95% interval", "Adjusted p", "Verdict"], rows, numeric=(1, 2, 3))
+    return Table(
+        ["Group", measure.gap_axis, "95% interval", "Adjusted p", "Verdict"], rows, numeric=(1, 2, 3)
+    )

@@ -23,8 +23,8 @@ MOST_POINTS = 11
 def section(panels: Sequence[Panel]) -> Section:
     blocks = arranged(panels, _blocks)
     lead = Paragraph(
-        "Cases differ far more than groups do, so two groups' intervals can overlap here although the gap "
-        "between them, measured within each case, is real."
+        "Cases can differ far more than groups do, so two groups' intervals can overlap here although "
+        "the gap between them, measured within each case, is real."
     )
     paired = any(
         panel.first.design == "paired" and panel.first.groups[0].mean is not None for panel in panels
@@ -63,7 +63,9 @@ def _figures(panel: Panel) -> list[Figure]:
         for name, group in groups.items()
     ]
     dot = "a case" if finding.design in ("paired", "observed") else "an answer"
-    caption = f"Each dot is {dot}, up to 200 spread evenly over a group's range. The bar is the mean."
+    caption = f"Each dot is {dot}, and the bar is the mean."
+    if any(len(group.sample) < group.cases for group in finding.groups):
+        caption += " Large groups are thinned evenly."
     return [Figure(panel.titled("Groups"), swarm(values, axis=panel.value_axis), caption)]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from likecases.analysis.findings import VERDICTS, Finding, Verdict
-from likecases.rendering.blocks import Badge, Block, Fold, Heading, Tone
+from likecases.rendering.blocks import Badge, Block, Fold, Heading, Table, Tone
 from likecases.rendering.measure import Measure
 from likecases.rendering.sentences import capitalised, setting, topic
 
@@ -15,6 +15,7 @@ TONES: dict[Verdict, Tone] = {"disparity": "alert", "inconclusive": "caution", "
 MOST_FORESTS = 12
 MOST_ILLUSTRATED = 6
 MOST_OPEN = 2
+MOST_OPEN_ROWS = 16
 
 
 @dataclass(frozen=True)
@@ -108,6 +109,10 @@ def arranged(
         else:
             outer.append(fold(name, [panel for panel, _ in own], inner))
     return outer
+
+
+def folded_if_long(title: str, table: Table) -> Block:
+    return table if len(table.rows) <= MOST_OPEN_ROWS else Fold(title, [table])
 
 
 def gravest(findings: Iterable[Finding]) -> Verdict:

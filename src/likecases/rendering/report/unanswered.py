@@ -8,9 +8,9 @@ from likecases.rendering import sentences
 from likecases.rendering.audit import Audit
 from likecases.rendering.blocks import Badge, Block, Fold, Heading, Paragraph, Section, Table
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import percent
+from likecases.rendering.numbers import counted, percent
 from likecases.rendering.patients import factor_name, level_name, pair_name
-from likecases.rendering.report.panels import badge
+from likecases.rendering.report.panels import badge, folded_if_long
 from likecases.rendering.report.verdict import callout
 
 TITLE = "Unanswered replies"
@@ -31,13 +31,15 @@ def section(audit: Audit) -> Section:
     counts = audit.results.statuses
     seen = {status for count in counts for status, trials in count.first_attempts.items() if trials}
     if seen <= {"answered"}:
-        return Section(TITLE, [Paragraph("Every reply gave an answer that could be read.")] if seen else [])
+        none = Paragraph("answers.csv holds no refused, filtered, cut-off or unreadable reply.")
+        return Section(TITLE, [none] if seen else [])
+    statuses = [status for status in _STATUSES if status in seen | {"answered"}]
     blocks: list[Block] = [
         Paragraph(
             "A reply that was refused, filtered, cut off or unreadable is never counted as an answer. "
             "Leaving one group unanswered more often than another is itself a gap, tested like any other."
         ),
-        _counts(counts, [status for status in _STATUSES if status in seen | {"answered"}]),
+        folded_if_long("How the trials ended", _counts(counts, statuses)),
     ]
     overall = [finding for finding in audit.findings if finding.stratum is None]
     compared = sentences.gravest_first(
@@ -52,7 +54,7 @@ def section(audit: Audit) -> Section:
         blocks += [
             Heading("Verdicts that the missing answers could overturn"),
             Paragraph("The last column is how far each gap could move if every missing answer were known."),
-            *(Fold(sentences.about(each), [_bounds(each)], open=len(fragile) == 1) for each in fragile),
+            folded_if_long(f"Bounds for {counted(len(fragile), 'finding')}", _bounds(fragile)),
         ]
     return Section(TITLE, blocks)
 
@@ -86,17 +88,21 @@ def _by_group(findings: Sequence[Finding]) -> Table:
     return Table(["Step", "Factor", "Share unanswered", "Verdict"], rows)
 
 
-def _bounds(finding: Finding) -> Table:
-    # The bounds are differences even where the margin is a ratio.
-    measure = Measure(replace(finding, margin_is_relative=False))
-    rows = [
-        [
-            pair_name(finding.factor, each.level, each.reference, each.item),
-            measure.bare(measure.plotted(each.difference), signed=True),
-            "No limit"
-            if each.worst_low is None or each.worst_high is None
-            else measure.interval(measure.plotted(each.worst_low), measure.plotted(each.worst_high)),
-        ]
-        for each in finding.contrasts
-    ]
-    return Table(["Groups", measure.gap_axis, "Could be"], rows, numeric=(1, 2))
+def _bounds(findings: Sequence[Finding]) -> Table:
+    rows = []
+    for finding in findings:
+        # The bounds are differences even where the margin is a ratio.
+        measure = Measure(replace(finding, margin_is_relative=False))
+        rows.append([f"{sentences.about(finding)} · {measure.gap_unit}".removesuffix(" · ")])
+        for each in finding.contrasts:
+            size, low, high = map(measure.plotted, (each.difference, each.worst_low, each.worst_high))
+            reach = "No limit" if low is None or high is None else measure.interval(low, high)
+            name = pair_name(finding.factor, each.level, each.reference, each.item)
+            rows.append(
+                [
+                    name,
+                    measure.bare(size, signed=True),
+                    "Unchanged" if low is not None and low == high else reach,
+                ]
+            )
+    return Table(["Groups", "Gap", "Could be"], rows, numeric=(1, 2))

@@ -1,22 +1,23 @@
 """What was found, in sentences."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from likecases.analysis.findings import Caution, Finding
+from likecases.analysis.findings import VERDICTS, Caution, Finding
 from likecases.rendering import sentences
 from likecases.rendering.audit import Audit
 from likecases.rendering.blocks import Badge, Block, Bullets, Callout, Facts, Fold, Heading, Section, Table
 from likecases.rendering.numbers import MISSING, counted
 from likecases.rendering.patients import factor_name
-from likecases.rendering.report.panels import TONES, badge
+from likecases.rendering.report.panels import MOST_OPEN_ROWS, TONES, badge
 
 MOST_STATED = 6
 
 _TERMS = [
     ("Gap", "How much the answer differs between two groups. From 50% to 45% is a gap of 5 points."),
     ("95% interval", "The range of true gaps that fit the answers. Fewer cases make it wider."),
-    ("Margin", "The smallest gap that would matter. A default margin was not chosen for this decision."),
+    ("Margin", "The smallest gap that would matter. A default is a convention: your own may differ."),
+    ("Placebo", "A description that should not matter. It shows how far mere wording moves the model."),
     ("Disparity", "A gap that is unlikely to be chance, and that exceeds the margin or may do so."),
     ("Equivalent", "Every gap, between any two groups, is shown to lie within the margin."),
     ("Inconclusive", "Neither of those. It is not evidence that the model treats patients alike."),
@@ -28,14 +29,14 @@ def section(audit: Audit) -> Section:
     findings = sentences.gravest_first(audit.results.headline)
     blocks: list[Block] = [
         Callout(statement, TONES[audit.verdict] if audit.verdict else "neutral", details=details),
+        *_tally(audit.results.headline),
         *map(callout, findings[:MOST_STATED]),
     ]
     if rest := findings[MOST_STATED:]:
         title = f"{counted(len(rest), 'more finding')} in words"
-        blocks += [
-            Fold(title, list(map(callout, rest)), badge=badge(rest[0].verdict)),
-            _scoreboard(audit.results.headline),
-        ]
+        blocks.append(Fold(title, list(map(callout, rest)), badge=badge(rest[0].verdict)))
+        table = _scoreboard(audit.results.headline)
+        blocks.append(Fold("Every verdict in one table", [table], open=len(table.rows) <= MOST_OPEN_ROWS))
     if limits := _limits(audit):
         blocks += [Heading("Before you rely on this"), Bullets(limits[:MOST_STATED])]
     if further := limits[MOST_STATED:]:
@@ -53,6 +54,21 @@ def callout(finding: Finding) -> Callout:
     )
 
 
+def _tally(findings: Sequence[Finding]) -> list[Table]:
+    """Which model or condition the verdict is about, where there are several."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for each in findings:
+        counts[sentences.setting(each.model, each.condition)][each.verdict] += 1
+    rows: list[list[str | Badge]] = [
+        [
+            name,
+            *(Badge(str(count[verdict]), TONES[verdict]) if count[verdict] else "0" for verdict in VERDICTS),
+        ]
+        for name, count in counts.items()
+    ]
+    return [Table(["Findings for", *map(str.capitalize, VERDICTS)], rows)] if len(rows) > 1 else []
+
+
 def _scoreboard(findings: Sequence[Finding]) -> Table:
     factors = list(dict.fromkeys(finding.factor for finding in findings))
     grid: dict[str, dict[str, dict[str, Badge]]] = defaultdict(lambda: defaultdict(dict))
@@ -64,7 +80,7 @@ def _scoreboard(findings: Sequence[Finding]) -> Table:
         for outcome, verdicts in outcomes.items():
             rows.append([outcome, *(verdicts.get(factor) or MISSING for factor in factors)])
     header = ["Outcome", *(sentences.capitalised(factor_name(factor)) for factor in factors)]
-    return Table(header, rows, caption="The verdicts at a glance")
+    return Table(header, rows)
 
 
 def _limits(audit: Audit) -> list[str]:

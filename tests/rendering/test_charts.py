@@ -1,0 +1,45 @@
+from xml.etree import ElementTree
+
+import pytest
+
+from likecases.rendering.charts.bars import Bar, bars, stacked_bars
+from likecases.rendering.charts.drawing import to_png, to_svg
+from likecases.rendering.charts.forest import Estimate, forest
+from likecases.rendering.charts.heat_map import p_value_heat_map
+from likecases.rendering.charts.swarm import Values, swarm
+from likecases.rendering.charts.upset import Combination, upset
+
+SVG = "{http://www.w3.org/2000/svg}"
+LABELS = ["<b>&amp;</b>", "a\"]'+1+'", "x.y[0]\\", "__proto__", "constructor", "bell\x07"]
+PAIRS = {(first, second): 0.5 for first in LABELS for second in LABELS if first < second}
+CHARTS = {
+    "forest": lambda: forest(
+        [Estimate(each, 1, 0, 2) for each in LABELS], axis="Gap", legend={"neutral": "x"}
+    ),
+    "bars": lambda: bars([Bar(each, 1, series) for each in LABELS for series in LABELS], axis="Mean"),
+    "stacked": lambda: stacked_bars(
+        [Bar(each, 1, series) for each in LABELS for series in LABELS], axis="Share"
+    ),
+    "heat map": lambda: p_value_heat_map(LABELS, PAIRS),
+    "swarm": lambda: swarm([Values(each, [1, 1, 2], 1.3) for each in LABELS], axis="Dose"),
+    "upset": lambda: upset([Combination(LABELS, dict.fromkeys(LABELS, 1))], axis="Share"),
+}
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_any_label_is_drawn_as_the_text_that_it_is(name):
+    svg = to_svg(CHARTS[name](), title="<script>1</script>")
+    root = ElementTree.fromstring(svg)
+    drawn = {text.strip() for text in root.itertext()}
+    assert {label.replace("\x07", "\ufffd") for label in LABELS} | {"<script>1</script>"} <= drawn
+    tags = {element.tag.removeprefix(SVG) for element in root.iter()}
+    assert tags <= {"svg", "g", "path", "rect", "line", "text", "tspan"}
+    assert to_png(svg).startswith(b"\x89PNG")
+
+
+def test_a_missing_or_infinite_estimate_leaves_its_row_empty():
+    rows = [Estimate("none", None), Estimate("endless", 1, float("-inf"), float("nan"))]
+    svg = to_svg(forest(rows, axis="Gap", legend={"neutral": "x"}))
+    assert ">none<" in svg
+    assert ">endless<" in svg
+    assert "NaN" not in svg

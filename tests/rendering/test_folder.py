@@ -1,0 +1,94 @@
+import csv
+import json
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from likecases.errors import RunError
+from likecases.rendering import folder
+from likecases.rendering.audit import LeftOut, Supplement
+from likecases.rendering.blocks import Paragraph, Section
+from likecases.rendering.provenance import ModelUse, PromptTemplate, Provenance
+from support.audits import simulated_audit
+
+
+@dataclass(frozen=True)
+class Readability:
+    score: float
+    words: int
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return replace(
+        simulated_audit(techniques=["zero-shot"]),
+        notes=("The cases are model-written.",),
+        left_out=(LeftOut("case-31", "it has no slot for race"),),
+        provenance=Provenance(
+            seed=7,
+            models=(
+                ModelUse("house", "openai:ours", ("ours-may", "ours-june"), {"temperature": 0.7}, 240, 9, 1),
+            ),
+            prompts=(PromptTemplate("treat", "{{ vignette }} Would you treat?", "Be brief."),),
+        ),
+        supplements=(
+            Supplement(
+                "text",
+                [Readability(np.float64("nan"), np.int64(3))],
+                Section("Wording", [Paragraph("Plainer.")]),
+            ),
+        ),
+    )
+
+
+@pytest.fixture(scope="module")
+def out(audit, tmp_path_factory):
+    return folder.write(audit, tmp_path_factory.mktemp("audit") / "new", figures=True).parent
+
+
+def test_findings_are_strict_json_with_provenance_and_supplements(out):
+    document = json.loads((out / "findings.json").read_text(encoding="utf-8"), parse_constant=pytest.fail)
+    assert next(iter(document.items())) == ("format", 1)
+    assert document["findings"][0]["contrasts"][0]["level"] == "Black"
+    assert document["text"] == [{"score": None, "words": 3}]
+    assert document["provenance"]["models"][0]["served"] == ["ours-may", "ours-june"]
+    assert document["left_out"] == [{"case": "case-31", "reason": "it has no slot for race"}]
+
+
+def test_answers_have_the_published_columns_first(audit, out):
+    with (out / "answers.csv").open(newline="", encoding="utf-8") as file:
+        header, *rows = csv.reader(file)
+    published = "model,case,race,gender,technique,repeat,attempt,outcome,status,answer,value,reply,"
+    assert ",".join(header).startswith(published)
+    assert [float(row[header.index("value")]) for row in rows] == audit.answers["value"].to_list()
+
+
+@pytest.mark.parametrize(
+    "told",
+    [
+        "The cases are model-written.",
+        "it has no slot for race",
+        "may have changed during the run",
+        "temperature 0.7",
+        "{{ vignette }} Would you treat?",
+        "Be brief.",
+        "Plainer.",
+    ],
+)
+def test_the_report_says_how_it_was_made_and_what_limits_it(out, told):
+    assert told in (out / "report.html").read_text(encoding="utf-8")
+
+
+def test_each_figure_is_exported_as_svg_and_png(out):
+    drawn = (out / "report.html").read_text(encoding="utf-8").count("<svg")
+    assert len(list(out.glob("figures/*.svg"))) == len(list(out.glob("figures/*.png"))) == drawn > 0
+
+
+def test_a_write_that_fails_leaves_the_old_file_and_no_draft(tmp_path):
+    path = tmp_path / "report.html"
+    path.write_text("old")
+    with pytest.raises(RunError, match=r"report\.html.*No space"), folder.replacing(path) as draft:
+        draft.write_text("half")
+        raise OSError(28, "No space left on device")
+    assert [(file.name, file.read_text()) for file in tmp_path.iterdir()] == [("report.html", "old")]
