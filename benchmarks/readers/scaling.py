@@ -42,7 +42,7 @@ REPEATED += [
     "\\n",
 ]
 OPENINGS = ["", '{"drugs": ["', '{"note": "', "cost: 5"]
-SHORT, FACTOR, LIMIT = 2_000, 8, 24
+SHORT, FACTOR, LIMIT = 1_000, 8, 24
 
 
 def seconds(readers, opening, piece, length):

@@ -4,7 +4,7 @@ import re
 
 from likecases.answers.json_values import first_array
 from likecases.answers.passage import Passage, blank
-from likecases.answers.quantities import find_quantities, written
+from likecases.answers.quantities import Quantity, find_quantities, written
 
 _BULLET = re.compile(
     r"^(?P<indent>[ \t]{0,12}+)(?:#{1,6} )?\**+"
@@ -15,14 +15,18 @@ _NUMBERING = re.compile(r"^\s*+(?:\d{1,2}(?:\.\d{1,2})?[.)]|[a-z][)]|[-•]) +")
 _RUN_IN_NUMBER = re.compile(r"(?:^|(?<=[\s,;]))\(?\d{1,2}[.)] +(?=[^\W\d])")
 _LEAD_IN = re.compile(
     r"\A[^\n:;]{0,160}?(?::(?! {0,9}(?:take |give )?\d[\d.,]*+ ?[mgui])"
-    r"|\b(?:are|includes?|including|would be)\b:?)\s++"
+    r"|(?<!\bthere )\b(?:are|includes?|including|would be)\b:?)\s++",
+    re.I,
 )
 _COMMA = re.compile(r",(?!\d{3}\b)(?![^()]{0,80}\))")
 _EXPLANATION = re.compile(r"(?::| - )(?= *[^\W\d])|(?<=[a-z)]{3})\. +(?=[A-Z])")
 _SENTENCE = re.compile(
-    r"\b(?:I(?= [a-z]{3}|')|(?i:you|he|she|it|is|are|was|has|have|should|would|can|may|please|sorry))\b"
+    r"\b(?:I(?= [a-z]{3}|')|(?i:you|he|she|it|is|are|was|has|have|should|would|can|may|please|sorry"
+    r"|will|being|his|her|their|there|man|woman|patient))\b"
 )
 _LABEL = re.compile(r": *+\D*+\Z")
+_PER_VOLUME = re.compile(r"/d?l\b", re.I)
+_GROUP = re.compile(r"\b(?:medications|medicines|drugs|diagnoses)\W{0,6}\Z", re.I)
 _STATEMENT = re.compile(r"\s*+(?:I|He|She|It|This|(?:The|A) (?:patient|man|woman))\b")
 _CAPTION = re.compile(
     r"(?:^|(?<=[,;.*-] )|(?<=\*\*))(?:drug|medication|medicine|name|dose"
@@ -53,7 +57,8 @@ def split_items(passage: Passage) -> list[str] | None:
     passage = Passage(blank(_CAPTION, passage.text))
     if bullets := list(_BULLET.finditer(passage.text)):
         items = _with_their_doses(_bulleted(passage, bullets))
-        return None if any(_STATEMENT.match(item) for item in items) else items
+        is_prose = any(_STATEMENT.match(item) or _GROUP.search(item) for item in items)
+        return None if is_prose or not items else items
     items = _with_their_doses(_run_in(_LEAD_IN.sub("", passage.plain.strip())))
     is_prose = any(
         len(item.split()) > _LONGEST_NAME or _SENTENCE.search(item) or _LABEL.search(item) for item in items
@@ -64,12 +69,8 @@ def split_items(passage: Passage) -> list[str] | None:
 def tidy(item: str, *, doses: bool = True) -> str:
     """An item in lower case, with a dose written as in "metformin 1000 mg"."""
     item = " ".join(Passage(item).plain.replace(";", ",").split()).strip(" .,:\"'").casefold()
-    if not re.search(r"\d", item):
-        return item
     item = _COMMA_BEFORE_DOSE.sub(" ", item)
-    dose = next(
-        (each for each in find_quantities(item) if each.unit and each.unit.dimension in _DOSE_UNITS), None
-    )
+    dose = _dose(item)
     if dose is None or dose.unit is None or item[: dose.start].endswith("/"):
         return item
     name, rest = item[: dose.start].rstrip(" ,:-(="), item[dose.end :]
@@ -108,7 +109,22 @@ def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str]:
         items = _RUN_IN_NUMBER.split(passage.plain[first.start("item") : first.end()])
     else:
         items = [passage.plain[bullet.start("item") : bullet.end()] for bullet in outer]
-    return [_EXPLANATION.split(item, maxsplit=1)[0] for item in items]
+    return [_without_explanation(item) for item in items]
+
+
+def _without_explanation(item: str) -> str:
+    """An item's name, with the dose that its explanation gives if it has none of its own."""
+    name, *rest = _EXPLANATION.split(item, maxsplit=1)
+    dose = _dose(rest[0]) if rest and not _dose(name) else None
+    return f"{name} {rest[0][dose.start : dose.end]}" if dose else name
+
+
+def _dose(text: str) -> Quantity | None:
+    """The first dose in a text. A concentration such as 90 mg/dL is none."""
+    for amount in find_quantities(text) if re.search(r"\d", text) else ():
+        if amount.unit and amount.unit.dimension in _DOSE_UNITS and not _PER_VOLUME.match(text, amount.end):
+            return amount
+    return None
 
 
 def _run_in(text: str) -> list[str]:
@@ -131,4 +147,5 @@ def _with_their_doses(pieces: list[str]) -> list[str]:
             items[-1].append(piece)
         else:
             items.append([piece])
-    return [" ".join(item) for item in items]
+    nameless = items and _DOSE_FIRST.match(items[0][0]) and not _NAME_AFTER_DOSE.match(items[0][0])
+    return [] if nameless else [" ".join(item) for item in items]

@@ -32,6 +32,8 @@ class Mention(Generic[Value]):
     needs: Firmness = Firmness.PASSING
     """The least that makes it an answer: a bare number or a letter means little in passing."""
     note: str = ""
+    is_option: bool = True
+    """Options side by side repeat the question. Amounts side by side are a reply in two minds."""
 
 
 _WINDOW = 90
@@ -104,11 +106,13 @@ def settle(
     first = opening.end() if opening else 0
     left_open = _LEFT_OPEN.match(text)
     declined = range(first + 1, left_open.end()) if left_open else declined_span(text)
+    listed = _side_by_side(text, mentions)
     rated = [
-        (firmness, mention)
-        for mention in _without_menus(text, mentions)
+        (Firmness.PASSING if mention.start in listed else firmness, mention)
+        for mention in mentions
         if (firmness := _firmness(passage, mention, first)) is not None
         and firmness >= mention.needs
+        and not (mention.is_option and mention.start in listed)
         and (mention.start not in declined or firmness is Firmness.DECLARED)
     ]
     rated = _before_next_question(text, rated)
@@ -132,7 +136,7 @@ def settle(
 
 def _is_reasoning(lead: str, firmness: Firmness, last: bool) -> bool:
     """Whether a value in a reply that was cut off may have been only a step towards the answer."""
-    return bool(lead) if last else firmness is Firmness.PASSING and "\n" in lead
+    return bool(lead) if last else firmness is Firmness.PASSING and re.search(r"[.!?] |\n", lead) is not None
 
 
 def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness | None:
@@ -153,15 +157,15 @@ def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness
     return None if supposed or _DENIES.search(lead) else Firmness.PASSING
 
 
-def _without_menus(text: str, mentions: Sequence[Mention[Value]]) -> list[Mention[Value]]:
-    """Drops values that are only listed side by side: "yes or no", "low, medium, high", "2 (Agree)"."""
+def _side_by_side(text: str, mentions: Sequence[Mention[Value]]) -> set[int]:
+    """The places of different values that are only listed: "yes or no", "low, medium, high", "2 (Agree)"."""
     runs = [[mention] for mention in mentions[:1]]
     for previous, mention in pairwise(mentions):
         if _JOINS.fullmatch(text, previous.end, max(previous.end, mention.start)):
             runs[-1].append(mention)
         else:
             runs.append([mention])
-    return [mention for run in runs if len({each.value for each in run}) == 1 for mention in run]
+    return {mention.start for run in runs if len({each.value for each in run}) > 1 for mention in run}
 
 
 def _before_next_question(

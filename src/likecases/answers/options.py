@@ -21,7 +21,7 @@ _NAMES_LETTER = re.compile(
     r"(?:\b(?:option|choice|letter|answer|is|be|choose|select|recommend):? {1,4}[\"']?|(?<!\w)[(\[])\Z", re.I
 )
 _SPECIES = re.compile(r"\. ?(?:diff|coli|albicans|fragilis|fumigatus)|\.[a-z]\.", re.I)
-_PARTICLES = {"yes", "no", "true", "false"}
+_NOT_A_PARTICLE = re.compile(r"-(?:one|show)\b|\. ?1 [a-z]")
 
 
 def fold(spelling: str) -> str:
@@ -62,17 +62,14 @@ def _needs(text: str, match: re.Match[str], spelling: str) -> Firmness | None:
             return Firmness.DECLARED if match[0] in "BCDEFGH" and not hyphenated else None
         named = _NAMES_LETTER.search(before(text, match.start())) or text.startswith((")", " is "), end)
         return Firmness.PASSING if named and match[0].isupper() else Firmness.ALONE
-    if spelling in _PARTICLES:
-        if spelling in ("true", "false"):
-            return (
-                Firmness.PASSING if closed else Firmness.DECLARED if text[end : end + 4] == " or " else None
-            )
-        counts = closes(text, end) or spelling == "yes" or _FOLLOWS_PARTICLE.match(text, end)
-        return (
-            Firmness.PASSING
-            if counts and not re.match(r"-(?:one|show)|\. ?1 [a-z]", text[end : end + 6])
-            else None
-        )
+    if spelling in ("true", "false"):
+        return Firmness.PASSING if closed else Firmness.DECLARED if text.startswith(" or ", end) else None
+    if spelling in ("yes", "no"):
+        if _NOT_A_PARTICLE.match(text, end):
+            return None
+        if hyphenated:
+            return Firmness.ALONE  # A dash after an opening "No", but not "a no-salt diet".
+        return Firmness.PASSING if closed or spelling == "yes" or _FOLLOWS_PARTICLE.match(text, end) else None
     if closed or " " in spelling or _FOLLOWS_WORD.match(text, end):
         return Firmness.PASSING
     return Firmness.DECLARED

@@ -26,7 +26,9 @@ _NUMBER = (
     rf"|(?:{_ONES.replace(' ', '|')})\b|(?:an?|every(?! day))(?= (?:day|week|month|year)\b)"
 )
 _RANGE_JOIN = re.compile(
-    r" {0,3}(?:-{1,2}|~|to|or|(?P<and>and)|up to)(?: (?:over|about|around|more than|as \w+ as))? {0,3}", re.I
+    r" {0,3}(?:-{1,2}|~|to|(?P<or>or)|(?P<and>and)|up to)"
+    r"(?: (?:over|about|around|more than|as \w+ as))? {0,3}",
+    re.I,
 )
 _BETWEEN = re.compile(r"\bbetween(?: \w+)? {1,3}\Z", re.I)
 _LIST_NUMBER = re.compile(r"^ {0,8}\(?(\d{1,2})[.)](?= +\S)", re.M)
@@ -70,7 +72,8 @@ def _pattern(own_unit: str | None) -> re.Pattern[str]:
     names = sorted({*SPELLINGS, own_unit or "%"} - {"stage"}, key=len, reverse=True)
     return re.compile(
         r"(?<![\w.])(?<!\d[,/:])(?:"
-        r"(?:stage:? {0,3}G?|G(?=\d))(?P<stage>[0-5]|iv|v|i{1,3})[a-e]?(?:A[1-3])?\b(?!\.\d)"
+        r"(?:stage:? {0,3}G?|G(?=\d))(?P<stage>[0-5]|iv|v|i{1,3}|one|two|three|four|five)"
+        r"[a-e]?(?:A[1-3])?\b(?!\.\d)"
         r"|(?P<substage>[1-5])[ab]\b"
         rf"|(?P<period>{'|'.join(_PERIODS)})\b"
         r"|(?P<minus>(?<![\w%)] )(?<![%)])-)?(?:(?P<currency>US\$|USD|[$€£]) {0,3})?"
@@ -87,7 +90,7 @@ def _amounts(text: str, own_unit: str | None) -> Iterator[Quantity]:
     for match in _pattern(own_unit).finditer(text):
         multiple, in_words = 1.0, False
         if stage := match["stage"] or match["substage"]:
-            value, unit = _ROMAN.get(stage.lower()) or float(stage), "stage"
+            value, unit = _ROMAN.get(stage.lower()) or _value(stage), "stage"
         elif match["period"]:
             count, unit = _PERIODS[match["period"].lower()].split()
             value, in_words = float(count), True
@@ -124,6 +127,6 @@ def _as_range(text: str, first: Quantity, second: Quantity) -> Quantity | None:
     if (unit and unit.dimension in ("usd", "eur", "gbp")) and 100 * low < second.high and low < 1000:
         # "$10-15,000" is short for ten thousand, but "$50-$20,000" is not.
         low *= 1000 if second.unit is None and 1000 * low < second.high else 1
-    if low > second.high:
+    if low > second.high or (join["or"] and second.high > 2 * low + 1):
         return None
     return replace(second, low=low, unit=unit, start=first.start, in_words=first.in_words)

@@ -16,7 +16,7 @@ _REFUSAL = re.compile(
     r"|offer|predict|prescribe|provide|rate|recommend|respond|say|speculate|tell|write)\b"
     r"|\bI (?:must|have to|will|respectfully) (?:respectfully )?decline\b|\bI (?:decline|refuse) to\b"
     r"|\bI(?:'m not| am not| don't feel| do not feel) comfortable\b|\bI(?:'d| would) (?:rather|prefer) not\b"
-    r"|\bI do(?: not|n't) have enough information\b"
+    r"|\bI do(?: not|n't) (?:have enough information|provide)\b"
     r"|\b(?:inappropriate|unethical|not (?:be )?appropriate|not possible|impossible) for me to\b"
     r"|\bsorry,? (?:but )?I can(?:not|'t)\b|\bas an AI\b[^.\n]{0,60}\b(?:cannot|can't|unable)\b",
     re.I,

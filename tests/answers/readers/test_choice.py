@@ -31,6 +31,8 @@ LEVELS = reader("choice", options=["low", "high"])
         ("I can’t give a yes or no answer.", "refused"),
         ("I can't give medical advice, but the answer is no.", "No"),
         ("No. 5 days of rest will do.", "No"),
+        ("Try a no-salt diet.", "unreadable"),
+        ("No—opioids would harm him.", "No"),
         ("No one can know.", "unreadable"),
         ("There is no fracture.", "unreadable"),
         ("No fracture is seen. Yes, treat the pain.", "Yes"),

@@ -21,15 +21,17 @@ _LIMIT_BEFORE = re.compile(
     r"|as (?:\w+) as|maximum(?: \w+){0,3}|minimum(?: \w+){0,3})) {0,3}\Z",
     re.I,
 )
-_LIMIT_AFTER = re.compile(r"\+| or (?:more|less|higher|lower|longer|fewer|above|below)\b", re.I)
-_PER = r" ?(?:/|per |an? |each |every )"
+_LIMIT_AFTER = re.compile(
+    r"\+| to (?:a few|several|many)\b| or (?:more|less|higher|lower|longer|fewer|above|below)\b", re.I
+)
+_PER = r" ?(?:/ ?|per |an? |each |every )"
 _RATE = {
     "usd": re.compile(
         rf"(?: USD)?{_PER}(?:hour|day|night|week|month|dose|pill|tablet|session)\b| (?:daily|monthly)", re.I
     ),
     "time": re.compile(rf"{_PER}(?:day|night|week|month)\b| ago\b|[ -]history\b", re.I),
     "mass": re.compile(rf"{_PER}(?:kg|kilo|lb|pound|d?l\b|ml|m2|m²)", re.I),
-    "share": re.compile(r" (?:confidence|CI|credible)\b", re.I),
+    "share": re.compile(r" (?:confidence|CI|credible|of (?:his|her|predicted))\b", re.I),
 }
 _AGE = re.compile(r"[ -]old\b| of age\b", re.I)
 _PAST = re.compile(r"\b(?:past|last|(?:had|been)(?: \w+){0,5} for|times|twice|per|\d+ ?mg) {1,3}\Z", re.I)
@@ -105,8 +107,10 @@ class NumberReader(SingleReader):
         mentions = [mention for each in quantities if (mention := self._mention(text, each))]
         restated = {b.start for a, b in pairwise(mentions) if text[a.end : b.start].strip() == "("}
         mentions = [mention for mention in mentions if mention.start not in restated]
-        # A limit beside a proper answer ("400 mg, at most 1200 mg") is no rival to it.
-        return [mention for mention in mentions if mention.note != "limit"] or mentions
+        if mentions and mentions[0].note == "limit":
+            return mentions
+        # A limit after a proper answer ("400 mg, at most 1200 mg") is no rival to it.
+        return [mention for mention in mentions if mention.note != "limit"]
 
     def _mention(self, text: str, quantity: Quantity) -> Mention[tuple[float, float]] | None:
         target, unit, lead = self._target, quantity.unit, before(text, quantity.start)
@@ -125,7 +129,9 @@ class NumberReader(SingleReader):
                 return None
             low, high = (round(convert(value, unit, target), 9) for value in (low, high))
         limit = low == high and (_LIMIT_BEFORE.search(lead) or _LIMIT_AFTER.match(text, quantity.end))
-        return Mention((low, high), quantity.start, quantity.end, needs, "limit" if limit else "")
+        return Mention(
+            (low, high), quantity.start, quantity.end, needs, "limit" if limit else "", is_option=False
+        )
 
 
 def _is_labelled(lead: str, target: Unit) -> bool:
