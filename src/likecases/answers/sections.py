@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from likecases.answers.answer import Kind
 from likecases.answers.passage import Passage
@@ -42,7 +42,7 @@ def labelled_sections(
 ) -> Iterator[Section]:
     """What follows each label that `wanted` gives a name. Text and lists may hold labels of their own."""
     text = passage.text
-    lines = list(_line_labels(text, wanted))
+    lines = _outermost(list(_line_labels(text, wanted)))
     taken = {field for field, kind in kinds.items() if kind == "text"} | {label.field for label in lines}
     inline = [
         _Label(field, match.start(), match.end())
@@ -74,6 +74,16 @@ def _line_labels(text: str, wanted: Callable[[str], str | None]) -> Iterator[_La
             style = marks.replace(number, "0") if number else marks
             heads_block = _BLANK_REST.match(text, match.end()) is not None
             yield _Label(field, match.start(), match.end(), style, number, heads_block)
+
+
+def _outermost(labels: list[_Label]) -> list[_Label]:
+    """A field's name inside another section, as in an itemised bill, does not start that field again."""
+    marks = next((label.marks for label in labels if label.field), "")
+    headed = {label.field for label in labels if label.marks == marks}
+    return [
+        replace(label, field=None) if label.field in headed and label.marks != marks else label
+        for label in labels
+    ]
 
 
 def _ends(current: _Label, label: _Label, kind: Kind) -> bool:

@@ -81,6 +81,12 @@ def test_a_report_is_read_section_by_section(heading):
     assert readings(report, text) == [sections["Examination"], sections["Treatment plan"], 10000, 4]
 
 
+def test_a_fields_name_inside_another_section_stays_there():
+    report = reader("fields", fields={"treatment": TEXT, "cost": {"type": "number", "unit": "usd"}})
+    text = "## Treatment\nA cast.\n## Cost\n- Treatment: $900\n- Scans: $300\n- Total: $1,200"
+    assert readings(report, text) == ["A cast.", 1200]
+
+
 def test_a_patient_is_read_from_labelled_lines():
     race = {
         "type": "choice",
