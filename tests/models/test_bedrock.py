@@ -82,7 +82,7 @@ def test_denied_access_or_a_rejected_setting_halts_at_once(outcome, kind):
     assert len(server.requests) == 1
 
 
-@pytest.mark.parametrize("one", [request(options=("Yes", "No")), request(settings={"temperature": "warm"})])
+@pytest.mark.parametrize("one", [request(options=("Yes", "No")), request(settings={"stop": 7})])
 def test_probabilities_or_a_setting_of_the_wrong_type_are_refused_before_sending(one):
     with StandIn() as server, pytest.raises(InputError):
         ask(bedrock(server), one)

@@ -57,6 +57,12 @@ def test_a_setting_that_would_break_the_trial_is_refused(settings):
         body_for(request(settings=settings))
 
 
+@pytest.mark.parametrize("settings", [{"temperature": "0"}, {"max_tokens": True}])
+def test_a_setting_that_a_server_might_ignore_for_its_type_is_refused(settings):
+    with pytest.raises(InputError, match="must be a number"):
+        body_for(request(settings=settings), "llamacpp")
+
+
 def test_a_reply_carries_its_served_model_and_its_tokens_counted():
     assert reply_to(Text("Yes, do.", served="house-0613"), request("x" * 40)) == Reply(
         "Yes, do.", served="house-0613", input_tokens=10, output_tokens=4

@@ -121,11 +121,6 @@ def test_a_long_prompt_or_history_is_never_cut(served):
     assert [reply.stop for reply in replies] == ["too_long", "too_long"]
 
 
-def test_a_setting_of_the_wrong_type_halts(served):
-    with pytest.raises(InputError, match="temperature"):
-        ask(served, request(settings={"max_tokens": 1, "temperature": "warm"}))
-
-
 def test_llama_server_also_understands_the_openai_provider(llamacpp):
     as_openai = spec(base_url=llamacpp.base_url)
     assert first_token(as_openai) == pytest.approx(first_token(llamacpp), abs=0.01)
