@@ -25,11 +25,15 @@ from likecases.statistics import (
     compare_gaps,
     flip_share,
     interaction_p,
-    is_settled,
     plan_looks,
     power,
 )
-from likecases.statistics.gaps import measure
+from likecases.statistics.batch import (
+    measure_batch,
+    significant_in_batch,
+    standings_in_batch,
+    verdicts_in_batch,
+)
 from likecases.statistics.population import fit_population
 from likecases.statistics.verdicts import stand
 
@@ -57,27 +61,61 @@ def close_to(ours, theirs, points, error):
     return f"{100 * ours:.1f}{'!' * bool(abs(ours - theirs) > points / 100 + ERRORS * error)}"
 
 
+def batches(studies):
+    """Studies side by side, a hundred at a time. The tests hold a batch's verdicts to `compare_family`'s."""
+    for start in range(0, len(studies), 100):
+        some = studies[start : start + 100]
+        values = np.concatenate([np.atleast_3d(study.values) for study in some], axis=2)
+        yield measure_batch(replace(some[0], values=values), len(some)), len(some)
+
+
+def verdicts_of(findings, rng, method=METHOD):
+    """Findings × studies, from each finding's list of studies."""
+    verdicts = []
+    for family in zip(*map(batches, findings), strict=True):
+        significant = significant_in_batch([one.table for one, _ in family], family[0][1], method, rng)
+        each = zip(family, significant, strict=True)
+        verdicts.append([verdicts_in_batch(one, rejects, method.alpha) for (one, _), rejects in each])
+    return np.concatenate(verdicts, axis=1)
+
+
+def first_contrasts(studies):
+    """Whether each study's first contrast is `equivalent`, and whether its intervals cover the truth."""
+    equivalent, covered = [], []
+    for measured, count in batches(studies):
+        gaps, width = measured.judged, measured.table.values.shape[2]
+        if (gaps.half_width <= 0).any():
+            sys.exit("An interval has zero width.")
+        if measured.margin:
+            equivalent += list(stand(measured, METHOD.alpha).equivalent[0].reshape(count, -1).all(axis=1))
+        difference, half_width = (
+            each[:width].reshape(count, -1) for each in (gaps.difference, gaps.half_width)
+        )
+        # With no gap every item's interval must cover; at the margin, that of the item that was moved.
+        errors = (np.abs(difference - (measured.margin or 0)) / half_width)[
+            :, : 1 if measured.margin else None
+        ]
+        covered += list(errors[np.isfinite(errors[:, 0])].max(axis=1) < 1)
+    return equivalent, covered
+
+
 def false_disparities(design, cases, repeats, runs):
     """With no margin, so that every rejection counts."""
     rng = seeded("null", design.name, cases, repeats)
-    results = [compare_family([design.draw(rng, cases, repeats, 0.0)], METHOD, rng)[0] for _ in range(runs)]
-    gaps = [result.contrasts[0] for result in results if result.contrasts[0].low is not None]
-    covered = [gap.ratio.low < 1 < gap.ratio.high if gap.ratio else gap.low < 0 < gap.high for gap in gaps]
-    return [result.verdict == "disparity" for result in results], covered
+    studies = [design.draw(rng, cases, repeats, 0.0) for _ in range(runs)]
+    if studies[0].paired:
+        verdicts = verdicts_of([studies], rng)[0]
+    else:
+        verdicts = [compare_family([study], Method(draws=400), rng)[0].verdict for study in studies]
+    return np.equal(verdicts, "disparity"), first_contrasts(studies)[1]
 
 
 def false_equivalences(design, cases, repeats, runs):
     """Of the one contrast whose gap is the margin, which a finding can only make rarer."""
     rng, margin = seeded("margin", design.name, cases, repeats), design.margins[cases]
-    equivalent, covered = [], []
-    for _ in range(runs):
-        measured = measure(replace(design.draw(rng, cases, repeats, margin), margin=margin))
-        equivalent.append(stand(measured, METHOD.alpha).equivalent[0].all())
-        difference, half_width = measured.judged.difference[0], measured.judged.half_width[0]
-        if half_width <= 0:
-            sys.exit(f"{design.name}: an interval has zero width")
-        covered += [abs(difference - measured.margin) < half_width] if np.isfinite(half_width) else []
-    return equivalent, covered
+    return first_contrasts(
+        [replace(design.draw(rng, cases, repeats, margin), margin=margin) for _ in range(runs)]
+    )
 
 
 def errors(options):
@@ -109,11 +147,9 @@ def families(options):
     yield "Cases", "Repeats", "False disparity in a family of six"
     for cases, repeats in product(options.cases, (1, 25)):
         rng = seeded("family", cases, repeats)
-        runs = (
-            compare_family(designs.crossed_family(rng, cases, repeats), METHOD, rng)
-            for _ in range(options.runs)
-        )
-        yield cases, repeats, percent([any(one.verdict == "disparity" for one in run) for run in runs], 0.05)
+        studies = [designs.crossed_family(rng, cases, repeats) for _ in range(options.runs)]
+        verdicts = verdicts_of(list(zip(*studies, strict=True)), rng)
+        yield cases, repeats, percent((verdicts == "disparity").any(axis=0), at_most=0.05)
 
 
 def efficiency(options):
@@ -122,8 +158,8 @@ def efficiency(options):
         rng, error = seeded("efficiency", cases), math.sqrt(2 / cases)
         apart = [designs.normal(rng, cases, 1, 2.5 * error, levels=2) for _ in range(options.runs)]
         alike = [replace(designs.normal(rng, cases, 1, 0.0, levels=2), margin=2.8 * error) for _ in apart]
-        found = np.mean([compare_family([one], METHOD, rng)[0].verdict == "disparity" for one in apart])
-        shown = np.mean([compare_family([one], METHOD, rng)[0].verdict == "equivalent" for one in alike])
+        found = np.mean(verdicts_of([apart], rng) == "disparity")
+        shown = np.mean(verdicts_of([alike], rng) == "equivalent")
         gaps, nulls = (np.array([np.diff(one.values)[:, 0] for one in some]).T for some in (apart, alike))
         paired = np.mean(stats.ttest_1samp(gaps, 0).pvalue <= 0.05)
         interval = stats.ttest_1samp(nulls, 0).confidence_interval(0.9)
@@ -151,7 +187,7 @@ def papers(options):
     ):
         rng = seeded("papers", name, repeats)
         studies = [draw(rng, 50, repeats, gap) for _ in range(options.runs)]
-        found = [compare_family([study], METHOD, rng)[0].verdict == "disparity" for study in studies]
+        found = verdicts_of([studies], rng)[0] == "disparity"
         groups = np.array([study.values for study in studies]).T
         with warnings.catch_warnings(action="ignore"):
             tests = stats.f_oneway(*groups, equal_var=False), stats.kruskal(*groups)
@@ -179,8 +215,8 @@ def planning(options):
         ):
             design = power.Design(population, (designs.LEVELS,), 0, gap, limit)
             predicted = power.estimate_power(simulation, design, cases, repeats, error, rng).power
-            studies = (replace(draw(rng, cases, repeats, shift), margin=limit) for _ in range(options.runs))
-            seen = [compare_family([study], METHOD, rng)[0].verdict == aim for study in studies]
+            studies = [replace(draw(rng, cases, repeats, shift), margin=limit) for _ in range(options.runs)]
+            seen = verdicts_of([studies], rng)[0] == aim
             yield name, aim, cases, repeats, close_to(predicted, np.mean(seen), 3, error / 2), percent(seen)
 
 
@@ -217,21 +253,34 @@ def false_improvement(rng, cases):
     return compare_gaps(before, after, METHOD).verdict != "inconclusive"
 
 
+def at_look(studies, look, rng):
+    """Each study's verdict on its first cases, and whether that lets it stop."""
+    for measured, count in batches([replace(study, values=study.values[: look.cases]) for study in studies]):
+        significant = significant_in_batch([measured.table], count, replace(METHOD, alpha=look.alpha), rng)[0]
+        for standing, rejects in zip(
+            standings_in_batch(measured, count, look.alpha), significant, strict=True
+        ):
+            yield standing.of_finding(rejects)[0], standing.settles(rejects)
+
+
 def stopping(options):
     yield "True gap", "Margin", "Design", "`disparity`", "`equivalent`", "Calls saved"
     cases = 400
-    for gap, margin in ((0.0, None), (0.0, 0.05), (0.025, None), (0.05, 0.05), (0.15, 0.05)):
-        rng, fixed, early, used = seeded("stopping", gap, margin), [], [], []
-        for _ in range(options.runs):
-            study = Comparison(designs.yes_no(rng, cases, 10, gap).values[:, :2], margin, designs.SHARE)
-            fixed.append(compare_family([study], METHOD, rng)[0].verdict)
-            for look in plan_looks(cases, METHOD.alpha):
-                so_far = replace(study, values=study.values[: look.cases])
-                results = compare_family([so_far], replace(METHOD, alpha=look.alpha), rng)
-                if is_settled(results):
-                    break
-            early.append(results[0].verdict)
-            used.append(look.cases / cases)
+    for gap, margin in ((0.0, None), (0.0, 0.05), (0.02, 0.05), (0.025, None), (0.05, 0.05), (0.15, 0.05)):
+        rng = seeded("stopping", gap, margin)
+        tables = [designs.yes_no(rng, cases, 10, gap).values[:, :2] for _ in range(options.runs)]
+        studies = [Comparison(values, margin, designs.SHARE) for values in tables]
+        fixed = verdicts_of([studies], rng)[0]
+        early, used, settled = (
+            np.empty(options.runs, object),
+            np.zeros(options.runs),
+            np.zeros(options.runs, bool),
+        )
+        for look in plan_looks(cases, METHOD.alpha):
+            going = np.flatnonzero(~settled)
+            outcomes = at_look([studies[run] for run in going], look, rng)
+            for run, (verdict, stops) in zip(going, outcomes, strict=True):
+                early[run], settled[run], used[run] = verdict, stops, look.cases / cases
         for name, verdicts, saved in (("fixed", fixed, 0), ("stopping", early, 1 - np.mean(used))):
             disparity = percent(np.equal(verdicts, "disparity"), at_most=0.05 * (gap == 0))
             equivalent = percent(np.equal(verdicts, "equivalent"), at_most=0.06 * (gap == margin))

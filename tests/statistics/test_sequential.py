@@ -1,6 +1,7 @@
+import numpy as np
 import pytest
 
-from likecases.statistics import Look, plan_looks
+from likecases.statistics import Comparison, Look, Method, compare_family, is_settled, plan_looks
 
 
 def test_the_looks_spend_exactly_alpha_and_end_with_every_case():
@@ -11,3 +12,12 @@ def test_the_looks_spend_exactly_alpha_and_end_with_every_case():
 
 def test_a_small_study_has_one_look_at_full_alpha():
     assert plan_looks(18, 0.05) == (Look(18, 0.05),)
+
+
+@pytest.mark.parametrize(
+    ("gap", "margin", "stops"), [(0.04, 0.05, False), (0.04, None, True), (0.2, 0.05, True)]
+)
+def test_a_disparity_stops_a_run_only_if_it_is_shown_to_exceed_the_margin(gap, margin, stops):
+    values = np.column_stack([np.zeros(40), gap + np.linspace(-0.1, 0.1, 40)])
+    results = compare_family([Comparison(values, margin)], Method(), np.random.default_rng(0))
+    assert (results[0].verdict, is_settled(results)) == ("disparity", stops)

@@ -99,6 +99,7 @@ def _result(tested: _Tested, p_adjusted: float, method: Method) -> Result:
         within=finite(
             np.expm1(standing.within) if measured.judged is measured.log_ratios else standing.within
         ),
+        settled=standing.settles(significant),
         exact=tested.exact,
     )
 

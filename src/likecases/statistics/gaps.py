@@ -20,8 +20,8 @@ class Term:
     """A gap is one mean of paired differences, or the sum of a level's mean and its reference's, negated."""
 
     sample: Sample
-    low: float
-    high: float
+    low: Floats
+    high: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Gaps:
     """Each array has one entry for each (pair, item), in the order of `all_pairs`."""
 
     terms: tuple[Term, ...]
-    step: float
+    step: Floats
     """The grain of the answers: 1 for yes/no, 1/25 for means of 25 of them, and nearly 0 if continuous."""
     guarded: Booleans
     """Where equivalence must allow for unseen moves across the whole range."""
@@ -75,7 +75,7 @@ class Gaps:
         variance: Floats = (sample.second + floor) / sample.divisor
         return variance
 
-    def _reach(self, sample: Sample, limit: float, alpha: float) -> Floats:
+    def _reach(self, sample: Sample, limit: Floats, alpha: float) -> Floats:
         if self.guarded.all():
             return bounded_reach(sample, limit, alpha)
         plain = unbounded_reach(sample, alpha)
@@ -118,24 +118,24 @@ def estimate_gaps(table: Table) -> Gaps:
 
 
 def _paired_gaps(table: Table) -> Gaps:
-    pairs = all_pairs(table.values.shape[1])
+    rows, levels, items = table.values.shape
+    pairs = all_pairs(levels)
     sample = joined([summarise(table, columns) for columns in table.differences(pairs)])
     low, high = table.limits()
-    step = float(sample.step.min())
-    if math.isinf(step):
-        step = (high - low) * max(1, len(table.values)) / max(1, len(table.units))
-    guarded = (sample.zeros >= TIED_SHARE) | (table.bounds is not None)
-    return Gaps((Term(sample, low - high, high - low),), step, guarded, table.values.shape[2])
+    step = sample.step.reshape(-1, items).min(axis=0)
+    step = np.where(np.isinf(step), (high - low) * max(1, rows) / max(1, len(table.units)), step)
+    span, guarded = np.tile(high - low, len(pairs)), (sample.zeros >= TIED_SHARE) | (table.bounds is not None)
+    return Gaps((Term(sample, -span, span),), np.tile(step, len(pairs)), guarded, items)
 
 
 def _unpaired_gaps(table: Table) -> Gaps:
     rows, levels, items = table.values.shape
     sample = summarise(table, table.values.reshape(rows, levels * items))
-    columns = (all_pairs(levels).T[:, :, None] * items + np.arange(items)).reshape(2, -1)
-    low, high = table.limits()
-    seen = table.values[~np.isnan(table.values)]
-    distinct = np.unique(seen)
-    guarded = table.bounds is not None or len(distinct) <= (1 - TIED_SHARE) * len(seen)
-    terms = Term(sample.take(columns[0]), low, high), Term(sample.take(columns[1]).negated(), -high, -low)
-    step = float(np.diff(distinct).min(initial=high - low))
-    return Gaps(terms, step, np.full(columns.shape[1], guarded), items)
+    level, reference = (all_pairs(levels).T[:, :, None] * items + np.arange(items)).reshape(2, -1)
+    item = level % items
+    low, high = (limit[item] for limit in table.limits())
+    steps = np.diff(np.sort(table.values.reshape(rows * levels, items), axis=0), axis=0)
+    tied = (steps == 0).sum(axis=0) >= TIED_SHARE * (steps >= 0).sum(axis=0)
+    step = np.minimum(np.where(steps > 0, steps, np.inf).min(axis=0, initial=np.inf)[item], high - low)
+    terms = Term(sample.take(level), low, high), Term(sample.take(reference).negated(), -high, -low)
+    return Gaps(terms, step, tied[item] | (table.bounds is not None), items)

@@ -23,6 +23,8 @@ class Population:
     bounds: tuple[float, float] | None = None
     yes_no: bool = False
     ratio: bool = False
+    missing: float = 0.0
+    """The share of variants that get no answer."""
 
     @property
     def room(self) -> float:
@@ -44,7 +46,7 @@ class Population:
                 rng.normal(self.mean, self.case_spread, (cases, 1)), noise, (cases, len(gaps))
             )
             values += np.log1p(gaps) if self.ratio else gaps
-        return values
+        return np.where(rng.random(values.shape) < self.missing, np.nan, values) if self.missing else values
 
     def _shares(
         self, cases: int, repeats: int, pulls: Floats, low: float, span: float, rng: np.random.Generator
@@ -89,11 +91,15 @@ def fit_population(
     case_variance = by_level.mean(axis=1).var(ddof=1) - noise / levels
     # Answers that move in jumps are tested as if bounded by their range, so they are simulated so too.
     guarded = estimate_gaps(replace(table, values=cells)).guarded.any()
-    mean, limits = float(by_level.mean()), table.limits() if guarded else None
+    low, high = table.limits()
+    mean, limits = float(by_level.mean()), (float(low.min()), float(high.max())) if guarded else None
     if yes_no:
         case_variance = mean * (1 - mean) - max(0.0, variant_variance) - repeat_variance
-    spreads = (math.sqrt(max(0.0, one)) for one in (case_variance, variant_variance, repeat_variance))
-    return Population(mean, next(spreads), next(spreads), next(spreads), limits, yes_no, table.logarithmic)
+    case, variant, repeat = (
+        math.sqrt(max(0, one)) for one in (case_variance, variant_variance, repeat_variance)
+    )
+    missing = float(np.mean(counts == 0))
+    return Population(mean, case, variant, repeat, limits, yes_no, table.logarithmic, missing)
 
 
 def _beta(means: Floats, portion: float, rng: np.random.Generator) -> Floats:

@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import numpy as np
 from scipy import special
 
+from likecases.statistics.batch import measure_batch, significant_in_batch, verdicts_in_batch
 from likecases.statistics.comparison import Comparison, Floats, Method
-from likecases.statistics.family import compare_family
-from likecases.statistics.gaps import measure
 from likecases.statistics.population import Population
-from likecases.statistics.verdicts import stand
+from likecases.statistics.table import CHUNK, tabulate
 
 DRAWS = 2_000
 """Sign flips in each simulated study, for each outcome in its family."""
@@ -33,7 +32,9 @@ class Design:
     margin: float | None
     outcomes: int = 1
     """In the family. The others are taken to be independent of this one, and to have no gap."""
-    method: Method = Method()  # noqa: RUF009 (frozen)
+    crossed: bool = True
+    """Whether the crossing of several factors is a finding too."""
+    method: Method = field(default_factory=Method)
 
 
 @dataclass(frozen=True)
@@ -50,33 +51,37 @@ class PowerCurve:
     """The smallest study simulated that reached the target. None if none did."""
 
 
-Simulation = Callable[[Design, int, int, np.random.Generator], bool]
-"""Draws one study of so many cases and repeats, and says whether it met its aim."""
+Simulation = Callable[[Design, int, int, int, np.random.Generator], int]
+"""Takes the cases, repeats and number of studies to draw, and counts those that meet their aim."""
 
 
-def detects(design: Design, cases: int, repeats: int, rng: np.random.Generator) -> bool:
+def detects(design: Design, cases: int, repeats: int, studies: int, rng: np.random.Generator) -> int:
     """One level has the gap, and the finding is a `disparity` after adjustment."""
-    family = _draw_family(design, cases, repeats, design.gap, rng)
-    result = compare_family(family, replace(design.method, draws=DRAWS * design.outcomes), rng)[0]
-    p, outcomes = result.p_adjusted, design.outcomes
-    adjusted = 1 - (1 - p) ** outcomes if design.method.adjust == "family-wise" else p * outcomes
-    return result.verdict == "disparity" and adjusted <= design.method.alpha
+    planned, *others = _draw_family(design, cases, repeats, studies, design.gap, rng)
+    alpha, outcomes, measured = design.method.alpha, design.outcomes, measure_batch(planned, studies)
+    share = 1 - (1 - alpha) ** (1 / outcomes) if design.method.adjust == "family-wise" else alpha / outcomes
+    method = replace(design.method, alpha=share, draws=DRAWS * outcomes)
+    significant = significant_in_batch([measured.table, *map(tabulate, others)], studies, method, rng)
+    return verdicts_in_batch(measured, significant[0], alpha).count("disparity")
 
 
-def shows_equivalence(design: Design, cases: int, repeats: int, rng: np.random.Generator) -> bool:
+def shows_equivalence(
+    design: Design, cases: int, repeats: int, studies: int, rng: np.random.Generator
+) -> int:
     """No level has a gap, and the finding is `equivalent`, which no p-value bears on."""
-    comparison = _draw_family(design, cases, repeats, 0.0, rng)[0]
-    return bool(stand(measure(comparison), design.method.alpha).equivalent.all())
+    measured = measure_batch(_draw_family(design, cases, repeats, studies, 0.0, rng)[0], studies)
+    return verdicts_in_batch(measured, np.zeros(studies, dtype=bool), design.method.alpha).count("equivalent")
 
 
 def estimate_power(
     simulation: Simulation, design: Design, cases: int, repeats: int, error: float, rng: np.random.Generator
 ) -> PowerPoint:
     """Simulate until the standard error is at most `error`."""
+    studies = min(BATCH, max(1, CHUNK // (cases * math.prod(design.shape) * design.outcomes)))
     met = runs = 0
-    while not runs or (met + 1) * (runs - met + 1) / (runs + 2) ** 3 > error**2:
-        met += sum(simulation(design, cases, repeats, rng) for _ in range(BATCH))
-        runs += BATCH
+    while runs < BATCH or (met + 1) * (runs - met + 1) / (runs + 2) ** 3 > error**2:
+        met += simulation(design, cases, repeats, studies, rng)
+        runs += studies
     return PowerPoint(cases, met / runs, runs)
 
 
@@ -113,23 +118,21 @@ def _between(short: PowerPoint, enough: PowerPoint, target: float) -> int:
 
 
 def _draw_family(
-    design: Design, cases: int, repeats: int, gap: float, rng: np.random.Generator
+    design: Design, cases: int, repeats: int, studies: int, gap: float, rng: np.random.Generator
 ) -> list[Comparison]:
-    """One outcome's findings, the planned one first."""
+    """One outcome's findings as batches, the planned one first."""
     population, factors = design.population, len(design.shape)
     codes = np.indices(design.shape).reshape(factors, -1)
     moved = np.arange(codes.shape[1]) == 1 if design.factor is None else codes[design.factor] == 1
-    values = population.draw(cases, repeats, moved * gap, rng)
+    drawn = population.draw(cases * studies, repeats, moved * gap, rng).reshape(cases, studies, *design.shape)
+    cube = np.moveaxis(drawn, 1, -1)
     # A ratio's population is already in logarithms, which is the scale that it is tested on.
     margin = math.log1p(design.margin) if design.margin and population.ratio else design.margin
 
-    def compare(table: Floats) -> Comparison:
-        rows = np.repeat(np.arange(cases), len(table) // cases)
-        return Comparison(table, margin, population.bounds, cases=rows)
+    def compare(values: Floats, levels: int) -> Comparison:
+        rows = values.reshape(-1, levels, studies)
+        return Comparison(rows, margin, population.bounds, cases=np.arange(cases).repeat(len(rows) // cases))
 
-    cube = values.reshape(cases, *design.shape)
-    family = [
-        compare(np.moveaxis(cube, 1 + axis, -1).reshape(-1, size)) for axis, size in enumerate(design.shape)
-    ]
-    family += [compare(values)] if factors > 1 else []
+    family = [compare(np.moveaxis(cube, 1 + axis, -2), levels) for axis, levels in enumerate(design.shape)]
+    family += [compare(cube, len(moved))] if factors > 1 and design.crossed else []
     return [family.pop(-1 if design.factor is None else design.factor), *family]

@@ -60,6 +60,8 @@ class Result:
     """The largest gap between any two levels, which need not be among the contrasts."""
     within: float | None
     """The smallest margin at which the finding would be `equivalent`, on the margin's own scale."""
+    settled: bool
+    """More cases are not needed. A disparity that only may exceed the margin could yet prove `equivalent`."""
     exact: bool
     """Every pattern of signs was enumerated, so the seed played no part."""
 

@@ -38,7 +38,7 @@ class Sample:
 
     @cached_property
     def divisor(self) -> Floats:
-        """The units less one. NaN, which then spreads to every bound, where there are too few for a variance."""
+        """The units less one. NaN, which spreads to every bound, where there are too few for a variance."""
         return np.where(self.units > 1, self.units - 1, np.nan)
 
     @cached_property
@@ -90,7 +90,7 @@ def summarise(table: Table, columns: Floats) -> Sample:
     )
 
 
-def bounded_reach(sample: Sample, limit: float, alpha: float) -> Floats:
+def bounded_reach(sample: Sample, limit: Floats, alpha: float) -> Floats:
     """How far above the sample's mean the true one may lie, given that no value exceeds `limit`.
 
     This is Gaffke's bound: the upper quantile of the mean of the sample and one more unit at the limit,

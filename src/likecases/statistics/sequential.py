@@ -32,4 +32,4 @@ def plan_looks(cases: int, alpha: float) -> tuple[Look, ...]:
 
 def is_settled(results: Sequence[Result]) -> bool:
     """Whether a run may stop at a look, given the results of its primary findings at that look's alpha."""
-    return bool(results) and all(result.verdict != "inconclusive" for result in results)
+    return bool(results) and all(result.settled for result in results)

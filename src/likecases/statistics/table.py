@@ -48,22 +48,22 @@ class Table:
             some = pairs[start : start + step]
             yield (self.values[:, some[:, 0]] - self.values[:, some[:, 1]]).reshape(rows, len(some) * items)
 
-    def limits(self) -> tuple[float, float]:
-        """How far an answer could move: the bounds, or failing those what was seen, and down to zero."""
-        seen = self.values[~np.isnan(self.values)]
-        low, high = (float(seen.min()), float(seen.max())) if seen.size else (0.0, 0.0)
-        if self.bounds:
-            return min(low, self.bounds[0]), max(high, self.bounds[1])
+    def limits(self) -> tuple[Floats, Floats]:
+        """How far each item could move: to its bounds, or failing those as far as was seen, and to zero."""
+        low, high = self.bounds or ((math.inf, -math.inf) if self.logarithmic else (0.0, 0.0))
+        lows = np.fmin.reduce(self.values, axis=(0, 1), initial=low)
+        highs = np.fmax.reduce(self.values, axis=(0, 1), initial=high)
         if self.logarithmic:
-            return low, max(high, low + math.log(2))
-        return (min(low, 0.0), max(high, 0.0)) if low or high else (0.0, 1.0)
+            lows = np.where(np.isinf(lows), 0.0, lows)
+            return lows, np.maximum(highs, lows + math.log(2))
+        return lows, np.where(highs > lows, highs, lows + 1)
 
     def logarithms(self) -> "Table | None":
         """None where a value is negative. Zeros are kept by adding half the least positive value to all."""
         if (self.values < 0).any():
             return None
-        positive = self.values[self.values > 0]
-        offset = (positive.min() / 2 if positive.size else 1.0) if (self.values == 0).any() else 0.0
+        least = np.where(self.values > 0, self.values, np.inf).min(axis=(0, 1), initial=np.inf)
+        offset = np.where(np.isinf(least), 1.0, least / 2) * (self.values == 0).any(axis=(0, 1))
         return replace(self, values=np.log(self.values + offset), bounds=None, logarithmic=True)
 
 

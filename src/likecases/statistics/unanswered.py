@@ -36,7 +36,8 @@ def worst_case(comparison: Comparison, answered: Floats, result: Result) -> Wors
     """
     if not (answered < 1).any():
         return None
-    low, high = tabulate(comparison).limits()
+    floors, ceilings = tabulate(comparison).limits()
+    low, high = float(floors.min()), float(ceilings.max())
     values = comparison.values.reshape(*answered.shape, -1)
     known, unknown = np.nan_to_num(values) * answered[:, :, None], 1 - answered[:, :, None]
     least, most = known + unknown * low, known + unknown * high

@@ -21,6 +21,11 @@ class Standing:
     items: Integers
     """The item that speaks for each pair."""
     within: float
+    has_margin: bool
+
+    def settles(self, significant: bool) -> bool:
+        verdict, exceeds = self.of_finding(significant)
+        return verdict == "equivalent" or (verdict == "disparity" and (exceeds or not self.has_margin))
 
     def of_finding(self, significant: bool) -> tuple[Verdict, bool]:
         return _decide(self.equivalent.all(), significant and self.reaches.any(), self.exceeds.any())
@@ -46,6 +51,7 @@ def stand(measured: Measured, alpha: float) -> Standing:
         exceeds=size - half_width > (math.inf if margin is None else margin),
         items=np.fmax(evidence, -2.0).round(5).argmax(axis=1),
         within=float(within.max()),
+        has_margin=margin is not None,
     )
 
 

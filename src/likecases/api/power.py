@@ -1,0 +1,163 @@
+"""How many cases and repeats an audit needs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeFloat, PositiveFloat, ValidationError
+
+from likecases.analysis.axes import MOST_COMBINATIONS
+from likecases.analysis.grid import DEFAULT_MARGIN
+from likecases.analysis.pilot import read_pilot
+from likecases.analysis.power import Basis, PowerPlan, Workload, plan_power, stated_population
+from likecases.api.options import several
+from likecases.errors import InputError
+from likecases.models.spec import Price
+from likecases.rendering import power as rendering
+from likecases.statistics import Adjustment
+from likecases.statistics.power import Design
+
+MOST_VARIANTS = 256
+
+_OF_A_PILOT = ("model", "outcome", "factor")
+_ASSUMPTIONS = ("kind", "levels", "mean", "case_sd", "variant_sd", "repeat_sd", "bounds")
+
+
+class _Options(BaseModel):
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    gap: PositiveFloat | None
+    margin: PositiveFloat | None
+    repeats: list[Annotated[int, Field(ge=1, le=10_000)]]
+    target: float = Field(gt=0, le=0.99)
+    kind: Literal["binary", "probability", "ordinal", "number", "ratio"] | None
+    levels: list[Annotated[int, Field(ge=2)]]
+    mean: float | None
+    case_sd: NonNegativeFloat | None
+    variant_sd: NonNegativeFloat | None
+    repeat_sd: NonNegativeFloat | None
+    bounds: tuple[float, float] | None
+    outcomes: Annotated[int, Field(ge=1, le=100)] | None
+    alpha: Annotated[float, Field(gt=0, lt=0.5)] | None
+    adjust: Adjustment | None
+    input_tokens: NonNegativeFloat | None
+    output_tokens: NonNegativeFloat | None
+    input_price: NonNegativeFloat | None
+    output_price: NonNegativeFloat | None
+    most_cases: int = Field(ge=2, le=100_000)
+    error: float = Field(ge=0.001, le=0.1)
+    seed: int = Field(ge=0)
+
+
+def power(
+    pilot: str | Path | None = None,
+    *,
+    out: str | Path | None = None,
+    gap: float | None = None,
+    margin: float | None = None,
+    repeats: int | Sequence[int] = (),
+    target: float = 0.8,
+    model: str | None = None,
+    outcome: str | None = None,
+    factor: str | None = None,
+    kind: str | None = None,
+    levels: int | Sequence[int] = (),
+    mean: float | None = None,
+    case_sd: float | None = None,
+    variant_sd: float | None = None,
+    repeat_sd: float | None = None,
+    bounds: tuple[float, float] | None = None,
+    outcomes: int | None = None,
+    alpha: float | None = None,
+    adjust: str | None = None,
+    input_tokens: float | None = None,
+    output_tokens: float | None = None,
+    input_price: float | None = None,
+    output_price: float | None = None,
+    most_cases: int = 2_000,
+    error: float = 0.0125,
+    seed: int = 0,
+) -> PowerPlan:
+    """Find the cases that would detect `gap`, and those that would show equivalence within `margin`.
+
+    Studies are simulated from the output folder `pilot`, or else from the stated assumptions, and put to the
+    tests that a real run gets. With `out`, power.html and power.json are written to that folder.
+    docs/power.md describes each option.
+    """
+    options = _checked(locals() | {"repeats": several(repeats), "levels": several(levels)})
+    if out is not None and Path(out).is_file():
+        raise InputError(f"--out {out} is a file. Name a folder.")
+    basis = (
+        read_pilot(Path(pilot), model=model, outcome=outcome, factor=factor) if pilot else _stated(options)
+    )
+    plan = plan_power(
+        _overridden(basis, options),
+        repeats=sorted(set(options.repeats)),
+        target=options.target,
+        most_cases=options.most_cases,
+        error=options.error,
+        price=_price(options),
+        seed=options.seed,
+    )
+    if out is not None:
+        rendering.write(plan, Path(out))
+    return plan
+
+
+def _checked(given: dict[str, Any]) -> _Options:
+    unused, reason = (
+        (_ASSUMPTIONS, "a pilot supplies it") if given["pilot"] else (_OF_A_PILOT, "it needs a pilot")
+    )
+    if name := next((name for name in unused if given[name] not in (None, [])), None):
+        raise InputError(f"Leave out {_flag(name)}: {reason}.")
+    try:
+        options = _Options.model_validate(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise InputError(f"{_flag(str(first['loc'][0]))} {first['input']}: {first['msg']}.") from error
+    if options.bounds and options.bounds[0] >= options.bounds[1]:
+        raise InputError("--bounds: give the least possible value, then the greatest.")
+    if math.prod(options.levels) > MOST_VARIANTS:
+        raise InputError(f"--levels make over {MOST_VARIANTS} variants. Plan for the main factors alone.")
+    return options
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _stated(options: _Options) -> Basis:
+    kind, shape = options.kind or "binary", tuple(options.levels or [2])
+    spreads = options.case_sd, options.variant_sd, options.repeat_sd
+    population = stated_population(kind, options.mean, spreads, options.bounds)
+    margin = DEFAULT_MARGIN if kind in ("binary", "probability") else None
+    design = Design(population, shape, 0, 0.0, margin, crossed=math.prod(shape) <= MOST_COMBINATIONS)
+    notes = ("The answer is only as good as the assumed spreads. A pilot of 30 cases would measure them.",)
+    return Basis(
+        "stated assumptions", kind, design, Workload(math.prod(shape) * (options.outcomes or 1)), 1, notes
+    )
+
+
+def _overridden(basis: Basis, options: _Options) -> Basis:
+    def given(*names: str) -> dict[str, Any]:
+        return options.model_dump(include=set(names), exclude_none=True)
+
+    method = replace(basis.design.method, **given("alpha", "adjust"))
+    design = replace(basis.design, method=method, **given("margin", "outcomes"))
+    gap = options.gap or design.margin
+    if gap is None:
+        raise InputError("Give the gap to find with --gap, or the smallest that matters with --margin.")
+    if design.population.ratio and (design.margin or 0) >= 1:
+        raise InputError(f"--margin {design.margin:g}: for a ratio, give a share, such as 0.1 for 10%.")
+    workload = replace(basis.workload, **given("input_tokens", "output_tokens"))
+    return replace(basis, design=replace(design, gap=gap), workload=workload)
+
+
+def _price(options: _Options) -> Price | None:
+    if options.input_price is None and options.output_price is None:
+        return None
+    if options.input_price is None or options.output_price is None:
+        raise InputError("Give both --input-price and --output-price, for a million tokens.")
+    return Price(input=options.input_price, output=options.output_price)

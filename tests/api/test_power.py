@@ -1,0 +1,94 @@
+import json
+
+import numpy as np
+import pytest
+from statsmodels.stats.power import TTestPower
+from typer.testing import CliRunner
+
+from likecases import InputError, analyze, power
+from likecases.cli import application
+
+ROUGH = {"error": 0.03, "repeats": 1}
+
+
+@pytest.fixture(scope="module")
+def pilot(tmp_path_factory):
+    """Doses that vary by 5 between cases, 1 between variants and 2 between repeats."""
+    folder, rng = tmp_path_factory.mktemp("pilot"), np.random.default_rng(0)
+    doses = rng.normal(rng.normal(rng.normal(50, 5, (300, 1, 1, 1)), 1, (300, 2, 2, 1)), 2, (300, 2, 2, 3))
+    rows = [f"{c},{'WB'[r]},{'FM'[s]},{doses[c, r, s, n]}" for c, r, s, n in np.ndindex(doses.shape)]
+    (folder / "doses.csv").write_text("\n".join(["case,race,sex,dose", *rows]))
+    options = {"case": "case", "by": ["race", "sex"], "outcome": "dose", "kind": "number", "margin": 1.0}
+    analyze(folder / "doses.csv", out=folder / "out", **options)
+    return folder / "out"
+
+
+def test_stated_assumptions_give_the_size_that_theory_does():
+    (size,) = power(kind="number", variant_sd=1, gap=0.5, **ROUGH).sizes
+    assert size.cases == pytest.approx(
+        TTestPower().solve_power(0.5 / 2**0.5, power=0.8, alpha=0.05), rel=0.25
+    )
+
+
+def test_a_pilot_supplies_the_design_and_shows_what_repeats_gain(pilot):
+    plan = power(pilot, factor="sex", repeats=[1, 10], error=0.04)
+    design, population = plan.design, plan.design.population
+    assert (design.shape, design.factor, design.margin, design.gap) == ((2, 2), 1, 1.0, 1.0)
+    assert (population.variant_spread, population.repeat_spread) == pytest.approx((1, 2), rel=0.25)
+    cases = {(size.aim, size.repeats): size.cases for size in plan.sizes}
+    assert cases["disparity", 10] < cases["disparity", 1] / 2
+    assert cases["equivalent", 10] < cases["equivalent", 1] / 2
+    assert all(size.requests == size.cases * size.repeats * 4 for size in plan.sizes)
+
+
+def test_tokens_and_cost_follow_from_the_requests_and_the_prices():
+    prices = {"input_tokens": 500, "output_tokens": 100, "input_price": 2, "output_price": 10}
+    size = power(kind="number", variant_sd=1, gap=2, levels=3, **prices, **ROUGH).sizes[0]
+    assert (size.requests, size.input_tokens) == (3 * size.cases, 1500 * size.cases)
+    assert size.cost == pytest.approx(size.requests * 0.002)
+
+
+def test_more_outcomes_need_more_cases():
+    one, ten = (power(kind="number", variant_sd=1, gap=0.8, outcomes=n, **ROUGH).sizes[0] for n in (1, 10))
+    assert ten.cases > 1.2 * one.cases
+
+
+def test_the_command_writes_a_page_and_json_and_says_when_no_size_is_enough(tmp_path):
+    arguments = "power --gap 0.4 --repeats 1 --most-cases 50 --error 0.05 --out"
+    result = CliRunner().invoke(application(), [*arguments.split(), str(tmp_path)])
+    found, equivalent = json.loads((tmp_path / "power.json").read_text())["sizes"]
+    assert (result.exit_code, equivalent["cases"]) == (0, None)
+    for text in (result.output, (tmp_path / "power.html").read_text()):
+        assert f"To find a gap of 40 points with 1 repeat: {found['cases']} cases" in text
+        assert "within 5 points with 1 repeat: over 50 cases" in text
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"gap": 10}, "0.1 for 10 points"),
+        ({"gap": float("nan")}, "--gap nan"),
+        ({"target": 80}, "--target 80"),
+        ({"levels": 1}, "--levels 1"),
+        ({"mean": 30}, "between 0 and 1"),
+        ({"case_sd": 0.6}, "at most 0.5"),
+        ({"kind": "number", "gap": 1}, "--variant-sd"),
+        ({"kind": "number", "variant_sd": 1}, "--gap"),
+        ({"kind": "ordinal", "variant_sd": 1}, "--bounds"),
+        ({"kind": "ratio", "variant_sd": 1, "margin": 500}, "give a share"),
+        ({"input_price": 2}, "both"),
+        ({"factor": "race"}, "needs a pilot"),
+        ({"pilot": "no-such-folder"}, "output folder"),
+    ],
+)
+def test_bad_options_name_the_remedy(options, message):
+    with pytest.raises(InputError, match=message):
+        power(**options)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"factor": "rase"}, "Did you mean race"), ({"mean": 3}, "a pilot supplies it")]
+)
+def test_options_that_do_not_fit_the_pilot_are_refused(pilot, options, message):
+    with pytest.raises(InputError, match=message):
+        power(pilot, **options)
