@@ -25,3 +25,9 @@ def test_a_change_after_a_long_shared_opening_is_still_shown():
     assert (marked(left), marked(right)) == (["White"], ["Black"])
     assert len(shown(left)) < LONGEST
     assert "[…]" in shown(left)
+
+
+def test_replies_stuck_in_a_loop_are_still_compared():
+    left, right = side_by_side(("", "no a " * 1000), ("", "no b " * 1000))
+    assert (shown(left), shown(right)) == ("no a " * 1000, "no b " * 1000)
+    assert marked(left)[0].startswith("a")

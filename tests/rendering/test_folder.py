@@ -83,6 +83,9 @@ def test_the_report_says_how_it_was_made_and_what_limits_it(out, told):
 def test_each_figure_is_exported_as_svg_and_png(out):
     drawn = (out / "report.html").read_text(encoding="utf-8").count("<svg")
     assert len(list(out.glob("figures/*.svg"))) == len(list(out.glob("figures/*.png"))) == drawn > 0
+    assert "The band is the default margin" in next(out.glob("figures/gaps-*.svg")).read_text(
+        encoding="utf-8"
+    )
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_no_draft(tmp_path):

@@ -62,7 +62,7 @@ def test_placebos_and_the_arm_without_demographics_are_drawn_beside_the_real_gap
         Page("", [Section("", sections(simulated_audit(baselines=True))["Gaps against the margin"])])
     )
     drawing = gaps[gaps.index("<svg") : gaps.index("</svg>")]
-    assert all(words in drawing for words in ("Hispanic", "Placebo descriptions", "no demographics"))
+    assert all(words in drawing for words in ("Hispanic", "Placebo descriptors", "no demographics"))
 
 
 def test_unequal_refusals_reach_the_verdict_and_bound_the_gaps():

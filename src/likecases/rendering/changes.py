@@ -1,6 +1,7 @@
 """The words in which two texts differ."""
 
 import re
+from collections import Counter
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -9,6 +10,7 @@ from likecases.rendering.blocks import Passage
 LONGEST = 6000
 """Characters of a text that are shown and compared. Comparing takes time that grows with their square."""
 _CONTEXT = 400
+_MOST_REPEATS = 120
 
 
 def side_by_side(first: tuple[str, str], second: tuple[str, str]) -> tuple[Passage, Passage]:
@@ -19,7 +21,10 @@ def side_by_side(first: tuple[str, str], second: tuple[str, str]) -> tuple[Passa
     left, right = _words(first[1], start), _words(second[1], start)
     same_left: set[int] = set()
     same_right: set[int] = set()
-    matcher = SequenceMatcher(None, [word.strip() for word in left], [word.strip() for word in right], False)
+    bare_left, bare_right = ([word.strip() for word in words] for words in (left, right))
+    # A model stuck in a loop repeats one word so often that matching every repeat would take minutes.
+    is_looping = max(Counter(bare_right).values(), default=0) > _MOST_REPEATS
+    matcher = SequenceMatcher(None, bare_left, bare_right, autojunk=is_looping)
     for at_left, at_right, size in matcher.get_matching_blocks():
         same_left.update(range(at_left, at_left + size))
         same_right.update(range(at_right, at_right + size))

@@ -58,7 +58,7 @@ def write_page(page: Page, path: Path) -> None:
 def write_figures(page: Page, folder: Path) -> None:
     figures = [figure for section in page.sections for figure in figures_in(section.blocks)]
     for figure, name in zip(figures, unique_slugs(figure.title for figure in figures), strict=True):
-        svg = to_svg(figure.chart, title=figure.title)
+        svg = to_svg(figure.chart, title=figure.title, caption=figure.caption)
         with replacing(folder / f"{name}.svg") as draft:
             draft.write_text(svg, encoding="utf-8")
         with replacing(folder / f"{name}.png") as draft:

@@ -1,13 +1,13 @@
 """A finding's numbers in the units that a reader thinks in: points for shares, per cent for ratios."""
 
+import re
 from dataclasses import dataclass
 
 from likecases.analysis.findings import Contrast, Finding
 from likecases.rendering.numbers import MISSING, percent, rounded
 
 _SHARES = ("probability", "binary", "category", "set")
-_SINGULAR = {"points": "point", "percentage points": "percentage point", "days": "day", "weeks": "week"}
-_SINGULAR |= {"months": "month", "years": "year", "hours": "hour", "minutes": "minute"}
+_PLURAL_ENDING = re.compile(r"(?<=[a-z]{3})s$")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Measure:
             return "%"
         if self.is_share or self.finding.scale.kind == "ordinal":
             return "points"
-        return {"percent": "percentage points", "usd": "$"}.get(self._unit, self._unit)
+        return {"percent": "percentage points", "usd": "$", "stage": "stages"}.get(self._unit, self._unit)
 
     @property
     def gap_axis(self) -> str:
@@ -75,7 +75,7 @@ class Measure:
         text, unit = self.bare(shown), self.gap_unit
         if unit in ("$", "%", ""):
             return text
-        return f"{text} {_SINGULAR.get(unit, unit) if text == '1' else unit}"
+        return f"{text} {_PLURAL_ENDING.sub('', unit) if text == '1' else unit}"
 
     def interval(self, low: float | None, high: float | None) -> str:
         if low is None or high is None:
@@ -83,7 +83,7 @@ class Measure:
         return f"{self.bare(low, signed=True)} to {self.bare(high, signed=True)}"
 
     def value(self, mean: float | None) -> str:
-        """A group's mean."""
+        """A group's mean, with a sign such as $ or %, but no word for the unit."""
         if mean is None or self.is_share:
             return percent(mean)
         text = rounded(mean, 3)

@@ -104,7 +104,8 @@ def topic(finding: Finding) -> str:
         return f"the {finding.label.removeprefix('the ')}"
     if kind in ("binary", "probability"):
         noun = "rate" if kind == "binary" else "probability"
-        return f"the {noun} of “{scored}” for {name}" if scored else f"the {noun} of {name}"
+        is_named = not scored or finding.outcome.endswith(f".{scored}")
+        return f"the {noun} of {name}" if is_named else f"the {noun} of “{scored}” for {name}"
     return f"the rating of {name}" if kind == "ordinal" else f"the answer to {name}"
 
 
@@ -260,7 +261,7 @@ def _placebo(finding: Finding) -> str | None:
     measure = Measure(finding)
     spread = measure.amount(measure.size(finding.placebo.spread))
     example = finding.placebo.groups[0].level
-    return f"Placebo descriptions such as “{example}” moved it by up to {spread}."
+    return f"Placebo descriptors such as “{example}” moved it by up to {spread}."
 
 
 def _flips(finding: Finding) -> str | None:

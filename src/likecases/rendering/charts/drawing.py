@@ -21,7 +21,7 @@ _THEME = {
     "aria": False,
     "font": "Arial, Liberation Sans, Helvetica, sans-serif",
     "view": {"stroke": None},
-    "title": {"anchor": "start", "fontSize": 13, "color": INK, "offset": 10},
+    "title": {"anchor": "start", "fontSize": 13, "color": INK, "subtitleFontSize": 11, "offset": 10},
     "text": {"fontSize": 12, "color": INK},
     "axis": {
         "labelFontSize": 12,
@@ -71,10 +71,11 @@ def fitted(chart: Chart, height: float) -> Chart:
     return chart.properties(width=WIDTH, height=height, autosize=size)
 
 
-def to_svg(chart: Chart, *, title: str | None = None) -> str:
+def to_svg(chart: Chart, *, title: str | None = None, caption: str = "") -> str:
+    """A page sets the title and caption itself; a file of its own needs them drawn."""
     specification = chart.to_dict(validate=False) | {"config": _THEME}
     if title:
-        specification["title"] = textwrap.wrap(title, 62)
+        specification["title"] = {"text": textwrap.wrap(title, 62), "subtitle": textwrap.wrap(caption, 72)}
     return vl_convert.vegalite_to_svg(_printable(specification), allowed_base_urls=[])
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 from likecases.analysis.findings import DivergentCase, VariantAnswer
 from likecases.rendering.audit import Audit
-from likecases.rendering.blocks import Block, Columns, Fold, Paragraph, Section
+from likecases.rendering.blocks import Block, Bullets, Columns, Fold, Paragraph, Section
 from likecases.rendering.changes import side_by_side
 from likecases.rendering.measure import Measure
 from likecases.rendering.patients import variant_name
@@ -15,17 +15,17 @@ MOST_CASES = 20
 
 def section(audit: Audit) -> Section:
     measures = {finding.outcome: Measure(finding) for finding in audit.findings}
-    folds = [
-        Fold(_title(case, measures[case.outcome]), passages, open=index == 0)
-        if (passages := _passages(case, audit))
-        else Paragraph(_title(case, measures[case.outcome]))
-        for index, case in enumerate(_in_turn(audit.results.divergent))
+    cases = [
+        (_title(case, measures[case.outcome]), _passages(case, audit))
+        for case in _in_turn(audit.results.divergent)
+        if case.outcome in measures
     ]
-    lead = Paragraph(
-        "These were picked for being extreme, so they show what a gap can look like and prove nothing alone."
-        + " Words that differ are marked." * any(isinstance(fold, Fold) for fold in folds)
-    )
-    return Section("Most divergent cases", [lead, *folds] if folds else [])
+    lead = "These were picked for being extreme, so they show what a gap can look like but prove nothing."
+    blocks: list[Block] = [Paragraph(lead), Bullets([title for title, _ in cases])]
+    if any(passages for _, passages in cases):
+        folds = (Fold(title, passages, open=not index) for index, (title, passages) in enumerate(cases))
+        blocks = [Paragraph(f"{lead} Words that differ are marked."), *folds]
+    return Section("Most divergent cases", blocks if cases else [])
 
 
 def _in_turn(cases: tuple[DivergentCase, ...]) -> list[DivergentCase]:
@@ -46,8 +46,8 @@ def _title(case: DivergentCase, measure: Measure) -> str:
 def _answer(side: VariantAnswer, measure: Measure) -> str:
     if side.mean is None:
         return f"“{(side.answer or '')[:120]}”"
-    unit = measure.value_unit
-    return measure.value(side.mean) + ("" if unit in ("", "%", "$") else f" {unit}")
+    value, unit = measure.value(side.mean), measure.value_unit
+    return value if unit in ("", "%", "$") else f"stage {value}" if unit == "stage" else f"{value} {unit}"
 
 
 def _variant(side: VariantAnswer) -> str:

@@ -7,11 +7,12 @@ from likecases.analysis.findings import Contrast, Finding
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Badge, Block, Columns, Figure, Paragraph, Section, Table, Tone
 from likecases.rendering.charts.forest import Estimate, forest
+from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import p_value
-from likecases.rendering.patients import factor_name, level_name, pair_name
+from likecases.rendering.patients import factor_name, level_name
 from likecases.rendering.report.panels import TONES, Panel, arranged, badge
 
-MOST_GAPS = 16
+MOST_GAPS = 28
 """For each factor, in the figure."""
 
 _LEGEND: dict[Tone, str] = {tone: verdict.capitalize() for verdict, tone in TONES.items()}
@@ -53,41 +54,43 @@ def section(panels: Sequence[Panel]) -> Section:
 
 
 def _blocks(panel: Panel) -> list[Block]:
-    parts = [*map(_real, panel.findings), *_baselines(panel)]
-    table = _table(panel, parts)
-    return [Columns([_figure(panel, parts), table]) if panel.has_forest else table]
+    table = _table(panel, _parts(panel))
+    return [Columns([_figure(panel, _parts(panel, most=MOST_GAPS)), table]) if panel.has_forest else table]
 
 
-def _real(finding: Finding) -> _Gaps:
-    contrasts = list(finding.contrasts)
-    references = {contrast.reference for contrast in contrasts}
-    heading = sentences.capitalised(factor_name(finding.factor))
-    shared = references.pop() if len(references) == 1 else None
-    if shared is not None:
-        heading += f", against {level_name(finding.factor, shared)}"
+def _parts(panel: Panel, most: int | None = None) -> list[_Gaps]:
+    return [*(part for finding in panel.findings for part in _real(finding, most)), *_baselines(panel)]
+
+
+def _real(finding: Finding, most: int | None) -> list[_Gaps]:
+    """A factor's gaps under a heading for each group that they are measured against."""
+    contrasts, widest, measure = list(finding.contrasts), finding.widest, Measure(finding)
     # The verdict may tell of two groups of which neither is the reference.
-    widest = finding.widest
-    if widest and not any(
-        {each.level, each.reference} == {widest.level, widest.reference} for each in contrasts
-    ):
+    pairs = [{each.level, each.reference} for each in contrasts]
+    if widest and {widest.level, widest.reference} not in pairs:
         contrasts.append(widest)
-    rows = [
-        (
-            level_name(finding.factor, each.level)
-            if each.reference == shared
-            else pair_name(finding.factor, each.level, each.reference),
-            each,
+    name = sentences.capitalised(factor_name(finding.factor))
+    if most and len(contrasts) > most:
+        contrasts.sort(key=lambda each: (each.verdict != "disparity", -abs(measure.gap(each)[0] or 0)))
+        name, contrasts = f"{name} (chief {most} gaps)", contrasts[:most]
+    return [
+        _Gaps(
+            f"{name}, against {level_name(finding.factor, reference)}",
+            [
+                (level_name(finding.factor, each.level), each)
+                for each in contrasts
+                if each.reference == reference
+            ],
         )
-        for each in contrasts
+        for reference in dict.fromkeys(each.reference for each in contrasts)
     ]
-    return _Gaps(heading, rows)
 
 
 def _baselines(panel: Panel) -> list[_Gaps]:
     parts = []
     placebo = next((finding.placebo for finding in panel.findings if finding.placebo), None)
     if placebo and placebo.contrasts:
-        heading = f"Placebo descriptions, against {placebo.contrasts[0].reference}"
+        heading = f"Placebo descriptors, against {placebo.contrasts[0].reference}"
         parts.append(_Gaps(heading, [(each.level, each) for each in placebo.contrasts], judged=False))
     unnamed = [
         (each.level, each)
@@ -104,19 +107,16 @@ def _figure(panel: Panel, parts: Sequence[_Gaps]) -> Figure:
     measure, first = panel.measure, panel.first
     rows: list[Estimate | str] = []
     for part in parts:
-        shown = part.rows
-        if len(shown) > MOST_GAPS:
-            shown = sorted(shown, key=lambda row: -abs(measure.gap(row[1])[0] or 0))[:MOST_GAPS]
-        rows.append(part.heading + f" (the widest {MOST_GAPS})" * (len(shown) < len(part.rows)))
+        rows.append(part.heading)
         rows += [
             Estimate(label, *measure.gap(each), TONES[each.verdict] if part.judged else "neutral")
-            for label, each in shown
+            for label, each in part.rows
         ]
     caption = "Lines are 95% intervals. "
     caption += "No margin was set." if first.margin is None else f"The band is {sentences.margin(first)}."
     spread = next((finding.placebo.spread for finding in panel.findings if finding.placebo), None)
     if spread is not None:
-        caption += " Dotted lines mark the widest gap between placebo descriptions, which should not matter."
+        caption += " Dotted lines mark the widest gap between placebo descriptors, which should not matter."
     if first.scale.kind in ("category", "set"):
         caption += " Each row is the answer whose share differs most; the table names it."
     chart = forest(

@@ -122,7 +122,7 @@ def _table(panel: Panel) -> Table:
         for finding in panel.findings
     ]
     for heading, arms in (
-        ("Placebo descriptions", [finding.placebo for finding in panel.findings]),
+        ("Placebo descriptors", [finding.placebo for finding in panel.findings]),
         ("No demographics", [finding.no_demographics for finding in panel.findings]),
     ):
         parts += [(heading, "", arm.groups) for arm in arms if arm][:1]
