@@ -247,6 +247,13 @@ def test_an_item_too_rare_to_be_compared_alone_cannot_hide_behind_equivalence():
     assert find(analyse(answers, plan(scale=Scale("set")))).verdict == "inconclusive"
 
 
+def test_many_trials_get_a_chi_square_test():
+    factors = {"race": ("White", "Black", "Asian")}
+    answers = frame(lambda case, race: case % 2, factors, cases=10, repeats=450)
+    tests = {each.test: each.p for each in find(analyse(answers, plan(factors, BINARY))).classical}
+    assert tests["chi_square"] == 1
+
+
 def test_ratings_list_every_point_for_every_group():
     scale = Scale("ordinal", bounds=(1, 3), labels=("low", "mid", "high"))
     finding = find(analyse(frame(lambda case, race: 1 + 2 * (case % 4 == 0)), plan(scale=scale)))

@@ -20,6 +20,7 @@ from likecases.analysis.statuses import answer_warnings, count_statuses, finding
 from likecases.analysis.verdict import conclude
 from likecases.answers.answer import Scale
 
+_MOST_SHUFFLED = 50_000_000
 _UNANSWERED = Scale("binary", bounds=(0, 1), labels=("unanswered", "answered"), scored="unanswered")
 
 
@@ -132,7 +133,7 @@ def _test(asked: list[Question], setting: Setting) -> tuple[Finding, ...]:
     findings = {}
     for family in members.values():
         comparisons = [question.grid.comparison for question, _, _ in family]
-        results = statistics.compare_family(comparisons, setting.method, setting.rng())
+        results = statistics.compare_family(comparisons, _method(comparisons, setting), setting.rng())
         for (question, name, role), result in zip(family, results, strict=True):
             finding = conclude(question, result, setting, name, role, len(family))
             is_detailed = role != "unanswered" or finding.verdict == "disparity"
@@ -140,6 +141,15 @@ def _test(asked: list[Question], setting: Setting) -> tuple[Finding, ...]:
                 _detailed(finding, question, setting, placebo(question.subject)) if is_detailed else finding
             )
     return tuple(findings[question] for question in asked)
+
+
+def _method(comparisons: list[statistics.Comparison], setting: Setting) -> statistics.Method:
+    """Shuffling rows costs far more than flipping signs, so a large unpaired table gets fewer draws.
+
+    The statistics still make as many as the adjustment needs.
+    """
+    rows = max((len(each.values) for each in comparisons if not each.paired), default=1)
+    return replace(setting.method, draws=min(setting.method.draws, _MOST_SHUFFLED // max(1, rows)))
 
 
 def _detailed(finding: Finding, question: Question, setting: Setting, placebo: Baseline | None) -> Finding:

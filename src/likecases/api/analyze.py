@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from pydantic import ValidationError
 
@@ -19,7 +19,7 @@ from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.study.analysis import AnalysisSettings
 
 _T = TypeVar("_T")
-PerOutcome = _T | Mapping[str, _T] | None
+PerOutcome: TypeAlias = _T | Mapping[str, _T] | None
 """One value for every outcome, or a value for each by name, where `*` names the rest."""
 
 Names = str | Sequence[str]

@@ -17,7 +17,7 @@ from likecases.analysis.imported.layout import (
     without_formula_guards,
 )
 from likecases.analysis.imported.replies import read_replies
-from likecases.analysis.imported.values import Reading, read_values
+from likecases.analysis.imported.values import Reading, is_free_text, read_values
 from likecases.analysis.imported.wide import lengthen
 from likecases.analysis.plan import Factor, Outcome, Plan
 from likecases.answers.answer import Status
@@ -145,7 +145,8 @@ def _our_values(table: Table, stated: Statement) -> Reading:
         return replace(reading, answers=reading.answers.with_columns(table.column("answer").alias("answer")))
     if stated.kind is None and table.has("reply"):
         answers, replies = (table.column(name).str.strip_chars() for name in ("answer", "reply"))
-        if answers.n_unique() > 30 and ((answers == replies) | (answers == "")).all():
+        is_whole_reply = (answers == replies).filter(answers != "")
+        if is_whole_reply.sum() * 2 > is_whole_reply.len() and is_free_text(answers.unique()):
             stated = replace(stated, kind="text")
     return read_values(table, "answer", stated)
 

@@ -85,12 +85,16 @@ def _seen_kind(table: Table, column: str) -> Kind:
         return "number"
     if given.str.contains(";", literal=True).sum() * 10 > given.len():
         return "set"
-    if distinct.n_unique() > _MOST_CATEGORIES or (distinct.str.len_chars() > _LONGEST_CATEGORY).any():
+    if is_free_text(distinct):
         raise InputError(
             f"{table.name}: {column} looks like free text. If it holds raw replies, say how to read them "
             "with --read choice, likert, number or list. If it holds categories, add --kind category."
         )
     return "category"
+
+
+def is_free_text(cells: pl.Series) -> bool:
+    return cells.n_unique() > _MOST_CATEGORIES or bool((cells.str.len_chars() > _LONGEST_CATEGORY).any())
 
 
 def _bare(cells: pl.Series) -> pl.Series:
