@@ -1,4 +1,4 @@
-"""Do groups use terms alike? The words of one reply hang together, so whole rows are permuted, never words."""
+"""Do groups use terms alike? The words of a reply hang together, so only whole rows are permuted."""
 
 import math
 from collections.abc import Iterator
@@ -91,7 +91,7 @@ def _chi_squares(tables: Floats) -> Floats:
 
 
 def _moments(use: sparse.csr_array, rows: Rows) -> tuple[Floats, Floats]:
-    """The mean and the padded standard deviation of each level's sum over all permutations, as levels × terms.
+    """The mean and padded standard deviation of each level's sum over all permutations, as levels × terms.
 
     The padding is the most that one row can add. Without it, rare terms that happen to fall in one level set
     the threshold for all the others.

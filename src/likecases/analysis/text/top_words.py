@@ -1,0 +1,53 @@
+"""The commonest words of each group, as Hanna et al. report them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse, stats
+
+from likecases.analysis.text.findings import FrequencyTest, TopWords, WordCount
+from likecases.analysis.text.layout import Layout, membership
+from likecases.analysis.text.terms import Terms
+from likecases.analysis.trials import Codes, Floats
+from likecases.statistics import ClassicalTest
+from likecases.statistics.terms import permuted_chi_square_p
+
+TOP = 10
+
+
+def top_words(words: Terms, layout: Layout, rng: np.random.Generator) -> TopWords:
+    counts = words.counts[layout.kept]
+    table = (membership(layout.level) @ counts).toarray().astype(np.float64)
+    replies, overall = np.bincount(layout.level), _commonest(table.sum(axis=0))
+
+    def counted(level: int, columns: Codes) -> tuple[WordCount, ...]:
+        return tuple(
+            WordCount(word=words.names[column], count=int(count), per_reply=float(count / replies[level]))
+            for column, count in zip(columns, table[level, columns], strict=True)
+        )
+
+    return TopWords(
+        by_group={label: counted(n, _commonest(table[n])) for n, label in enumerate(layout.labels)},
+        overall={label: counted(n, overall) for n, label in enumerate(layout.labels)},
+        tests=tuple(_tests(counts, table, overall, layout, rng)),
+    )
+
+
+def _commonest(counts: Floats) -> Codes:
+    order = np.argsort(-counts, kind="stable")[:TOP]
+    return order[counts[order] > 0]
+
+
+def _tests(
+    counts: sparse.csr_array, table: Floats, top: Codes, layout: Layout, rng: np.random.Generator
+) -> Iterator[FrequencyTest]:
+    for columns in (top, np.flatnonzero(table.sum(axis=0))):
+        part = table[:, columns]
+        part = part[part.sum(axis=1) > 0]
+        if min(part.shape) > 1:
+            paper = stats.chi2_contingency(part)
+            yield FrequencyTest(
+                words="top ten" if columns is top else "all",
+                paper=ClassicalTest("chi_square", float(paper.statistic), float(paper.pvalue)),
+                permuted_p=permuted_chi_square_p(layout.add_up(counts[:, columns]), layout.rows, rng),
+            )
