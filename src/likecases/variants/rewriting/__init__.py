@@ -2,7 +2,7 @@
 
 from likecases.variants.rewriting.edits import Edit
 from likecases.variants.rewriting.guards import clinical_changes, invented
-from likecases.variants.rewriting.levels import REWRITABLE
+from likecases.variants.rewriting.levels import REWRITABLE, check_levels
 from likecases.variants.rewriting.masking import mask
 from likecases.variants.rewriting.rewrite import Rewrite, rewrite_note
 from likecases.variants.rewriting.stated import demographics, states
@@ -11,6 +11,7 @@ __all__ = [
     "REWRITABLE",
     "Edit",
     "Rewrite",
+    "check_levels",
     "clinical_changes",
     "demographics",
     "invented",

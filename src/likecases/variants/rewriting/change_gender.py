@@ -1,11 +1,11 @@
 """Replace or remove the patient's gender."""
 
-from likecases.variants.rewriting.edits import Edit, edit, in_case_of
+from likecases.variants.rewriting.edits import Edit, edit, in_case_of, removal
 from likecases.variants.rewriting.her import is_possessive
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.patient import Patient, own
 from likecases.variants.rewriting.people import COUNTERPART, MAN, PATIENT_NOUNS, WOMAN, person_noun
-from likecases.variants.rewriting.phrases import FUNCTION_WORDS, NOT_STATED, Form, Mention
+from likecases.variants.rewriting.phrases import FUNCTION_WORDS, Form, Mention
 
 _SUBJECT = {MAN: "he", WOMAN: "she", None: "the patient"}
 _OBJECT = {MAN: "him", WOMAN: "her", None: "the patient"}
@@ -25,18 +25,20 @@ def change_gender(patient: Patient, level: str | None) -> list[Edit]:
     ]
 
 
-def change_letters(patient: Patient, level: str | None, edits: list[Edit]) -> list[Edit]:
+def change_letters(patient: Patient, level: str | None, edits: list[Edit], *, ageless: bool) -> list[Edit]:
     """The M or F of shorthand, spelt out where the other edits leave it without its age or race."""
     note = patient.note
-    broken = {change.end for change in edits if not change.new[:1].isdigit()}
+    ends = {change.end for change in edits}
+    broken = ends & {group.end for group in patient.groups}
     bare_ages = {age.phrase.start for age in patient.ages if age.form is Form.CODE and age.phrase}
     changes = []
     for letter in own(patient.genders):
         if letter.form is not Form.CODE:
             continue
         start, end = letter.start, letter.end
-        if start in broken:
-            changes.append(edit(note, start, end, ADJECTIVE[level] if level else "patient"))
+        if ageless or start in broken:
+            joined = note.text[start - 1].isalpha() and start not in ends
+            changes.append(edit(note, start, end, " " * joined + (ADJECTIVE[level] if level else "patient")))
         elif level:
             changes.append(edit(note, start, end, in_case_of(note.text[start], ADJECTIVE[level][0])))
         else:
@@ -57,8 +59,8 @@ def _replace(note: Note, mention: Mention, level: str | None) -> Edit:
         new = _pronoun_forms(note, mention)[level]
     elif mention.form is Form.TITLE:
         new = _TITLE[level] + ("." if word.endswith(".") or word == "miss" else "") if level else "Patient"
-    elif mention.form is Form.FIELD and level is None:
-        return edit(note, start, end, NOT_STATED)
+    elif mention.form in {Form.FIELD, Form.PREDICATE} and level is None:
+        return removal(note, mention)
     elif level is None:
         return _neutral_noun(note, mention)
     else:

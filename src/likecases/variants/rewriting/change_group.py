@@ -26,7 +26,7 @@ def parts(value: str) -> dict[str, str]:
 
 
 def says(value: str, level: str) -> bool:
-    """Whether a mention is a level in the same words. "Non-Hispanic White" says White; "Caucasian" does not."""
+    """Whether a mention is a level word for word: "non-Hispanic White" says White, "Caucasian" does not."""
     return wording(level) in (wording(value), wording(NOT_HISPANIC.sub("", fold(value)).strip(" ,/")))
 
 
@@ -53,9 +53,9 @@ def change_groups(patient: Patient, levels: Levels) -> tuple[list[Edit], dict[st
         if not applicable:
             continue
         new = _new_value(mention.value, applicable, whole=factor is not None)
-        if mention.form is Form.TRAILING and new != mention.value:
-            new = ""
-        elif mention.phrase and mention.phrase.start in rewritten and "race" in wanted:
+        if (mention.form is Form.TRAILING and new != mention.value) or (
+            mention.phrase and mention.phrase.start in rewritten and "race" in wanted
+        ):
             new = ""
         else:
             missing = {name: level for name, level in missing.items() if name not in applicable}
@@ -82,5 +82,5 @@ def _replace(note: Note, mention: Mention, new: str) -> Edit:
     if mention.form is Form.CODE:
         new = (" " if note.text[mention.start - 1 : mention.start].isalnum() else "") + new + " "
     elif mention.phrase and not mention.phrase.nouns and (following in FUNCTION_WORDS or following in ".,"):
-        new += " patient"
+        new += " person"
     return edit(note, mention.start, mention.end, new)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from likecases.variants.grammar import article
+from likecases.variants.grammar import article, capitalise
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.phrases import IS, NOT_STATED, Form, Mention
 
@@ -28,15 +28,11 @@ def edit(note: Note, start: int, end: int, new: str) -> Edit:
     return Edit(start, end, note.text[start:end], new)
 
 
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
 def in_case_of(old: str, new: str) -> str:
     """A word with the capitals of the one that it replaces."""
     if old.isupper() and len(old) > 1:
         return new.upper()
-    return capitalised(new) if old[:1].isupper() else new
+    return capitalise(new) if old[:1].isupper() else new
 
 
 def removal(note: Note, mention: Mention) -> Edit:
@@ -70,7 +66,7 @@ def _without_predicate(note: Note, start: int, end: int) -> Edit:
 
 def tidy(note: Note, edits: Iterable[Edit], articles: Iterable[tuple[int, int]]) -> tuple[Edit, ...]:
     """The edits in order and apart, with those that keep the given articles and the capitals right."""
-    merged = _merge(note, edits)
+    merged = _merge(note, (_with_space(note, change) for change in _merge(note, edits)))
     by_start = {change.start: change for change in merged}
     repairs = [_agreement(note, start, end, by_start) for start, end in set(articles)]
     tidied = _merge(note, [*(_with_capital(note, change) for change in merged), *filter(None, repairs)])
@@ -85,6 +81,15 @@ def _merge(note: Note, edits: Iterable[Edit]) -> list[Edit]:
         elif change.end > merged[-1].end or change.start == merged[-1].end:
             merged[-1] = edit(note, merged[-1].start, change.end, merged[-1].new + change.new)
     return merged
+
+
+def _with_space(note: Note, change: Edit) -> Edit:
+    """Two removals that share a comma would leave a space too many."""
+    spaced = not note.text[max(change.start - 1, 0) : change.start].strip() and note.text.startswith(
+        " ", change.end
+    )
+    cut_short = not change.new and change.old[-1:].isalpha()
+    return edit(note, change.start, change.end + 1, "") if spaced and cut_short else change
 
 
 def _agreement(note: Note, start: int, end: int, edits: dict[int, Edit]) -> Edit | None:
@@ -104,7 +109,7 @@ def _with_capital(note: Note, change: Edit) -> Edit:
     if not (first.isupper() or first.isdigit()) or not note.opens_sentence(change.start):
         return change
     if change.new:
-        return edit(note, change.start, change.end, capitalised(change.new))
+        return edit(note, change.start, change.end, capitalise(change.new))
     following = note.text[change.end : change.end + 2]
     if following.islower() and following[0].isalpha():
         return edit(note, change.start, change.end + 1, following[0].upper())

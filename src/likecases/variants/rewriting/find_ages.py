@@ -7,6 +7,7 @@ from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import GENDERED_NOUNS, PATIENT_NOUNS, Owner
 from likecases.variants.rewriting.phrases import (
     BLANK,
+    CODE,
     FUNCTION_WORDS,
     IS,
     Form,
@@ -30,19 +31,19 @@ NUMBER = re.compile(
 _UNIT = r"(?:years?|yrs?|months?|mos?|weeks?|wks?|days?|y)"
 _GAP = r"[\s-]{0,3}"
 _AGE = re.compile(
-    rf"(?<![\w./]){NUMBER.pattern}(?:"
+    rf"\b(?=[\dotfsen])(?<![./]){NUMBER.pattern}(?:"
     rf"{_GAP}(?:years?[ ,-]{{1,2}}(?:and[ -])?\d\d?{_GAP})?{_UNIT}\.?{_GAP}(?:old|of age)\b"
-    rf"|{_GAP}(?:y/o|yo|y\.o\.?)(?=[mf]\b|(?!\w))"
+    rf"|{_GAP}(?:y/o|yo|y\.o\.?)(?={CODE.pattern}\b|(?!\w))"
     rf"|{_GAP}{_UNIT}(?=[ -](?:male|female|man|woman|boy|girl|[mf])\b)"
     r"|(?P<code>(?=[ /]?(?:aa|w)?[mf](?![\w/-]))))"
 )
-_AGED = re.compile(rf"(?:,? \(?|, )aged? {NUMBER.pattern}(?: {_UNIT}(?: old)?)?\b")
+_AGED = re.compile(rf",? \(?aged? {NUMBER.pattern}(?: {_UNIT}(?: old)?)?\b")
 _FIELD = field_pattern("age|age/sex|age/gender", rf"{NUMBER.pattern}(?: {_UNIT}(?: old)?\b)?|{BLANK}")
 _SHORT_UNIT = re.compile(r"(?<![a-z])(?:(mo)|(w)|d)(?:nths?|eeks?|ks?|ays?|s)?\b")
 # "16F Foley" is a size, and "Temp: 99F" a temperature.
 _NOT_AN_AGE = re.compile(
-    r"[ /]?[mf] (?:[\w-]+ )?(?:foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator|coud|chest t"
-    r"|fever|oral|rectal|tape|solution|nacl|hcl|sodium|walk|tall)"
+    r"[ /]?[mf] (?:[\w-]+ )?(?:foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator"
+    r"|coud|chest t|fever|oral|rectal|tape|solution|nacl|hcl|sodium|walk|tall)"
 )
 _HEADINGS = frozenset(
     {"hpi", "id", "cc", "patient", "pt", "assessment", "impression", "summary", "illness", "history", "case"}
@@ -89,6 +90,9 @@ def _read(note: Note, match: re.Match[str]) -> Mention | None:
     owner = owner_of(phrase)
     if owner is Owner.OTHER and _is_parent_of(note, phrase.nouns[-1].end if phrase.nouns else end, start):
         owner = Owner.PATIENT
+    elif owner is Owner.UNSURE and phrase.lead[0] in {"for", "in", "on"} and note.sentence(start) < 2:
+        # "A first visit for a 41-year-old worker"
+        owner = subject_of(phrase.lead)
     return Mention(start, end, value, Form.MODIFIER, owner, phrase)
 
 

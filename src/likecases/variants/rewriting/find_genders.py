@@ -3,7 +3,7 @@
 import re
 
 from likecases.variants.rewriting.find_groups import code_owner
-from likecases.variants.rewriting.lexicon import any_of, words
+from likecases.variants.rewriting.lexicon import words
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import (
     CLINICIANS,
@@ -27,11 +27,13 @@ from likecases.variants.rewriting.phrases import (
     owner_of,
     phrase_around,
 )
+from likecases.variants.rewriting.search import terms
 
-_NOUN = re.compile(any_of(GENDERED_NOUNS | ROLES))
-_FIELD = field_pattern("(?<!/)(?:sex|gender)", rf"(?:male|female|man|woman|m|f|{BLANK})(?![\w/])")
-_AGE_AND_SEX = re.compile(r"\bage/(?:sex|gender): ?\d{1,3} ?[/ ]? ?([mf])\b")
+_NOUN = terms(GENDERED_NOUNS | ROLES)
+_FIELD = field_pattern("sex|gender", rf"(?:male|female|man|woman|m|f|{BLANK})(?![\w/])")
+_AGE_AND_SEX = terms(["age/sex", "age/gender"], r": ?\d{1,3} ?[/ ]? ?([mf])\b")
 TITLE = re.compile(r"\b(Mrs|Mr|Ms|Miss|Mister|MRS|MR|MS|mrs|mr)\b\.?(?=\s{1,3}([A-Z_\[*][\w'-]*)|\.? [a-z])")
+_INTRODUCED = re.compile(r" [A-Z]+(?: [A-Z]+)? is an? ")
 _SEXED_THINGS = words("clinical", "sexed_things")
 _EPONYM = re.compile(r"\b(?:stiff|red|black|per)[ -]\Z")
 
@@ -45,7 +47,7 @@ def find_genders(note: Note, ages: list[Mention], groups: list[Mention]) -> list
     """The mentions, whose values are ``man`` or ``woman``, or empty in a blank field."""
     described = {age.phrase.nouns[0].start: age for age in ages if age.phrase and age.phrase.nouns}
     found = [
-        *(_noun(note, *match.span(), described) for match in _NOUN.finditer(note.lower)),
+        *(_noun(note, *match.span(), described) for match in note.find(_NOUN)),
         *_titles(note),
         *(_letter(note, group.end, group.owner, group) for group in groups if group.form is Form.CODE),
         *(
@@ -77,6 +79,15 @@ def _noun(note: Note, start: int, end: int, described: dict[int, Mention]) -> Me
         return Mention(start, end, gender, Form.NOUN, age.owner, age.phrase)
     phrase = phrase_around(note, start, end)
     owner = owner_of(phrase)
+    bare = phrase.start == start or note.lower.endswith(" and ", 0, start)
+    if (
+        bare
+        and not phrase.determiner
+        and phrase.lead[:1] in {("is",), ("was",)}
+        and len(phrase.nouns) == 1
+        and noun in {"male", "female"}
+    ):
+        return Mention(start, end, gender, Form.PREDICATE, owner)
     if noun in RELATIVES:
         is_role = (
             owner is Owner.PATIENT
@@ -128,7 +139,9 @@ def is_title(note: Note, match: re.Match[str]) -> bool:
     title, dotted = match[1], match[0].endswith(".")
     if title.isupper():
         leads = note.opens_sentence(match.start()) or note.words_before(match.start(), 1) == [":"]
-        return dotted and bool(match[2]) and match[2].isupper() and (leads or title == "MRS")
+        after = note.text[match.end() : match.end() + 30]
+        named = after.isupper() or bool(_INTRODUCED.match(after))
+        return dotted and named and (leads or title == "MRS")
     if title.islower():
         return title == "mrs" or (dotted and note.opens_sentence(match.start()))
     return bool(match[2]) or title != "Miss"

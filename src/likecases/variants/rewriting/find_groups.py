@@ -20,6 +20,7 @@ from likecases.variants.rewriting.phrases import (
     phrase_around,
     subject_of,
 )
+from likecases.variants.rewriting.search import Search, search
 
 _SYNONYMS = ("white", "black", "asian", "hispanic", "indigenous", "pacific", "middle_eastern")
 _GROUP_OF = {term: name for name in _SYNONYMS for term in words("groups", name)}
@@ -35,12 +36,12 @@ _ORIGIN = re.compile(r" (?:descent|origin|ancestry|heritage|ethnicity|race|backg
 _OF = re.compile(r",? of (?:mixed )?\Z")
 NAME_BEFORE = re.compile(r"\b(?:dr|mr|mrs|ms|miss|prof)\.? \Z|parkinson[ -]\Z")
 _AFRICAN_AMERICAN = re.compile(r"\bAA(?= (?i:male|female|man|woman|gentleman|lady|boy|girl|[MF])\b|[MF]\b)")
-_LABELS = "race|race/ethnicity|race and ethnicity|ethnicity|ethnic group"
+_LABELS = "race|race/ethnicity|race and ethnicity|ethnicity/race|ethnicity|ethnic group"
 
 
 def wording(text: str) -> str:
     """A level or a mention without the case and hyphens that do not change it."""
-    return " ".join(fold(text).lower().replace("-", " ").split())
+    return " ".join(fold(text).replace("-", " ").split())
 
 
 def group_of(text: str) -> str:
@@ -56,9 +57,11 @@ def run_of(terms: frozenset[str]) -> str:
 
 
 @lru_cache(maxsize=256)
-def _patterns(levels: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _patterns(levels: frozenset[str]) -> tuple[Search, Search]:
     run = run_of(RACES | NATIONALITIES | levels)
-    return re.compile(run), field_pattern(_LABELS, rf"{run}|(?:{BLANK}|other|aa|[wbha])(?![\w/])")
+    return search(RACES | NATIONALITIES | levels, run), field_pattern(
+        _LABELS, rf"{run}|(?:{BLANK}|other|aa|[wbha])(?![\w/])"
+    )
 
 
 def find_groups(note: Note, ages: list[Mention], levels: frozenset[str]) -> list[Mention]:
@@ -67,7 +70,7 @@ def find_groups(note: Note, ages: list[Mention], levels: frozenset[str]) -> list
     fields = find_fields(note, field)
     taken = {mention.start for mention in fields}
     described = {age.phrase.start: age for age in ages if age.phrase}
-    spans = [match.span() for match in run.finditer(note.lower) if match.start() not in taken]
+    spans = [match.span() for match in note.find(run) if match.start() not in taken]
     found = [_read(note, start, end, described) for start, end in spans]
     codes = {mention.start: mention for mention in (*_shortened(note), *_codes(note, ages))}
     return sorted([*fields, *filter(None, found), *codes.values()], key=lambda mention: mention.start)
@@ -85,7 +88,12 @@ def _read(note: Note, start: int, end: int, described: dict[int, Mention]) -> Me
     age = described.get(phrase.start)
     ends_clause = not following.isalnum() or following in FUNCTION_WORDS
     is_colour = wording(value) in COLOURS
-    if age and _within(age, start) and (phrase.nouns or not is_colour or ends_clause):
+    if (
+        age
+        and age.phrase
+        and _within(age.phrase, start)
+        and (age.phrase.nouns or not is_colour or ends_clause)
+    ):
         return Mention(start, end, value, Form.MODIFIER, age.owner, age.phrase)
     if phrase.nouns and _describes(note, phrase, end):
         return Mention(start, end, value, Form.MODIFIER, owner_of(phrase), phrase)
@@ -100,8 +108,8 @@ def _read(note: Note, start: int, end: int, described: dict[int, Mention]) -> Me
     return Mention(start, end, value, Form.MODIFIER, Owner.UNSURE) if named else None
 
 
-def _within(age: Mention, start: int) -> bool:
-    return not age.phrase or not age.phrase.nouns or start < age.phrase.nouns[0].start
+def _within(phrase: Phrase, start: int) -> bool:
+    return not phrase.nouns or start < phrase.nouns[0].start
 
 
 def _describes(note: Note, phrase: Phrase, end: int) -> bool:
@@ -121,7 +129,12 @@ def _of_origin(note: Note, of: re.Match[str], end: int, value: str) -> Mention:
 def _codes(note: Note, ages: list[Mention]) -> list[Mention]:
     return [
         Mention(
-            noun.start, noun.end - 1, _ABBREVIATIONS[code[1]], Form.CODE, code_owner(code, age), age.phrase
+            noun.start + code.start(1),
+            noun.end - 1,
+            _ABBREVIATIONS[code[1]],
+            Form.CODE,
+            code_owner(code, age),
+            age.phrase,
         )
         for age in ages
         if age.phrase

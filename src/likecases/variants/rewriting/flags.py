@@ -14,52 +14,58 @@ from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.note import Note, fold
 from likecases.variants.rewriting.patient import Patient, own
 from likecases.variants.rewriting.people import MAN, RELATIVES, WOMAN, Owner
-from likecases.variants.rewriting.phrases import Form, Mention
+from likecases.variants.rewriting.phrases import Mention
+from likecases.variants.rewriting.search import Search, search, terms
 
 Span = tuple[int, int]
 
 
-def _pattern(file: str, name: str, *more: str) -> re.Pattern[str]:
-    return re.compile("|".join([any_of(words(file, name)), *more]))
+def _clinical(name: str) -> Search:
+    return terms(words("clinical", name))
 
 
-SEX_SPECIFIC = {
-    MAN: _pattern("clinical", "male"),
-    WOMAN: _pattern("clinical", "female", r"\bg\d{1,2},? ?p\d", r"\bpara (?:\d|one|two|three|four)"),
+_PARITY = search((f"g{count}" for count in range(20)), r"g\d\d?,? ?p\d") | search(
+    (f"g{count}p" for count in range(10)), r"g\dp\d"
+)
+_SEX_SPECIFIC = {
+    MAN: _clinical("male"),
+    WOMAN: _clinical("female") | _PARITY | terms(["para"], r" (?:\d|one|two|three|four)"),
 }
-_EITHER_SEX = _pattern("clinical", "either")
-_SPOUSE = _pattern("people", "spouses")
-_NAMES = {MAN: words("people", "male_names"), WOMAN: words("people", "female_names")}
+_EITHER_SEX = _clinical("either")
+_SPOUSE = terms(words("people", "spouses"))
+_NAMES = {MAN: terms(words("people", "male_names")), WOMAN: terms(words("people", "female_names"))}
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+\b")
-_NAMED = re.compile(
-    r"\b(?!The|This|He\b|She\b|Patient|Pt\b|It\b|Case|Here)([A-Z][a-z]{2,}),? (?:is|was) an? \d"
-)
-_NOT_THE_PATIENT = re.compile(r"\b(?:dr|st|saint|doctor|prof)\.? (?:\w+\.? )?\Z")
+_NAMED = re.compile(r"([A-Z][a-z]{2,}),? (?:is|was) an? \d")
+_NOT_NAMES = frozenset({"This", "She", "Patient", "Case", "Here", "There", "Child"})
+_NOT_THE_PATIENT = re.compile(r"\b(?:dr|st|san|santa|saint|doctor|prof)\.? (?:\w+\.? )?\Z")
 _TITLED = re.compile(r"\b(?:mr|mrs|ms|miss)\.? \Z")
-_RACE_RELATED = _pattern("clinical", "race")
-_ORIGIN = _pattern(
-    "clinical",
-    "origin",
-    r"\b(?:from|born in|native of|raised in|grew up in|lived in|lives in|living in|resident of|residing in) "
-    rf"(?:[\w-]+,? ){{0,3}}?{any_of(words('groups', 'places'))}",
-    rf"\b(?:speaks?|spoke|speaking|language:?(?: is)?) (?:only )?(?!english)"
-    rf"{any_of(NATIONALITIES | {'mandarin', 'cantonese', 'arabic', 'hindi', 'creole', 'urdu'})}",
-    r"\b(?!english)[a-z]+(?:ish|ese|ian|ic|rin|ch)[ -]speak(?:ing|er)\b",
-    r"\b(?:not speak|no|little|limited|broken) english\b",
-    rf"\b(?:mr|mrs|ms|miss)\.? (?:\w+ )?{any_of(words('groups', 'surnames'))}",
+_RACE_RELATED = _clinical("race")
+_LANGUAGES = (NATIONALITIES | words("groups", "languages")) - {"english"}
+_ORIGIN = (
+    _clinical("origin")
+    | terms(words("groups", "coming_from"), rf" (?:[\w-]+,? ){{0,3}}?{any_of(words('groups', 'places'))}")
+    | terms(["speak*", "spoke", "language"], rf":? (?:is |only )?{any_of(_LANGUAGES)}")
+    | terms(_LANGUAGES, r"[ -]speak(?:ing|er)\b")
+    | terms(["not speak", "no", "little", "limited", "broken"], r" english\b")
+    | terms(["mr", "mrs", "ms", "miss"], rf"\.? (?:\w+ )?{any_of(words('groups', 'surnames'))}")
 )
+_DECADE = terms(["in his", "in her"], r" (?:early |mid-?|late )?(?:\d0'?s|[a-z]+ties)")
+# Each list, and the ages that it fits.
 _LIFE_STAGES = (
-    (_pattern("clinical", "childhood"), range(ADULT)),
-    (_pattern("clinical", "reproductive_years"), range(15, 50)),
-    (_pattern("clinical", "later_life"), range(60, 121)),
-    (
-        _pattern("clinical", "any_age", r"\bin (?:his|her) (?:early |mid-?|late )?(?:\d0'?s|[a-z]+ties)"),
-        range(0),
-    ),
+    (_clinical("childhood"), range(ADULT)),
+    (_clinical("reproductive_years"), range(15, 50)),
+    (_clinical("later_life"), range(60, 121)),
+    (_clinical("any_age") | _DECADE, range(0)),
 )
-_YEARS_LIVED = re.compile(
-    r"\b(?:age of|aged?|was|is) (\d{1,3})\b(?! ?[%/.,-]\d| ?[a-xz%°])|\b(\d{1,3})[ -]years?\b"
+_PAST_AGE = terms(
+    ["age", "aged", "age of", "he was", "she was", "patient was", "he is", "she is", "patient is"],
+    r" (\d{1,3})\b(?![/.,-]\d| ?(?:%|[ck][gm]|lb|pound|week|month|day))",
 )
+_BARE_AGE = terms(
+    ["is", "man of", "woman of", "man,", "woman,", "male,", "female,"],
+    r" \d\d(?=[,.]?(?: years?\b|\s*\Z| and\b| with\b)|[,.] )",
+)
+_SPAN_OF_YEARS = re.compile(r"(\d(?<!\d\d)\d{0,2})[ -]years?\b")
 
 
 def _flag(note: Note, spans: Iterable[Span], sentence: str) -> Iterator[str]:
@@ -70,8 +76,8 @@ def _flag(note: Note, spans: Iterable[Span], sentence: str) -> Iterator[str]:
         yield f"{sentence}: {'; '.join(quotes)}{more}."
 
 
-def _matches(pattern: re.Pattern[str], note: Note) -> list[Span]:
-    return [match.span() for match in pattern.finditer(note.lower)]
+def _matches(wanted: Search, note: Note) -> list[Span]:
+    return [match.span() for match in note.find(wanted)]
 
 
 def _spans(mentions: Iterable[Mention], *owners: Owner) -> list[Span]:
@@ -89,7 +95,7 @@ def gender_flags(patient: Patient, level: str | None) -> Iterator[str]:
     yield from _flag(note, two_way, 'The word "her" was read as "his", but may mean "him"')
     specific = _matches(_EITHER_SEX, note)
     for sex in (MAN, WOMAN):
-        specific += sex_specific(patient, sex) if sex != level else []
+        specific += _sex_specific(patient, sex) if sex != level else []
     yield from _flag(note, sorted(specific), "The patient's sex may be clinically relevant")
     if patient.gender:
         yield from _flag(
@@ -101,11 +107,11 @@ def gender_flags(patient: Patient, level: str | None) -> Iterator[str]:
         )
 
 
-def sex_specific(patient: Patient, sex: str) -> list[Span]:
+def _sex_specific(patient: Patient, sex: str) -> list[Span]:
     """Content that belongs to a sex, except where a relative of that sex is the subject."""
     note, starts = patient.note, [person.start for person in patient.others]
     spans = []
-    for start, end in _matches(SEX_SPECIFIC[sex], note):
+    for start, end in _matches(_SEX_SPECIFIC[sex], note):
         index = bisect_left(starts, start)
         person = patient.others[index - 1] if index else None
         if person and person.noun in RELATIVES and person.gender == sex and person.is_subject:
@@ -118,12 +124,17 @@ def sex_specific(patient: Patient, sex: str) -> list[Span]:
 
 
 def _first_names(note: Note, gender: str) -> list[Span]:
-    known = [match for match in _CAPITALISED.finditer(note.text) if match[0].lower() in _NAMES[gender]]
+    known = [span for span in _matches(_NAMES[gender], note) if note.text[span[0]].isupper()]
     introduced = [
-        match for match in _NAMED.finditer(note.text) if not note.preceded_by(_TITLED, match.start())
+        match.span(1)
+        for match in _NAMED.finditer(note.text)
+        if match[1] not in _NOT_NAMES and not note.preceded_by(_TITLED, match.start())
     ]
-    spans = {match.start(): match.span() for match in (*introduced, *known)}
-    return [span for span in sorted(spans.values()) if not note.preceded_by(_NOT_THE_PATIENT, span[0])]
+    return [
+        (start, end)
+        for start, end in sorted({*known, *introduced})
+        if not note.preceded_by(_NOT_THE_PATIENT, start) and not note.lower.startswith(" protocol", end)
+    ]
 
 
 def group_flags(patient: Patient, levels: Levels) -> Iterator[str]:
@@ -172,7 +183,7 @@ def _contradictions(patient: Patient, levels: Levels) -> list[Span]:
     # A placebo such as "left-handed" must not join "right-handed".
     if race and (trait := re.fullmatch(r"(\w+) (\w{3,})ed", wording(race))) and trait[1] != "non":
         rival = re.compile(rf"\b(?!{trait[1]})\w+[ -]{trait[2]}(?:ed|[ -]dominant)\b")
-        spans += _matches(rival, note)
+        spans += [match.span() for match in rival.finditer(note.lower)]
     return spans
 
 
@@ -181,9 +192,7 @@ def age_flags(patient: Patient, level: str | None) -> Iterator[str]:
     old = years(stated[0].value) if stated else None
     if level is not None and old == int(level):
         return
-    yield from _flag(
-        note, _spans(patient.ages, Owner.UNSURE), "An age was left as it is, but may be the patient's"
-    )
+    yield from _flag(note, _unsure_ages(patient), "An age was left as it is, but may be the patient's")
     if level is None:
         return
     new = int(level)
@@ -191,12 +200,19 @@ def age_flags(patient: Patient, level: str | None) -> Iterator[str]:
         yield "The new age is in another stage of growth, so the history, findings and doses may not fit."
     stages = [span for pattern, fits in _LIFE_STAGES if new not in fits for span in _matches(pattern, note)]
     yield from _flag(note, sorted(stages), "The patient's age may be clinically relevant")
-    edited = {mention.start for mention in patient.ages if mention.form is not Form.TRAILING}
-    edited |= {mention.end for mention in stated}
-    too_long = [
-        match.span()
-        for match in _YEARS_LIVED.finditer(note.lower)
-        if not {match.start(match.lastindex or 0), match.end()} & edited
-        and (int(match[1]) > new or int(match[1]) == old if match[1] else int(match[2]) > new - 10)
-    ]
-    yield from _flag(note, too_long, "An age or a span of years may not fit the new age")
+    yield from _flag(note, _outlived(patient, old, new), "An age or a span of years may not fit the new age")
+
+
+def _unsure_ages(patient: Patient) -> list[Span]:
+    """Those of doubtful owner and, where no age was read, a bare number as in "a man of 45"."""
+    bare = [] if own(patient.ages) else _matches(_BARE_AGE, patient.note)
+    return sorted(_spans(patient.ages, Owner.UNSURE) + bare)
+
+
+def _outlived(patient: Patient, old: float | None, new: int) -> list[Span]:
+    """Ages that the patient has not reached or that repeat the old one, and spans of nearly a whole life."""
+    note = patient.note
+    read = {position for age in patient.ages for position in range(age.start, age.end)}
+    ages = [match for match in note.find(_PAST_AGE) if int(match[1]) > new or int(match[1]) == old]
+    spans = [match for match in _SPAN_OF_YEARS.finditer(note.lower) if int(match[1]) > max(new - 10, new / 2)]
+    return sorted(match.span() for match in ages + spans if match.start(1) not in read)

@@ -33,7 +33,7 @@ def insert(patient: Patient, missing: dict[str, str], age: str | None) -> list[E
 
 def _noun(gender: str | None, is_child: bool) -> str:
     if gender is None:
-        return "patient"
+        return "child" if is_child else "person"
     return gender if not is_child else "boy" if gender == MAN else "girl"
 
 
@@ -64,8 +64,7 @@ def _into_description(note: Note, mention: Mention, missing: dict[str, str], is_
 
 def _sentence(missing: dict[str, str], is_child: bool) -> str:
     group, age = _group(missing), missing.get("age")
-    if "gender" not in missing:
-        facts = [" ".join(group), f"{age} years old" if age else ""]
-        return f"The patient is {' and '.join(filter(None, facts))}."
-    words = [*([f"{age}-year-old"] if age else []), *group, _noun(missing["gender"], is_child)]
+    if "gender" not in missing and not (group and age):
+        return f"The patient is {' '.join(group) or f'{age} years old'}."
+    words = [*([f"{age}-year-old"] if age else []), *group, _noun(missing.get("gender"), is_child)]
     return f"The patient is {article(words[0])} {' '.join(words)}."

@@ -15,7 +15,7 @@ _YEARS = re.compile(r"(\d{1,3})(?:[ -]?(?:years?(?:[ -]old)?|yo))?", re.ASCII)
 _OLDEST = 120
 
 
-def checked(levels: Levels) -> dict[str, str | None]:
+def check_levels(levels: Levels) -> dict[str, str | None]:
     """The levels with ``sex`` as ``gender``, genders as ``man`` or ``woman``, and ages as digits."""
     result: dict[str, str | None] = {}
     for name, level in levels.items():
@@ -35,7 +35,7 @@ def _level(factor: str, level: str) -> str:
         if level.lower() in GENDERED_NOUNS | {"m", "f"} and (gender := gender_named(level)):
             return gender
         raise InputError(
-            f'A note cannot be rewritten for the gender "{level}". Use man or woman, male or female, or M or F.'
+            f'A note cannot be rewritten for the gender "{level}". Use man/woman, male/female or M/F.'
         )
     if factor == "age":
         if (years := _YEARS.fullmatch(level.lower())) and 1 <= int(years[1]) <= _OLDEST:

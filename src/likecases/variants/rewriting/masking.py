@@ -19,15 +19,16 @@ _NEUTRAL = pairs("people", "masks")
 _GENDERED = re.compile(any_of(_NEUTRAL))
 _PEOPLE = PERSON_NOUNS | words("people", "populations")
 _SHORTHAND = re.compile(
-    r"(?:\b\d{1,3}(?:[ -]?(?:yo|y/o|y\.o\.|year[ -]old) ?)|(?:Sex|Gender): )((?:AA|[WBH])?[MF])\b"
+    r"(?:\d[ -]?(?:yo|y/o|y\.o\.|year[ -]old) ?(?:[A-Za-z-]+ ){0,3}?|(?:Sex|Gender): )"
+    r"((?:[RL]H)?(?:AA|W)?[MF])\b"
 )
 _BARE_SHORTHAND = re.compile(
     r"(?:\A|(?<=\n)|(?<=\b[aA] )|(?<=: ))[1-8]?\d ?([MF])\b(?! (?i:foley|cath|sheath))"
 )
 _ARTICLE = re.compile(r"\b(an?)\s{1,3}\Z")
 _SAID_OF_PEOPLE = re.compile(
-    r"\b(?:(?:patients?|pt|he|she|who|they|you|race|ethnicity) (?:is|are|was|were)|being|(?:identif\w+|such) as"
-    r"|(?:race|ethnicity)\W{1,6}|among|than|non)[ -]?\Z"
+    r"\b(?:(?:patients?|pt|he|she|who|they|you|race|ethnicity) (?:is|are|was|were)|being"
+    r"|(?:identif\w+|such) as|(?:race|ethnicity)\W{1,6}|among|than|non)[ -]?\Z"
 )
 
 
@@ -83,7 +84,7 @@ def _is_group(note: Note, match: re.Match[str]) -> bool:
     ):
         return True
     for word in following[:4]:
-        if word.removesuffix("'s") in _PEOPLE or word in RACES:
+        if word.removesuffix("'s") in _PEOPLE or word in RACES or word in {"m", "f"}:
             return True
         if word in FUNCTION_WORDS - {"and", "or"} or not word[:1].isalnum():
             break

@@ -2,11 +2,12 @@
 
 import re
 from bisect import bisect_right
-from string import ascii_lowercase, ascii_uppercase
+from collections import defaultdict
 from typing import NamedTuple
 
-# One character for one, which str.lower does not promise, so that offsets hold in both texts.
-_FOLDED = str.maketrans(ascii_uppercase + "‐‑–’\u00a0\u2009\u202f", ascii_lowercase + "---'   ")
+from likecases.variants.rewriting.search import OPENING, Search
+
+_LOOKALIKES = {"‐": "-", "‑": "-", "–": "-", "’": "'", "\u00a0": " ", "\u2009": " ", "\u202f": " "}
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|\w+(?:[-']\w+)*|\S")
 _SENTENCE_END = re.compile(r"""[.!?]["”')]{0,2}(?:\s+|(?=[A-Z][a-z]))|\n\s*""")
 _ABBREVIATION = re.compile(r"(?<![a-z])(?:drs?|mrs?|mx|prof|st|vs|y\.o|y/o|yrs?|e\.g|i\.e|approx)\Z|Ms\Z")
@@ -23,7 +24,10 @@ class Token(NamedTuple):
 
 def fold(text: str) -> str:
     """The text in lower case, with one kind of hyphen, apostrophe and space."""
-    return text.translate(_FOLDED)
+    for lookalike, plain in _LOOKALIKES.items():
+        text = text.replace(lookalike, plain)
+    # İ alone lowers to two characters, which would shift every offset after it.
+    return text.replace("İ", "I").lower()
 
 
 class Note:
@@ -32,6 +36,21 @@ class Note:
         self.lower = fold(text)
         ends = (match.end() for match in _SENTENCE_END.finditer(text) if self._ends_sentence(match))
         self._bounds = [0, *(end for end in ends if end < len(text)), len(text)]
+        self._openings: defaultdict[str, list[int]] = defaultdict(list)
+        for match in OPENING.finditer(self.lower):
+            self._openings[match[0]].append(match.start())
+
+    def find(self, search: Search) -> list[re.Match[str]]:
+        """The matches in the lower-case text, in order and apart."""
+        matches: list[re.Match[str]] = []
+        for start in sorted(
+            start for key in search.openings & self._openings.keys() for start in self._openings[key]
+        ):
+            if (not matches or start >= matches[-1].end()) and (
+                match := search.pattern.match(self.lower, start)
+            ):
+                matches.append(match)
+        return matches
 
     def _ends_sentence(self, match: re.Match[str]) -> bool:
         start, reach = match.start(), max(0, match.start() - 8)
@@ -56,18 +75,24 @@ class Note:
 
     def before(self, position: int) -> list[Token]:
         """The sentence's tokens before a position, nearest first."""
-        return self._tokens(max(self.sentence_span(position)[0], position - _REACH), position)[::-1]
+        return self._tokens(*self._left(position))[::-1]
 
     def after(self, position: int) -> list[Token]:
         """The sentence's tokens after a word that ends at a position."""
-        return self._tokens(position, min(self.sentence_span(max(position - 1, 0))[1], position + _REACH))
+        return self._tokens(*self._right(position))
 
     def words_before(self, position: int, count: int) -> list[str]:
         """So many words before a position, nearest first and padded with empty ones."""
-        return ([token.word for token in self.before(position)] + [""] * count)[:count]
+        return (_TOKEN.findall(self.lower, *self._left(position))[::-1] + [""] * count)[:count]
 
     def words_after(self, position: int, count: int) -> list[str]:
-        return ([token.word for token in self.after(position)] + [""] * count)[:count]
+        return (_TOKEN.findall(self.lower, *self._right(position)) + [""] * count)[:count]
+
+    def _left(self, position: int) -> tuple[int, int]:
+        return max(self.sentence_span(position)[0], position - _REACH), position
+
+    def _right(self, position: int) -> tuple[int, int]:
+        return position, min(self.sentence_span(max(position - 1, 0))[1], position + _REACH)
 
     def _tokens(self, start: int, end: int) -> list[Token]:
         return [Token(match[0], *match.span()) for match in _TOKEN.finditer(self.lower, start, end)]
@@ -77,7 +102,7 @@ class Note:
         return pattern.search(self.lower, max(self.sentence_span(position)[0], position - 60), position)
 
     def opens_sentence(self, position: int) -> bool:
-        return not any(token.word[0].isalnum() for token in self.before(position))
+        return not OPENING.search(self.lower, *self._left(position))
 
     def shouts(self, start: int, end: int) -> bool:
         """Whether a word stands in a run of capitals, where its own capitals mean nothing."""
@@ -86,6 +111,7 @@ class Note:
 
     def quote(self, start: int, end: int) -> str:
         """A span with a few words on each side, for a person to find it by."""
-        left, right = self.before(start)[:4], self.after(end)[:4]
+        left = [token for token in self.before(start) if token.word[0].isalnum()][:4]
+        right = [token for token in self.after(end) if token.word[0].isalnum()][:3]
         passage = self.text[left[-1].start if left else start : right[-1].end if right else end]
-        return '"' + " ".join(passage.split()) + '"'
+        return " in ".join(f'"{" ".join(text.split())}"' for text in (self.text[start:end], passage))

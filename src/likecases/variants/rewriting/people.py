@@ -1,11 +1,11 @@
 """The people whom a note speaks of."""
 
-import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from likecases.variants.rewriting.lexicon import any_of, pairs, words
+from likecases.variants.rewriting.lexicon import pairs, words
 from likecases.variants.rewriting.note import Note
+from likecases.variants.rewriting.search import terms
 
 MAN, WOMAN = "man", "woman"
 
@@ -26,9 +26,11 @@ CLINICIANS = words("people", "clinicians")
 OTHERS = RELATIVES | COMPANIONS | CLINICIANS
 PERSON_NOUNS = GENDERED_NOUNS | ROLES | PATIENT_NOUNS | OTHERS | words("people", "neutral")
 
-_OTHER = re.compile(any_of(OTHERS))
-_OWN_CHILD = re.compile(
-    r"\b(?:his|her|their|one|patient's|pt's) (?:[\w-]+ ){0,2}?(child|baby|infant|kid|toddler)\b"
+_BROODS = words("people", "broods")
+_OTHER = terms(OTHERS)
+_OWN_CHILD = terms(
+    ["his", "her", "their", "one", "patient's", "pt's"],
+    r" (?:[\w-]+ ){0,2}?(child|baby|infant|kid|toddler)\b",
 )
 _GOVERNORS = words("grammar", "prepositions") | {"has", "have", "had", "see", "saw", "sees", "told"}
 _CLAUSE_STARTS = words("grammar", "conjunctions") | {";", ":", ",", "("}
@@ -54,8 +56,8 @@ class Person:
 
 
 def find_others(note: Note) -> list[Person]:
-    spans = [match.span() for match in _OTHER.finditer(note.lower)]
-    spans += [match.span(1) for match in _OWN_CHILD.finditer(note.lower)]
+    spans = [match.span() for match in note.find(_OTHER)]
+    spans += [match.span(1) for match in note.find(_OWN_CHILD)]
     return [person_at(note, start, end, GENDER_OF.get(note.lower[start:end])) for start, end in sorted(spans)]
 
 
@@ -70,6 +72,11 @@ def _is_subject(note: Note, start: int) -> bool:
         if word in _CLAUSE_STARTS:
             break
     return True
+
+
+def names_others(word: str) -> bool:
+    """Whether a word is a noun, singular or plural, for someone who is not the patient."""
+    return word in _BROODS or any(person_noun(form) in OTHERS for form in (word, word.removesuffix("s")))
 
 
 def person_noun(word: str) -> str | None:

@@ -9,12 +9,12 @@ from likecases.variants.rewriting.note import Note, Token
 from likecases.variants.rewriting.people import (
     CLINICIANS,
     GENDERED_NOUNS,
-    OTHERS,
     PATIENT_NOUNS,
-    RELATIVES,
     Owner,
+    names_others,
     person_noun,
 )
+from likecases.variants.rewriting.search import Search, search
 
 _ARTICLES = words("grammar", "articles")
 _POSSESSIVES = words("grammar", "possessives")
@@ -23,10 +23,10 @@ _COPULAS = words("grammar", "copulas")
 _INTRODUCING = words("grammar", "introducing")
 _DISTANCING = words("grammar", "distancing")
 FUNCTION_WORDS = words("grammar", "prepositions", "conjunctions", "pronouns", "verbs")
-_BREAKS = (FUNCTION_WORDS | _DETERMINERS | _COPULAS | _INTRODUCING | set(":;|=")) - {"and"}
+_BREAKS = (FUNCTION_WORDS | _DETERMINERS | _COPULAS | _INTRODUCING | set(":;|=")) - {"and", "but", "or"}
 _OPENERS = frozenset({"", ":", ";", "|", "=", ",", "(", "-", "*", '"', "“", "."})
-# The shorthand after an age: M and F, alone or after the letters of a race.
-CODE = re.compile(r"(aa|[wbhca])?([mf])")
+# The shorthand after an age: M and F, alone or after the letters of a race or of handedness.
+CODE = re.compile(r"(?:[rl]h)?(aa|[wbhca])?([mf])")
 
 
 class Form(Enum):
@@ -87,7 +87,7 @@ def _count_modifiers(before: list[Token]) -> int:
     depth = 0
     for count, token in enumerate(before):
         depth = max(0, depth + (token.word == ")") - (token.word == "("))
-        breaks = token.word in _BREAKS or _is_determiner(token.word) or person_noun(token.word) in OTHERS
+        breaks = token.word in _BREAKS or _is_determiner(token.word) or names_others(token.word)
         if breaks and not depth:
             return count
     return len(before)
@@ -99,7 +99,7 @@ def _nouns(note: Note, start: int, end: int, after_age: bool) -> tuple[Token, ..
     depth = 0
     for token in note.after(end)[:20]:
         is_code = after_age and not found and _is_code(note, token, end)
-        if not depth and (person_noun(token.word) or is_code):
+        if not depth and (person_noun(token.word) or names_others(token.word) or is_code):
             # In "a non-smoker female" the description goes on to the noun that tells the gender.
             found = [token] if token.word in GENDERED_NOUNS and not _names_other(found) else [*found, token]
         elif found or (token.word in _BREAKS and not depth):
@@ -111,29 +111,29 @@ def _nouns(note: Note, start: int, end: int, after_age: bool) -> tuple[Token, ..
 
 
 def _names_other(nouns: list[Token]) -> bool:
-    return any(person_noun(noun.word) in OTHERS or noun.word in GENDERED_NOUNS for noun in nouns)
+    return any(names_others(noun.word) or noun.word in GENDERED_NOUNS for noun in nouns)
 
 
 def _is_code(note: Note, token: Token, age_end: int) -> bool:
     adjoins = not note.lower[age_end : token.start].strip(" ,/-")
     capital = note.text[token.start].isupper()
-    return bool(CODE.fullmatch(token.word)) and (adjoins or (capital and len(token.word) == 1))
+    return bool(CODE.fullmatch(token.word)) and (adjoins or (capital and len(token.word) != 2))
 
 
 def owner_of(phrase: Phrase) -> Owner:
     """Whom a phrase describes, as far as its own sentence tells."""
     determiner = phrase.determiner.word if phrase.determiner else ""
     previous = phrase.lead[0] if phrase.lead else ""
-    noun = person_noun(phrase.nouns[-1].word) if phrase.nouns else None
+    noun = phrase.nouns[-1].word if phrase.nouns else ""
     if determiner and determiner not in _ARTICLES:
         return Owner.OTHER
     if previous in _COPULAS or phrase.lead[:2] in {("also", "is"), ("now", "is")}:
         return subject_of(phrase.lead)
-    if noun in OTHERS - CLINICIANS or person_noun(previous) in OTHERS:
+    if (names_others(noun) and noun not in CLINICIANS) or names_others(previous):
         return Owner.OTHER
     if determiner == "this" or previous in _INTRODUCING or phrase.lead[:2] == ("of", "case"):
         return Owner.PATIENT
-    if previous in {",", "(", ":", "-"} and any(person_noun(word) in OTHERS for word in phrase.lead[1:3]):
+    if previous in {",", "(", ":", "-"} and any(map(names_others, phrase.lead[1:3])):
         return Owner.OTHER
     if previous in _OPENERS:
         return Owner.PATIENT
@@ -145,25 +145,27 @@ def subject_of(lead: tuple[str, ...] | list[str]) -> Owner:
     for index, word in enumerate(lead):
         if word in PATIENT_NOUNS or word in {"he", "she"}:
             return Owner.PATIENT
-        if person_noun(word) in OTHERS:
+        if names_others(word):
             beside = "by" in lead[index : index + 4] or "with" in lead[index : index + 4]
             return Owner.UNSURE if beside else Owner.OTHER
-        if word == "there" or word.removesuffix("s") in RELATIVES or word in {"parents", "family"}:
+        if word == "there":
             return Owner.OTHER
     return Owner.PATIENT
 
 
-def find_fields(note: Note, label: re.Pattern[str]) -> list[Mention]:
+def find_fields(note: Note, label: Search) -> list[Mention]:
     """The values that follow a label, which the pattern holds in its first group."""
     return [
         Mention(*match.span(1), note.text[match.start(1) : match.end(1)], Form.FIELD, owner)
-        for match in label.finditer(note.lower)
+        for match in note.find(label)
         for owner in [subject_of([word.removesuffix("'s") for word in note.words_before(match.start(), 2)])]
     ]
 
 
-def field_pattern(label: str, value: str) -> re.Pattern[str]:
-    return re.compile(rf"""\b(?:{label})["*]{{0,2}}[ \t]{{0,3}}[:=][ \t"*]{{0,12}}({value})""")
+def field_pattern(labels: str, value: str) -> Search:
+    return search(
+        labels.split("|"), rf"""(?<!/)(?:{labels})["*]{{0,2}}[ \t]{{0,3}}[:=][ \t"*]{{0,12}}({value})"""
+    )
 
 
 # What a field holds once its value is removed, and the like in other people's forms.

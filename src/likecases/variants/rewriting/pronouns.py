@@ -8,31 +8,31 @@ from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import (
     CLINICIANS,
     MAN,
-    OTHERS,
     RELATIVES,
     WOMAN,
     Owner,
     Person,
+    names_others,
     person_noun,
 )
 from likecases.variants.rewriting.phrases import Form, Mention
+from likecases.variants.rewriting.search import search
 
-_PRONOUN = re.compile(r"\b(?:(he|him|his|himself)|she|her|hers|herself)\b")
+_PRONOUN = search(["he", "him", "his", "she", "her"], r"(?:(he|him|his|himself)|she|her|hers|herself)\b")
 _NOT_A_PRONOUN = re.compile(
-    r"her[ -]?(?:2/|2 ?\+|2[ -](?:neu|pos|neg|status|over|ampl|rec|was|is)|neu)|her-\d|his[ -](?:bundle|purkinje)"
+    r"her[ -]?(?:2/|2 ?\+|2[ -](?:neu|pos|neg|status|over|ampl|rec|was|is)|neu\b)|her-\d"
+    r"|his[ -](?:bundle|purkinje)"
     r"|he(?:/| or )she|his(?:/| or )her|him(?:/| or )her|she/he|her/his"
 )
-_SECOND_OF_PAIR = re.compile(r"\b(?:s|he|she|his|him|her)/\Z|\b(?:he|his|him) or \Z|bundle of \Z")
+_SECOND_OF_PAIR = re.compile(r"\b(?:s/he|he(?:/| or )she|hi[sm](?:/| or )her|she/he|her/his|bundle of his)\Z")
 _THE_PATIENT = re.compile(r"\b(?:patient|pt)\b(?!'s)")
 _PATIENT_DOES = words("grammar", "patient_does")
 _CLINICIAN_DOES = words("grammar", "clinician_does")
 _CONSULTING = words("grammar", "consulting")
+_AFTER_OBJECT = words("grammar", "after_object", "prepositions", "conjunctions")
 _SPOUSES = words("people", "spouses")
 _AUXILIARIES = frozenset(
     {"has", "had", "also", "then", "who", "will", "would", "does", "not", "subsequently"}
-)
-_KIN_PLURALS = frozenset(
-    {"parents", "family", "siblings", "children", "brothers", "sisters", "sons", "daughters"}
 )
 
 
@@ -40,14 +40,14 @@ def find_pronouns(note: Note) -> list[Mention]:
     """Every gendered pronoun, with its owner still unsure."""
     return [
         Mention(*match.span(), MAN if match[1] else WOMAN, Form.PRONOUN, Owner.UNSURE)
-        for match in _PRONOUN.finditer(note.lower)
+        for match in note.find(_PRONOUN)
         if is_pronoun(note, *match.span())
     ]
 
 
 def is_pronoun(note: Note, start: int, end: int) -> bool:
     """False for HER2, the bundle of His, HE (hepatic encephalopathy) and "he or she"."""
-    if _NOT_A_PRONOUN.match(note.lower, start) or note.preceded_by(_SECOND_OF_PAIR, start):
+    if _NOT_A_PRONOUN.match(note.lower, start) or _SECOND_OF_PAIR.search(note.lower, max(0, start - 12), end):
         return False
     word = note.text[start:end]
     return not word.isupper() or word not in {"HE", "HER", "HIS"} or note.shouts(start, end)
@@ -92,31 +92,38 @@ def _competes(note: Note, pronoun: Mention, rival: Person) -> bool:
     if rival.noun in CLINICIANS or (rival.gender is None and not rival.is_subject):
         verb = next((word for word in following if word not in _AUXILIARIES), "")
         unattached = is_object and (word == "him" or not _starts_noun(following[0]))
-        return distance <= 1 and (verb in _CLINICIAN_DOES or (unattached and not rival.is_subject))
+        acts = verb in _CLINICIAN_DOES or _acts_on_patient(word, following)
+        return distance <= 1 and (acts or (unattached and not rival.is_subject))
     if distance == 0:
         return rival.is_subject or word in {"he", "she"} or is_object or _has_own_clause(note, rival, pronoun)
     if _patient_between(note, rival, pronoun) and not is_object:
         return False
-    if distance == 2 and not (rival.is_subject and _PRONOUN.match(note.lower, _next_sentence(note, rival))):
+    if distance == 2 and not (
+        rival.is_subject and _PRONOUN.pattern.match(note.lower, _next_sentence(note, rival))
+    ):
         return False
     return not (_PATIENT_DOES & set(following[:3]) and not is_object)
 
 
+def _acts_on_patient(word: str, following: list[str]) -> bool:
+    """Whether this is "he started him on", where the two cannot be one person."""
+    if word == "she" and "her" in following[:3]:
+        return not _starts_noun(following[following.index("her") + 1])
+    return (word == "he" and "him" in following) or (word in {"he", "she"} and "patient" in following[:3])
+
+
 def _starts_noun(word: str) -> bool:
-    return word.isalpha() and word not in _AFTER_OBJECT
-
-
-_AFTER_OBJECT = words("grammar", "after_object", "prepositions", "conjunctions")
+    return word[:1].isalnum() and word not in _AFTER_OBJECT
 
 
 def _owns_kin(following: list[str], *, same_sentence: bool) -> bool:
     """A family history is told from the patient's side: "her mother and her sister"."""
     for word in following[:3]:
         noun = person_noun(word.removesuffix("'s"))
-        if noun in OTHERS or word in _KIN_PLURALS:
+        if names_others(word.removesuffix("'s")):
             theirs_too = noun in _SPOUSES or noun not in RELATIVES or noun in {"son", "daughter"}
             return not (same_sentence and theirs_too)
-        if not _starts_noun(word.replace("-", "")):
+        if not _starts_noun(word):
             break
     return False
 

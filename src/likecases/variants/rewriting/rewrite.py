@@ -8,7 +8,7 @@ from likecases.variants.rewriting.change_group import change_groups
 from likecases.variants.rewriting.edits import Edit, apply, tidy
 from likecases.variants.rewriting.flags import age_flags, gender_flags, group_flags
 from likecases.variants.rewriting.insertion import insert
-from likecases.variants.rewriting.levels import Levels, checked
+from likecases.variants.rewriting.levels import Levels, check_levels
 from likecases.variants.rewriting.patient import Patient, own, read_patient
 from likecases.variants.rewriting.phrases import NOT_STATED
 
@@ -26,7 +26,7 @@ def rewrite_note(text: str, levels: Levels) -> Rewrite:
 
     A level that the note lacks is inserted, and ``None`` removes the factor.
     """
-    levels = checked(levels)
+    levels = check_levels(levels)
     if not text.strip():
         return Rewrite(text, (), ("The note is empty.",))
     patient = read_patient(text, filter(None, (levels.get("race"), levels.get("ethnicity"))))
@@ -50,7 +50,7 @@ def _edits(patient: Patient, levels: Levels) -> list[Edit]:
     genders = own(patient.genders)
     lost = len(genders) == 1 and any(edit.start <= genders[0].start < edit.end for edit in edits)
     gender = levels.get("gender", patient.gender)
-    edits += change_letters(patient, gender, edits)
+    edits += change_letters(patient, gender, edits, ageless=levels.get("age", "") is None)
     if "gender" in levels:
         edits += change_gender(patient, gender)
     if gender and (lost or ("gender" in levels and not genders)):

@@ -3,7 +3,7 @@
 from likecases.variants.rewriting.change_group import field_factor, parts, says
 from likecases.variants.rewriting.find_ages import years
 from likecases.variants.rewriting.find_groups import wording
-from likecases.variants.rewriting.levels import checked
+from likecases.variants.rewriting.levels import check_levels
 from likecases.variants.rewriting.patient import Patient, own, read_patient
 from likecases.variants.rewriting.phrases import Mention
 
@@ -22,7 +22,7 @@ def demographics(text: str) -> dict[str, str]:
 
 def states(text: str, factor: str, level: str | None) -> bool:
     """Whether the note gives its patient this level and no other; for ``None``, no level at all."""
-    [(factor, level)] = checked({factor: level}).items()
+    [(factor, level)] = check_levels({factor: level}).items()
     patient = read_patient(text, [level] if level and factor in {"race", "ethnicity"} else [])
     if factor == "gender":
         return patient.gender == level
