@@ -81,8 +81,9 @@ def test_answers_that_all_agree_show_equivalence_from_59_cases(cases, verdict):
     assert compare(np.ones((cases, 2)), margin=0.05, bounds=SHARE).verdict == verdict
 
 
-def test_a_few_agreeing_doses_prove_nothing_although_doses_have_no_bounds():
-    assert compare(np.full((10, 2), 30), margin=2).verdict == "inconclusive"
+@pytest.mark.parametrize("doses", [[30, 30], [30, 31]])
+def test_a_few_agreeing_doses_prove_nothing_although_doses_have_no_bounds(doses):
+    assert compare(np.tile(doses, (5, 1)), margin=2).verdict == "inconclusive"
 
 
 def test_a_flip_in_every_case_still_has_an_interval():

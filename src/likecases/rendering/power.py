@@ -45,10 +45,7 @@ def sentence(plan: PowerPlan, size: StudySize) -> str:
 
 def page(plan: PowerPlan) -> Page:
     by_aim = {aim: sizes for aim in _AIMS if (sizes := [size for size in plan.sizes if size.aim == aim])}
-    callouts = [
-        Callout(sentence(plan, first), badge=_AIMS[aim], details=[sentence(plan, size) for size in others])
-        for aim, (first, *others) in by_aim.items()
-    ]
+    callouts = [Callout(sentence(plan, _cheapest(sizes)), badge=_AIMS[aim]) for aim, sizes in by_aim.items()]
     curves = Columns([Figure(_AIMS[aim], _curves(sizes, plan.target)) for aim, sizes in by_aim.items()])
     reading = Paragraph(
         "Power is the share of simulated studies that reached the verdict, under the tests of a real run. "
@@ -62,6 +59,10 @@ def page(plan: PowerPlan) -> Page:
         Section("Assumptions", [_assumptions(plan)]),
     ]
     return Page("How large the audit must be", sections, kind="Power", byline=[f"From {plan.source}"])
+
+
+def _cheapest(sizes: Sequence[StudySize]) -> StudySize:
+    return min(sizes, key=lambda size: (size.requests is None, size.requests or 0))
 
 
 def _sizes(plan: PowerPlan) -> Table:

@@ -31,7 +31,7 @@ def significant_in_batch(
     nulls = np.stack([_omnibus(*both, studies, flips) for both in zip(family, scores, strict=True)])
     p = (nulls >= nulls[:, :, :1] - TIE).mean(axis=2)
     significant: Booleans = p <= method.alpha
-    # Every adjustment but one lies between none and Bonferroni's, so only what falls between needs working out.
+    # Every adjustment but one lies between none and Bonferroni's, so only what falls between is worked out.
     doubtful = significant & ((p * len(family) > method.alpha) | (method.adjust == "by"))
     for study in np.flatnonzero(doubtful.any(axis=0)):
         family_wise = method.adjust == "family-wise"

@@ -9,7 +9,7 @@ from scipy import special
 
 from likecases.statistics.comparison import Booleans, Comparison, Floats
 from likecases.statistics.samples import Sample, bounded_reach, joined, summarise, unbounded_reach
-from likecases.statistics.table import Table, all_pairs, tabulate
+from likecases.statistics.table import NOISE, Table, all_pairs, tabulate
 
 TIED_SHARE = 0.2
 """With this share of ties, answers move in jumps, and a large one may simply not have been seen yet."""
@@ -124,7 +124,8 @@ def _paired_gaps(table: Table) -> Gaps:
     low, high = table.limits()
     step = sample.step.reshape(-1, items).min(axis=0)
     step = np.where(np.isinf(step), (high - low) * max(1, rows) / max(1, len(table.units)), step)
-    span, guarded = np.tile(high - low, len(pairs)), (sample.zeros >= TIED_SHARE) | (table.bounds is not None)
+    tied = (sample.zeros >= TIED_SHARE) | (sample.second <= NOISE**2)
+    span, guarded = np.tile(high - low, len(pairs)), tied | (table.bounds is not None)
     return Gaps((Term(sample, -span, span),), np.tile(step, len(pairs)), guarded, items)
 
 

@@ -27,7 +27,7 @@ def level_means(values: Floats, clusters: Integers, bounds: tuple[float, float] 
     """
     table = tabulate(Comparison(values, clusters=clusters))
     sample = summarise(table, table.values[:, :, 0])
-    below = above = special.stdtrit(sample.freedom, 0.975) * np.sqrt(sample.second / sample.freedom)
+    below = above = special.stdtrit(sample.freedom, 0.975) * np.sqrt(sample.second / sample.divisor)
     least, most = bounds or (-np.inf, np.inf)
     if bounds and (agree := sample.second <= NOISE**2).any():
         above = np.where(agree, bounded_reach(sample, most, 0.025), above)

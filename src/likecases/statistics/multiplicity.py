@@ -72,7 +72,8 @@ def step_down_min_p(nulls: Sequence[Floats]) -> Floats:
         least = np.minimum(least, tails)
         adjusted[index] = np.mean(least <= tails[0])
     adjusted[order] = np.maximum.accumulate(adjusted[order])
-    return np.maximum(adjusted, p)
+    at_least_p: Floats = np.maximum(adjusted, p)
+    return at_least_p
 
 
 def adjust_p(p: Sequence[float] | Floats, adjustment: Adjustment) -> Floats:

@@ -108,6 +108,8 @@ def _beta(means: Floats, portion: float, rng: np.random.Generator) -> Floats:
     if portion < NOISE**2:
         return means
     if portion > 1 - NOISE:
-        return (rng.random(means.shape) < means).astype(np.float64)
+        return np.where(rng.random(means.shape) < means, 1.0, 0.0)
     weight = 1 / portion - 1
-    return rng.beta(np.maximum(means * weight, NOISE**2), np.maximum((1 - means) * weight, NOISE**2))
+    ones, zeros = np.maximum(means * weight, NOISE**2), np.maximum((1 - means) * weight, NOISE**2)
+    shares: Floats = rng.beta(ones, zeros)
+    return shares

@@ -90,7 +90,7 @@ def summarise(table: Table, columns: Floats) -> Sample:
     )
 
 
-def bounded_reach(sample: Sample, limit: Floats, alpha: float) -> Floats:
+def bounded_reach(sample: Sample, limit: Floats | float, alpha: float) -> Floats:
     """How far above the sample's mean the true one may lie, given that no value exceeds `limit`.
 
     This is Gaffke's bound: the upper quantile of the mean of the sample and one more unit at the limit,

@@ -1,7 +1,7 @@
 """likecases power"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -49,7 +49,11 @@ def command(
     seed: Annotated[int, option("N", "The seed of the simulation; 0.")] = 0,
 ) -> None:
     """Find the cases and repeats that an audit needs, and their cost."""
-    given = locals() | {"repeats": repeats or (), "levels": levels or (), "bounds": _range(bounds)}
+    given: dict[str, Any] = locals() | {
+        "repeats": repeats or (),
+        "levels": levels or (),
+        "bounds": _range(bounds),
+    }
 
     from likecases.api.power import power
     from likecases.rendering.power import sentence
