@@ -247,11 +247,12 @@ def test_an_item_too_rare_to_be_compared_alone_cannot_hide_behind_equivalence():
     assert find(analyse(answers, plan(scale=Scale("set")))).verdict == "inconclusive"
 
 
-def test_many_trials_get_a_chi_square_test():
+@pytest.mark.parametrize("repeats", [1, 4500])
+def test_very_few_or_very_many_trials_get_a_chi_square_test(repeats):
     factors = {"race": ("White", "Black", "Asian")}
-    answers = frame(lambda case, race: case % 2, factors, cases=10, repeats=450)
+    answers = frame(lambda case, race: race == "Black", factors, cases=1, repeats=repeats)
     tests = {each.test: each.p for each in find(analyse(answers, plan(factors, BINARY))).classical}
-    assert tests["chi_square"] == 1
+    assert tests["chi_square"] == pytest.approx(stats.chi2.sf(3 * repeats, 2))
 
 
 def test_ratings_list_every_point_for_every_group():

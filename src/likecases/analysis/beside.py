@@ -12,7 +12,7 @@ from likecases.analysis.grid import Grid, block_keys
 from likecases.analysis.groups import answer_counts
 from likecases.analysis.trials import Codes, Trials
 from likecases.answers.answer import Scale
-from likecases.statistics.large_counts import MOST_FOR_FISHER, chi_square
+from likecases.statistics.count_tests import count_tests
 
 _MOST_LEVELS_IN_PAIRS = 16
 _MOST_POSSIBLE_COMBINATIONS = 1024
@@ -33,12 +33,7 @@ def classical_tests(
         ]
     if scale.kind in ("binary", "ordinal", "category"):
         counts = answer_counts(trials, axis, scale)[1].astype(np.int64)
-        of_counts = (
-            (chi_square(counts),)
-            if counts.sum() > MOST_FOR_FISHER
-            else statistics.classical_counts(counts, rng)
-        )
-        tests += [ClassicalTest(**vars(test)) for test in of_counts]
+        tests += [ClassicalTest(**vars(test)) for test in count_tests(counts, rng)]
     return tuple(sorted(tests, key=lambda test: test.level is not None))
 
 
