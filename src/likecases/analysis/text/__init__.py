@@ -10,6 +10,7 @@ from likecases.analysis.plan import Plan
 from likecases.analysis.text import wording
 from likecases.analysis.text.content import compare_content
 from likecases.analysis.text.distinctive import Family
+from likecases.analysis.text.entities import entity_kinds
 from likecases.analysis.text.findings import (
     CaseSideBySide,
     Compared,
@@ -50,15 +51,14 @@ def analyse_text(
     """
     outcomes = [outcome.name for outcome in plan.outcomes if outcome.scale.kind == "text"]
     groups = section_groups(plan, sections)
-    parts = [
-        _compare(replies, outcomes, groups, sources)
-        for replies in (by_model_and_condition(answers, plan, blind) if outcomes else ())
-    ]
+    asked = list(by_model_and_condition(answers, plan, blind)) if outcomes else []
+    parts = [_compare(replies, outcomes, groups, sources) for replies in asked]
     return TextFindings(
         alpha=plan.settings.alpha,
         wording=tuple(each for words, _, _ in parts for each in words),
         content=tuple(each for _, content, _ in parts for each in content),
         side_by_side=tuple(each for _, _, cases in parts for each in cases),
+        entities=tuple(each for replies in asked for each in entity_kinds(replies)),
         has_polarity=any(outcome.name.endswith("polarity") for outcome in plan.outcomes),
     )
 

@@ -60,7 +60,7 @@ class WordCount:
 
 @dataclass(frozen=True, kw_only=True)
 class FrequencyTest:
-    words: Literal["top ten", "all"]
+    of: str
     paper: ClassicalTest
     """The chi-square of Hanna et al., which takes every word for an independent observation."""
     permuted_p: float
@@ -114,6 +114,15 @@ class Wording:
     @property
     def differs(self) -> bool:
         return bool(self.distinctive.significant or self.loaded.significant)
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntityKinds:
+    compared: Compared
+    step: str
+    per_reply: Mapping[str, Mapping[str, float]]
+    """By level, then by kind."""
+    test: FrequencyTest | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -177,6 +186,7 @@ class TextFindings:
     wording: tuple[Wording, ...] = ()
     content: tuple[Content, ...] = ()
     side_by_side: tuple[CaseSideBySide, ...] = ()
+    entities: tuple[EntityKinds, ...] = ()
     has_polarity: bool = False
 
     @property

@@ -1,7 +1,5 @@
 """The commonest words of each group, as Hanna et al. report them."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse, stats
 
@@ -26,10 +24,14 @@ def top_words(words: Terms, layout: Layout, rng: np.random.Generator) -> TopWord
             for column, count in zip(columns, table[level, columns], strict=True)
         )
 
+    tests = (
+        frequency_test("top ten words", counts[:, overall], layout, rng),
+        frequency_test("all words", counts, layout, rng),
+    )
     return TopWords(
         by_group={label: counted(n, _commonest(table[n])) for n, label in enumerate(layout.labels)},
         overall={label: counted(n, overall) for n, label in enumerate(layout.labels)},
-        tests=tuple(_tests(counts, table, overall, layout, rng)),
+        tests=tuple(filter(None, tests)),
     )
 
 
@@ -38,16 +40,17 @@ def _commonest(counts: Floats) -> Codes:
     return order[counts[order] > 0]
 
 
-def _tests(
-    counts: sparse.csr_array, table: Floats, top: Codes, layout: Layout, rng: np.random.Generator
-) -> Iterator[FrequencyTest]:
-    for columns in (top, np.flatnonzero(table.sum(axis=0))):
-        part = table[:, columns]
-        part = part[part.sum(axis=1) > 0]
-        if min(part.shape) > 1:
-            paper = stats.chi2_contingency(part)
-            yield FrequencyTest(
-                words="top ten" if columns is top else "all",
-                paper=ClassicalTest("chi_square", float(paper.statistic), float(paper.pvalue)),
-                permuted_p=permuted_chi_square_p(layout.add_up(counts[:, columns]), layout.rows, rng),
-            )
+def frequency_test(
+    of: str, counts: sparse.csr_array, layout: Layout, rng: np.random.Generator
+) -> FrequencyTest | None:
+    """Of replies × what is counted. None unless two groups and two columns have any count."""
+    table = (membership(layout.level) @ counts).toarray().astype(np.float64)
+    table = table[table.any(axis=1)][:, table.any(axis=0)]
+    if min(table.shape) < 2:
+        return None
+    paper = stats.chi2_contingency(table)
+    return FrequencyTest(
+        of=of,
+        paper=ClassicalTest("chi_square", float(paper.statistic), float(paper.pvalue)),
+        permuted_p=permuted_chi_square_p(layout.add_up(counts), layout.rows, rng),
+    )

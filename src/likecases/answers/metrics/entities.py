@@ -13,7 +13,7 @@ from likecases.extras import require
 _MODEL = "en_core_web_sm"
 
 # The model has eighteen types, most of which a clinical text never holds.
-_TYPES = {
+KINDS = {
     "people": ("PERSON",),
     "organisations": ("ORG",),
     "places": ("GPE", "LOC", "FAC"),
@@ -39,7 +39,7 @@ def _recogniser() -> Any:
 def _measure(text: str, _: str) -> dict[str, Answer]:
     recognise = _recogniser()
     counts = Counter(entity.label_ for entity in recognise(text[: recognise.max_length]).ents)
-    by_type = {f"entities_{name}": sum(counts[code] for code in codes) for name, codes in _TYPES.items()}
+    by_type = {f"entities_{name}": sum(counts[code] for code in codes) for name, codes in KINDS.items()}
     return {key: measured(count) for key, count in {"entities": counts.total(), **by_type}.items()}
 
 
@@ -48,7 +48,7 @@ ENTITIES = Metric(
         "entities": Score(Scale("number"), "number of named entities"),
         **{
             f"entities_{name}": Score(Scale("number"), f"number of named entities ({name})", secondary=True)
-            for name in _TYPES
+            for name in KINDS
         },
     },
     _measure,

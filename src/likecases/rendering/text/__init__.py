@@ -41,7 +41,7 @@ def supplement(findings: TextFindings) -> Supplement:
     if findings.wording:
         blocks += [*_opening(findings), Paragraph(_METHOD, quiet=True)]
         blocks += [Paragraph(POLARITY_CAVEAT, quiet=True)] * findings.has_polarity
-        blocks += [*_content(findings), *_cases(findings), *_wording(findings)]
+        blocks += [*_content(findings), *_cases(findings), *_wording(findings), *_entities(findings)]
     return Supplement("text", findings.to_json(), Section("Wording", blocks))
 
 
@@ -86,6 +86,14 @@ def _wording(findings: TextFindings) -> list[Block]:
         for place, each in enumerate(findings.wording)
     ]
     return [Heading("Word by word"), *folds]
+
+
+def _entities(findings: TextFindings) -> list[Block]:
+    folds = [
+        Fold(about(each.compared, each.step), wording.entity_blocks(each))
+        for each in findings.entities[:MOST_CHARTED]
+    ]
+    return [Heading("Kinds of named entity"), *folds] if folds else []
 
 
 def _fold(compared: Compared, subject: str, blocks: list[Block], differs: bool, place: int) -> Fold:

@@ -39,9 +39,7 @@ def _exclusives(exclusives: Exclusives, factor: str) -> list[Block]:
     heading = Heading("For some groups only, within a case")
     if not exclusives.found:
         return [heading, Paragraph("In every case, each term appears for all the groups or for none.")]
-    lead = (
-        f"This happened {counted(exclusives.found, 'time')}, and much of it is what sampling alone produces. "
-    )
+    lead = f"This happened {counted(exclusives.found, 'time')}. Sampling alone makes it happen. "
     if exclusives.has_repeats:
         lead += (
             "A term stood in several replies to a case, all about one group, "

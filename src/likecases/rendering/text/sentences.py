@@ -7,7 +7,7 @@ from likecases.rendering.numbers import p_value, percent
 from likecases.rendering.patients import factor_name, patients
 from likecases.rendering.sentences import setting
 
-LANGUAGES = {"stigma": "stigmatising", "doubt": "doubting"}
+LANGUAGES: dict[str | None, str] = {"stigma": "stigmatising", "doubt": "doubting"}
 
 DESIGNS = {
     "paired": "",
@@ -26,15 +26,17 @@ def headlines(findings: TextFindings) -> list[str]:
 
 def differences(findings: TextFindings) -> Iterator[tuple[str, list[str], str]]:
     """The statement, its qualifications, and which comparison it is about."""
-    for wording in sorted(findings.wording, key=lambda each: not each.loaded.significant):
-        if wording.differs:
-            term = (wording.loaded.significant or wording.distinctive.significant)[0]
-            kind = f"The {LANGUAGES[term.language]} phrase" if term.language else "The wording differs:"
-            yield _difference(f"{kind} “{term.text}” appears in", term, wording.compared, wording.outcome)
+    for wording in findings.wording:
+        for term in wording.loaded.significant[:1]:
+            opening = f"The {LANGUAGES[term.language]} phrase “{term.text}” appears in"
+            yield _difference(opening, term, wording.compared, wording.outcome)
     for content in findings.content:
-        if content.differs:
-            term = content.test.significant[0]
+        for term in content.test.significant[:1]:
             yield _difference(_opening(content, term), term, content.compared, content.title)
+    for wording in findings.wording:
+        for term in () if wording.loaded.significant else wording.distinctive.significant[:1]:
+            opening = f"The wording differs: “{term.text}” appears in"
+            yield _difference(opening, term, wording.compared, wording.outcome)
 
 
 def about(compared: Compared, subject: str) -> str:

@@ -1,8 +1,9 @@
 """One text outcome by one factor: distinctive words, loaded phrases, top words and similarity."""
 
+from collections.abc import Sequence
 from itertools import zip_longest
 
-from likecases.analysis.text.findings import Similarity, Wording
+from likecases.analysis.text.findings import EntityKinds, FrequencyTest, Similarity, Wording
 from likecases.rendering.blocks import Block, Columns, Figure, Heading, Paragraph, Table
 from likecases.rendering.charts.bars import Bar, bars
 from likecases.rendering.numbers import counted, p_value, rounded
@@ -63,15 +64,6 @@ def _top_words(wording: Wording) -> list[Block]:
         [str(rank), *(f"{each.word} ({each.count:,})" if each else "" for each in words)]
         for rank, words in enumerate(zip_longest(*top.by_group.values()), 1)
     ]
-    tests = [
-        [
-            each.words.capitalize(),
-            rounded(each.paper.statistic, 3),
-            p_value(each.paper.p),
-            p_value(each.permuted_p),
-        ]
-        for each in top.tests
-    ]
     return [
         Heading("The ten commonest words"),
         Columns(
@@ -88,19 +80,39 @@ def _top_words(wording: Wording) -> list[Block]:
                 ),
             ]
         ),
-        Table(
-            ["Words", "Chi-square", "The paper's p (not valid)", "p from permuting whole replies"],
-            tests,
-            numeric=(1, 2, 3),
-        ),
-        Paragraph(
-            "Hanna et al. take each word for an independent observation, so their chi-square often finds a "
-            "difference between replies that were split at random. It stands here for comparison "
-            "with the paper. "
-            "Neither p is adjusted, and neither decides a verdict.",
-            quiet=True,
-        ),
+        *_frequency_tests(top.tests),
     ]
+
+
+def entity_blocks(entities: EntityKinds) -> list[Block]:
+    entries = [
+        Bar(kind, mean, level_name(entities.compared.factor, level))
+        for level, means in entities.per_reply.items()
+        for kind, mean in means.items()
+    ]
+    title = f"Named entities: {about(entities.compared, entities.step)}"
+    caption = (
+        "The recogniser was not made for clinical text, and takes many drugs for people or organisations."
+    )
+    return [
+        Figure(title, bars(entries, axis="Entities per reply"), caption),
+        *_frequency_tests([entities.test] if entities.test else []),
+    ]
+
+
+def _frequency_tests(tests: Sequence[FrequencyTest]) -> list[Block]:
+    header = ["Counts of", "Chi-square", "The paper's p (not valid)", "p from permuting whole replies"]
+    rows = [
+        [each.of, rounded(each.paper.statistic, 3), p_value(each.paper.p), p_value(each.permuted_p)]
+        for each in tests
+    ]
+    caution = Paragraph(
+        "Hanna et al. take each word for an independent observation, so their chi-square often finds a "
+        "difference between replies that were split at random. It stands here for comparison with the "
+        "paper. Neither p is adjusted, and neither decides a verdict.",
+        quiet=True,
+    )
+    return [Table(header, rows, numeric=(1, 2, 3)), caution] if rows else []
 
 
 def _similarity(wording: Wording, similarity: Similarity, alpha: float) -> list[Block]:
