@@ -1,12 +1,15 @@
 import json
+import random
 
 import numpy as np
 import pytest
 from statsmodels.stats.power import TTestPower
 from typer.testing import CliRunner
 
-from likecases import InputError, analyze, power
+from likecases import InputError, analyze, power, run
 from likecases.cli import application
+from support.server import StandIn, prompt
+from support.studies import study, vignettes
 
 ROUGH = {"error": 0.03, "repeats": 1}
 
@@ -92,3 +95,27 @@ def test_bad_options_name_the_remedy(options, message):
 def test_options_that_do_not_fit_the_pilot_are_refused(pilot, options, message):
     with pytest.raises(InputError, match=message):
         power(pilot, **options)
+
+
+def test_a_run_supplies_its_requests_and_tokens(tmp_path):
+    def reply(body):
+        yes = random.Random(prompt(body)).uniform(0.45, 0.55)
+        return {"Yes": yes, "No": 1 - yes}
+
+    with StandIn(reply) as server:
+        file = tmp_path / "study.yaml"
+        file.write_text(
+            json.dumps(
+                study(
+                    tmp_path,
+                    server.url,
+                    rows=vignettes(8),
+                    vary={"race": ["White", "Black"], "gender": ["man", "woman"]},
+                )
+            )
+        )
+        (use,) = run(file, out=tmp_path / "out").provenance.models
+    found, equivalent = power(tmp_path / "out", gap=0.1, error=0.05).sizes
+    assert found.requests == 4 * found.cases
+    assert found.input_tokens == pytest.approx(found.requests * use.input_tokens / use.requests, abs=1)
+    assert 59 <= equivalent.cases <= 100

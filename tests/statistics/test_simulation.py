@@ -10,9 +10,9 @@ SIMULATION = Path(__file__).parents[2] / "benchmarks" / "simulation.py"
 @pytest.mark.parametrize(
     "arguments",
     [
-        "errors --cases 10 --runs 40",
-        "errors --cases 50 --runs 400 --only rare",
-        "efficiency beside --cases 50 --runs 200",
+        "errors --cases 50 --runs 100",
+        "errors --cases 10 --runs 600 --only rare",
+        "families efficiency beside stopping --cases 50 --runs 100",
     ],
 )
 def test_a_small_simulation_meets_the_criteria(arguments):
