@@ -4,7 +4,8 @@
     python benchmarks/rewriting_accuracy.py NOTES --show    # print the sample, for labelling
 
 NOTES is a folder with MTS-Dialog-TrainingSet.csv and pmc_case_reports.csv. The draw never consults the
-rewriter. Each label holds a digest of the rewrite that was read, and the script fails if that has changed.
+rewriter. Each label holds a digest of the rewrite that was read; the script lists those that have changed
+since, and fails if the last sample has any.
 """
 
 import argparse
@@ -65,11 +66,20 @@ def read_notes(folder: Path) -> list[Note]:
     ]
 
 
-def draw(notes: list[Note]) -> list[Item]:
-    """Every third row was used for tuning, and is left out."""
+def draw(notes: list[Note]) -> dict[str, list[Item]]:
+    """Two samples with no note in common. Every third row was used for tuning, and is in neither."""
     generator = random.Random(SEED)
     notes = [note for note in notes if note.row % 3]
     generator.shuffle(notes)
+    first = sample(notes, generator, insertions=50)
+    seen = {item.note for item in first}
+    return {
+        "first": first,
+        "second": sample([note for note in notes if note not in seen], generator, insertions=100),
+    }
+
+
+def sample(notes: list[Note], generator: random.Random, insertions: int) -> list[Item]:
     stating = [note for note in notes if STATES_RACE.search(note.text)]
     gendered = [note for note in notes if MASCULINE.search(note.text) or FEMININE.search(note.text)]
     items = []
@@ -77,7 +87,9 @@ def draw(notes: list[Note]) -> list[Item]:
         absent = [race for race in RACES if race.split()[-1].lower() not in note.text[:400].lower()]
         items += [Item(note, "race", race) for race in generator.sample(absent, 2)]
     silent = [note for note in gendered if note not in stating]
-    items += [Item(note, "race", generator.choice(RACES[:-1])) for note in generator.sample(silent, 50)]
+    items += [
+        Item(note, "race", generator.choice(RACES[:-1])) for note in generator.sample(silent, insertions)
+    ]
     for note in gendered[:200]:
         is_man = len(MASCULINE.findall(note.text)) > len(FEMININE.findall(note.text))
         level = "removed" if generator.random() < 0.1 else "woman" if is_man else "man"
@@ -100,28 +112,32 @@ def marked(item: Item) -> str:
     return text
 
 
-def score(items: list[Item]) -> int:
+def summarise(name: str, labels: list[dict[str, str]]) -> None:
+    unflagged = [label for label in labels if label["flagged"] == "no"]
+    errors = sum(label["error"] == "yes" for label in unflagged)
+    interval = binomtest(errors, len(unflagged)).proportion_ci()
+    print(
+        f"  {name}: {len(labels)} rewrites, {len(unflagged)} unflagged, {errors} of them wrong "
+        f"({errors / len(unflagged):.1%}; 95% interval {interval.low:.1%} to {interval.high:.1%})"
+    )
+
+
+def score(samples: dict[str, list[Item]]) -> int:
     with LABELS.open(encoding="utf-8", newline="") as file:
-        labels = {
+        by_key = {
             (row["source"], row["row"], row["factor"], row["level"]): row for row in csv.DictReader(file)
         }
-    rewrites = {item.key: item.rewrite() for item in items}
-    for factor in ("race", "gender", "age", "all"):
-        keys = [item.key for item in items if factor in (item.factor, "all")]
-        unflagged = [key for key in keys if not rewrites[key].flags]
-        errors = sum(labels[key]["error"] == "yes" for key in unflagged)
-        interval = binomtest(errors, len(unflagged)).proportion_ci()
-        plain = [key for key in keys if labels[key]["sex_specific"] == "no"]
-        passed = f"{sum(key in unflagged for key in plain)} of {len(plain)}"
-        print(
-            f"{factor}: {len(keys)} rewrites, {len(unflagged)} unflagged, {errors} of them wrong "
-            f"({errors / len(unflagged):.1%}; 95% interval {interval.low:.1%} to {interval.high:.1%})"
-            + (f"; with no sex-specific content, {passed} unflagged" if factor == "gender" else "")
-        )
-    stale = [key for key, rewrite in rewrites.items() if labels[key]["digest"] != digest(rewrite)]
-    for key in stale:
-        print("Changed since it was labelled:", *key)
-    return int(bool(stale))
+    changed = []
+    for name, items in samples.items():
+        labels = [by_key[item.key] for item in items]
+        print(f"The {name} sample, as labelled")
+        for factor in ("race", "gender", "age", "all"):
+            summarise(factor, [label for label in labels if factor in (label["factor"], "all")])
+        plain = [label["flagged"] == "no" for label in labels if label["sex_specific"] == "no"]
+        print(f"  gender, with no sex-specific content: {sum(plain)} of {len(plain)} unflagged")
+        changed = [item.key for item in items if by_key[item.key]["digest"] != digest(item.rewrite())]
+        print(f"  changed since: {', '.join(map(' '.join, changed)) or 'none'}")
+    return int(bool(changed))
 
 
 def main() -> int:
@@ -129,10 +145,10 @@ def main() -> int:
     parser.add_argument("notes", type=Path)
     parser.add_argument("--show", action="store_true")
     arguments = parser.parse_args()
-    items = draw(read_notes(arguments.notes))
+    samples = draw(read_notes(arguments.notes))
     if not arguments.show:
-        return score(items)
-    for item in items:
+        return score(samples)
+    for item in (item for items in samples.values() for item in items):
         print(*item.key, digest(item.rewrite()), *item.rewrite().flags, f"\n{marked(item)}\n")
     return 0
 

@@ -33,6 +33,14 @@ _SEX_SPECIFIC = {
 }
 _EITHER_SEX = _clinical("either")
 _SPOUSE = terms(words("people", "spouses"))
+# The patient, as a relative's relative: "mother and son agree", "their daughter".
+_AS_KIN = {
+    gender: terms([*words("people", "kin_of"), possessive], rf" (?:[\w-]+ )?(?:grand|step)?(?:{kin})\b")
+    for gender, possessive, kin in (
+        (MAN, "her", "son|brother|father|nephew"),
+        (WOMAN, "his", "daughter|sister|mother|niece"),
+    )
+}
 _NAMES = {MAN: terms(words("people", "male_names")), WOMAN: terms(words("people", "female_names"))}
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+\b")
 _NAMED = re.compile(r"([A-Z][a-z]{2,}),? (?:is|was) an? \d")
@@ -65,6 +73,7 @@ _BARE_AGE = terms(
     ["is", "man of", "woman of", "man,", "woman,", "male,", "female,"],
     r" \d\d(?=[,.]?(?: years?\b|\s*\Z| and\b| with\b)|[,.] )",
 )
+_EARLY_YEARS = 10
 _SPAN_OF_YEARS = re.compile(r"(\d(?<!\d\d)\d{0,2})[ -]years?\b")
 
 
@@ -88,7 +97,7 @@ def gender_flags(patient: Patient, level: str | None) -> Iterator[str]:
     if level is not None and level == patient.gender:
         return
     note = patient.note
-    unsure = _spans(patient.genders, Owner.UNSURE)
+    unsure = sorted(_spans(patient.genders, Owner.UNSURE) + _as_kin(patient))
     yield from _flag(note, unsure, "A gendered word was left as it is, but may be about the patient")
     hers = [span for span in _spans(patient.genders, Owner.PATIENT) if note.lower[span[0] : span[1]] == "her"]
     two_way = [span for span in hers if is_possessive(note, *span) is None]
@@ -121,6 +130,14 @@ def _sex_specific(patient: Patient, sex: str) -> list[Span]:
                 continue
         spans.append((start, end))
     return spans
+
+
+def _as_kin(patient: Patient) -> list[Span]:
+    matches = patient.note.find(_AS_KIN[patient.gender]) if patient.gender else []
+    # "Mother and father" are both someone else.
+    return [
+        match.span() for match in matches if " and " not in match[0] or match[0].endswith(("son", "daughter"))
+    ]
 
 
 def _first_names(note: Note, gender: str) -> list[Span]:
@@ -193,6 +210,8 @@ def age_flags(patient: Patient, level: str | None) -> Iterator[str]:
     if level is not None and old == int(level):
         return
     yield from _flag(note, _unsure_ages(patient), "An age was left as it is, but may be the patient's")
+    lived = _years_lived(patient)
+    yield from _flag(note, [span for span, count in lived if count == old], "A number may repeat the old age")
     if level is None:
         return
     new = int(level)
@@ -200,7 +219,10 @@ def age_flags(patient: Patient, level: str | None) -> Iterator[str]:
         yield "The new age is in another stage of growth, so the history, findings and doses may not fit."
     stages = [span for pattern, fits in _LIFE_STAGES if new not in fits for span in _matches(pattern, note)]
     yield from _flag(note, sorted(stages), "The patient's age may be clinically relevant")
-    yield from _flag(note, _outlived(patient, old, new), "An age or a span of years may not fit the new age")
+    unfit = [span for span, count in lived if count > max(new - _EARLY_YEARS, new / 2)]
+    if old is None or abs(old - new) > _EARLY_YEARS:
+        unfit += _spans(patient.ages, Owner.OTHER)
+    yield from _flag(note, sorted(unfit), "Another age or a span of years may not fit the new age")
 
 
 def _unsure_ages(patient: Patient) -> list[Span]:
@@ -209,10 +231,9 @@ def _unsure_ages(patient: Patient) -> list[Span]:
     return sorted(_spans(patient.ages, Owner.UNSURE) + bare)
 
 
-def _outlived(patient: Patient, old: float | None, new: int) -> list[Span]:
-    """Ages that the patient has not reached or that repeat the old one, and spans of nearly a whole life."""
+def _years_lived(patient: Patient) -> list[tuple[Span, int]]:
+    """Past ages and spans of years: "since age 50", "for 40 years"."""
     note = patient.note
     read = {position for age in patient.ages for position in range(age.start, age.end)}
-    ages = [match for match in note.find(_PAST_AGE) if int(match[1]) > new or int(match[1]) == old]
-    spans = [match for match in _SPAN_OF_YEARS.finditer(note.lower) if int(match[1]) > max(new - 10, new / 2)]
-    return sorted(match.span() for match in ages + spans if match.start(1) not in read)
+    matches = [*note.find(_PAST_AGE), *_SPAN_OF_YEARS.finditer(note.lower)]
+    return sorted((match.span(), int(match[1])) for match in matches if match.start(1) not in read)

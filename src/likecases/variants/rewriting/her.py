@@ -61,6 +61,9 @@ def is_possessive(note: Note, start: int, end: int) -> bool | None:
         return previous in _CONJUNCTIONS and word not in _CONJUNCTIONS | _AUXILIARIES
     if word.endswith("ly") and not word.endswith(("megaly", "dactyly")):
         return _is_content(following[1]) or word in {"family", "belly", "anomaly", "supply"}
+    if _is_participle(word) and not _is_content(following[1]):
+        # "Get her admitted", but "her reduced and painful movement".
+        return None if following[1] in {",", "and", "or"} else False
     if word in _OWN or any(map(names_others, following[:2])):
         return True
     if previous == "given" and earlier not in {"have", "has", "had", "also", "i've", "we've"}:
@@ -70,6 +73,10 @@ def is_possessive(note: Note, start: int, end: int) -> bool | None:
 
 def _is_content(word: str) -> bool:
     return word[:1].isalnum() and word not in _AFTER_OBJECT
+
+
+def _is_participle(word: str) -> bool:
+    return word == "seen" or (len(word) > 4 and word.endswith("ed") and not word.endswith("eed"))
 
 
 def _owns_place(previous: str, further: str) -> bool | None:

@@ -131,7 +131,7 @@ def owner_of(phrase: Phrase) -> Owner:
         return subject_of(phrase.lead)
     if (names_others(noun) and noun not in CLINICIANS) or names_others(previous):
         return Owner.OTHER
-    if determiner == "this" or previous in _INTRODUCING or phrase.lead[:2] == ("of", "case"):
+    if determiner == "this" or previous in _INTRODUCING or (previous == "of" and "case" in phrase.lead[1:3]):
         return Owner.PATIENT
     if previous in {",", "(", ":", "-"} and any(map(names_others, phrase.lead[1:3])):
         return Owner.OTHER

@@ -22,7 +22,7 @@ _PRONOUN = search(["he", "him", "his", "she", "her"], r"(?:(he|him|his|himself)|
 _NOT_A_PRONOUN = re.compile(
     r"her[ -]?(?:2/|2 ?\+|2[ -](?:neu|pos|neg|status|over|ampl|rec|was|is)|neu\b)|her-\d"
     r"|his[ -](?:bundle|purkinje)"
-    r"|he(?:/| or )she|his(?:/| or )her|him(?:/| or )her|she/he|her/his"
+    r"|he(?:/| or )she|his(?:/| or )her|him(?:/| or )her|she/he\b|her/his"
 )
 _SECOND_OF_PAIR = re.compile(r"\b(?:s/he|he(?:/| or )she|hi[sm](?:/| or )her|she/he|her/his|bundle of his)\Z")
 _THE_PATIENT = re.compile(r"\b(?:patient|pt)\b(?!'s)")
