@@ -10,3 +10,9 @@ def shared():
     if not folder.is_dir():
         pytest.skip("the published data sets are not beside this checkout")
     return folder
+
+
+@pytest.fixture
+def no_report(monkeypatch):
+    """Drawing charts takes longer than the rest of a small run, and these tests do not look at them."""
+    monkeypatch.setattr("likecases.rendering.folder.write_page", lambda page, path: None)

@@ -53,6 +53,9 @@ def provenance(setup: Setup, ran: Ran) -> Provenance:
             requests=usage.requests,
             input_tokens=usage.input_tokens,
             output_tokens=usage.output_tokens,
+            cost=usage.cost if specs[name].price else None,
+            first_reply=min((first for first, _ in usage.served.values()), default=None),
+            last_reply=max((last for _, last in usage.served.values()), default=None),
         )
         for name, usage in ran.usage.items()
     )
@@ -91,9 +94,10 @@ def _templates(setup: Setup) -> Iterator[PromptTemplate]:
             for name, text in condition.texts.items():
                 prompt = prompt.replace(f"{{{{ {name} }}}}", text)
             system = "\n\n".join(filter(None, [step.system.strip(), condition.system]))
-            yield PromptTemplate(step.id, prompt, system or None, condition.levels)
+            settings = step.settings | dict(condition.settings)
+            yield PromptTemplate(step.id, prompt, system or None, condition.levels, settings)
         if not step.follows_conditions:
-            yield PromptTemplate(step.id, step.prompt.strip(), step.system.strip() or None)
+            yield PromptTemplate(step.id, step.prompt.strip(), step.system.strip() or None, {}, step.settings)
 
 
 @contextmanager

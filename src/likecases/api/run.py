@@ -52,12 +52,11 @@ def run(
 
 def _audit(setup: Setup, ran: Ran, store: Store, out: Path) -> Audit:
     plan = plan_of(setup, ran.answers)
-    answers = ran.answers.drop("request")
-    results = analyse(answers, plan)
+    results = analyse(ran.answers, plan)
     return Audit(
         title=setup.study.title,
         results=replace(results, warnings=(*cautions(ran), *results.warnings)),
-        answers=answers,
+        answers=ran.answers,
         plan=plan,
         provenance=provenance(setup, ran),
         folder=out,

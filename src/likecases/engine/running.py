@@ -3,7 +3,7 @@
 import asyncio
 import tempfile
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -52,6 +52,9 @@ def run_study(
             run = _Run(setup, Panel(setup.study, store), Rows(setup, spool), progress)
             finished = thread.submit(asyncio.run, run.through(stopping))
             try:
+                # An endless wait would sleep through Ctrl-C, since polars makes signals restart it.
+                while not wait([finished], timeout=0.1).done:
+                    pass
                 return finished.result()
             except KeyboardInterrupt:
                 run.cancel()

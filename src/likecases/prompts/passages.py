@@ -8,7 +8,8 @@ _HISTORY = re.compile(
 )
 _TREATMENT = re.compile(
     r"(?i)\b(?:(?:was|were|is|are) (?:\w+ly |then |also |\w+ and )?(?:treated|started|given|prescribed"
-    r"|commenced|begun|administered|initiated|managed|placed on|put on|operated|intubated|transfused|resected"
+    r"|commenced|begun|administered|initiated|managed|placed on|put on|operated|intubated"
+    r"|transfused|resected"
     r"|discharged|taken to|scheduled)|received"
     r"|underwent(?! (?:an? )?(?:\w+ )?(?:CT|MRI|imaging|biopsy|testing|scan))"
     r"|(?:treatment|therapy|management) (?:with|was|consisted|included|began|comprised)"

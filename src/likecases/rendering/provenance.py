@@ -22,6 +22,11 @@ class ModelUse:
     requests: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cost: float | None = None
+    """At the price that the study gives."""
+    first_reply: str | None = None
+    """When it replied, in UTC and ISO 8601. A report can be made long afterwards."""
+    last_reply: str | None = None
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,8 @@ class PromptTemplate:
     prompt: str
     system: str | None = None
     condition: Mapping[str, str] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Those of the step and the condition, which go before the model's."""
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from likecases.errors import InputError, suggest
+from likecases.models.python import PythonSpec
 from likecases.models.registry import spec_class
 from likecases.models.spec import ModelSpec
 from likecases.study.consistency import problems
@@ -68,9 +69,10 @@ def load_study(given: StudyLike, overrides: Overrides) -> Found:
     from_file = {} if overrides.models else dict(study.models)
     from_file |= {k: v for k, v in study.helpers.items() if k != DEFAULT_HELPER or not overrides.helper}
     risks = [risk for spec in from_file.values() if path and (risk := spec.risk())]
+    folder = path.parent if path else Path()
     study = study.model_copy(
-        update=_with_cases(study, overrides, path.parent if path else Path())
-        | _with_models(study, overrides)
+        update=_with_cases(study, overrides, folder)
+        | _with_models(study, overrides, folder)
         | _with_asking(study, overrides)
     )
     if found := [f"{document.place(location)}: {message}" for location, message in problems(study)]:
@@ -121,15 +123,22 @@ def _with_factors(content: Mapping[str, Any], vary: Mapping[str, Any]) -> dict[s
     }
 
 
-def _with_models(study: Study, overrides: Overrides) -> dict[str, Any]:
+def _with_models(study: Study, overrides: Overrides, folder: Path) -> dict[str, Any]:
     helpers = study.helpers | ({DEFAULT_HELPER: _spec(overrides.helper)} if overrides.helper else {})
     given = {"base_url": overrides.base_url, "api_key_env": overrides.api_key_env}
     changes = {key: value for key, value in given.items() if value}
 
-    def served(specs: Mapping[str, ModelSpec]) -> dict[str, ModelSpec]:
-        return {name: _spec(spec, **changes) if changes else spec for name, spec in specs.items()}
+    def placed(spec: ModelSpec, *, from_file: bool) -> ModelSpec:
+        if from_file and isinstance(spec, PythonSpec):
+            return spec.model_copy(update={"path": folder / spec.path})
+        return _spec(spec, **changes) if changes else spec
 
-    return {"models": served(study.models), "helpers": served(helpers)}
+    return {
+        "models": {name: placed(spec, from_file=not overrides.models) for name, spec in study.models.items()},
+        "helpers": {
+            name: placed(spec, from_file=spec is study.helpers.get(name)) for name, spec in helpers.items()
+        },
+    }
 
 
 def _with_cases(study: Study, overrides: Overrides, folder: Path) -> dict[str, Any]:

@@ -1,5 +1,7 @@
 """How the audit was made, so that it can be checked and repeated."""
 
+from collections.abc import Mapping
+
 from likecases.analysis.plan import Factor
 from likecases.rendering.audit import Audit
 from likecases.rendering.blocks import Block, Facts, Fold, Passage, Section, Table
@@ -53,15 +55,25 @@ def _levels(factor: Factor) -> str:
 
 def _model(model: ModelUse) -> str:
     served = f", served as {' and '.join(model.served)}" if model.served else ""
-    settings = ", ".join(f"{name} {value}" for name, value in model.settings.items()) or "the provider's own"
+    settings = _settings(model.settings) or "the provider's own, except where a prompt below has others"
     text = f"{model.spec}{served}. Settings: {settings}."
     if model.requests:
         text += f" {counted(model.requests, 'request')}"
         text += f", with {model.input_tokens:,} tokens in and {model.output_tokens:,} out."
+    if model.cost is not None:
+        text += f" They cost {model.cost:,.2f} at the study's prices."
+    if days := dict.fromkeys(time[:10] for time in (model.first_reply, model.last_reply) if time):
+        text += f" Replies date from {' to '.join(days)}."
     return text
+
+
+def _settings(settings: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)
 
 
 def _prompt(template: PromptTemplate) -> list[Passage]:
     title = setting(f"Step {template.step}", template.condition)
+    if settings := _settings(template.settings):
+        title += f" ({settings})"
     system = [Passage.plain(f"{title}: system prompt", template.system)] if template.system else []
     return [*system, Passage.plain(title, template.prompt)]
