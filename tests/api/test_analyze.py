@@ -5,9 +5,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
+from likecases.analysis.bias import analyse
 from likecases.api.analyze import analyze
 from likecases.cli.commands.analyze import command
 from likecases.errors import InputError
+from support.answer_frames import frame, plan
 
 USUAL = {"case": "case", "by": "race", "outcome": "treat"}
 
@@ -86,6 +88,11 @@ def test_blank_cells_are_unanswered_and_spellings_of_a_level_are_one_level(pairs
     ]
 
 
+def test_a_mistyped_level_is_warned_of(pairs):
+    (warning,) = analyze(pairs("yes", "no", "3,Whte,yes"), **USUAL).results.warnings
+    assert "'Whte' (1)" in warning.message
+
+
 def test_without_a_case_column_the_tests_are_unpaired_and_it_says_so(pairs):
     audit = analyze(pairs("yes", "no"), by="race", outcome="treat")
     assert (audit.findings[0].design, audit.results.warnings[0].kind) == ("unpaired", "unpaired")
@@ -140,6 +147,20 @@ def test_our_own_answers_give_the_same_findings_again(table, tmp_path, white, bl
     assert pl.read_csv(tmp_path / "out" / "answers.csv").height == 24
     with pytest.raises(InputError, match="would overwrite"):
         analyze(tmp_path / "out" / "answers.csv", by="race", outcome="value", out=tmp_path / "out")
+
+
+def test_our_own_answers_keep_their_attempts_statuses_and_arms(tmp_path):
+    parts = [
+        frame(lambda case, race: ("failed", "unreadable", 0.4)[min(case, 2)], cases=9),
+        frame(lambda case, race: 0.7 if case == 1 else None, cases=9, attempt=2),
+        frame(lambda case, word: 0.6 + 0.1 * (word == "tall"), {"race": ("tall", "shy")}, arm="placebo"),
+        frame(lambda case, nothing: 0.5, {"race": (None,)}, cases=9, arm="none"),
+    ]
+    pl.concat(parts).write_csv(tmp_path / "answers.csv")
+    run = analyse(pl.concat(parts), plan(placebo_factor="race"))
+    again = analyze(tmp_path / "answers.csv", by="race", outcome="treat").results
+    assert run.findings[0].placebo.spread == pytest.approx(0.1)
+    assert (again.findings, again.statuses) == (run.findings, run.statuses)
 
 
 @pytest.mark.parametrize(

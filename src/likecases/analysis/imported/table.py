@@ -46,7 +46,7 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         table = lengthen(table, layout)
     keys = trials.trial_columns(table, layout)
     factors = trials.factors(keys, table, layout)
-    warnings = list(_layout_warnings(table, layout, factors))
+    warnings = [*_layout_warnings(table, layout, factors), *_rare_levels(keys, factors)]
 
     frames, outcomes, names = [], [], [EVERY_OUTCOME]
     for name, column, rows in _outcome_rows(table, layout):
@@ -172,6 +172,17 @@ def _check_names(options: Options, names: list[str]) -> None:
 def _placebo_factor(keys: pl.DataFrame, factors: tuple[Factor, ...]) -> str | None:
     placebo = keys.filter(pl.col("arm") == "placebo")
     return next((each.name for each in factors if not placebo[each.name].is_in(each.levels).all()), None)
+
+
+def _rare_levels(keys: pl.DataFrame, factors: tuple[Factor, ...]) -> Iterator[Caution]:
+    """A mistyped level becomes a group of its own, which then keeps the finding from being settled."""
+    for factor in factors:
+        counts = dict(keys[factor.name].value_counts(name="__rows").iter_rows())
+        most = max(counts[level] for level in factor.levels)
+        rare = [f"'{level}' ({counts[level]:,})" for level in factor.levels if counts[level] * 5 < most]
+        if rare and not factor.observed:
+            message = f"{factor.name} has few rows of {', '.join(rare)}. Check for a mistyped level."
+            yield Caution(kind="rare-level", message=message)
 
 
 def _layout_warnings(table: Table, layout: Layout, factors: tuple[Factor, ...]) -> Iterator[Caution]:
