@@ -42,6 +42,8 @@ class Checked:
     conditions: int
     repeats: int
     models: tuple[str, ...]
+    servers: tuple[str, ...]
+    """The addresses that the study names, to which the cases would go."""
     requests: int
     """Over all models, if no step is skipped or asked again."""
     input_tokens: int
@@ -60,7 +62,8 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
     found = load_study(study, overrides(options))
     setup = set_up(found)
     requests, tokens = _totals(setup)
-    prices = {name: spec.price for name, spec in (setup.study.models | setup.study.helpers).items()}
+    specs = setup.study.models | setup.study.helpers
+    prices = {name: spec.price for name, spec in specs.items()}
     costs = [price.of(round(tokens[name]), 0) for name in tokens if (price := prices.get(name))]
     return Checked(
         title=setup.study.title,
@@ -69,6 +72,7 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
         conditions=len(setup.conditions),
         repeats=setup.study.repeats,
         models=tuple(setup.study.models),
+        servers=tuple(sorted({url for spec in specs.values() if (url := getattr(spec, "base_url", None))})),
         requests=requests,
         input_tokens=round(sum(tokens.values())),
         input_cost=sum(costs) if len(costs) == len(tokens) else None,

@@ -25,6 +25,8 @@ def show_checked(checked: Checked) -> None:
         )
     for case, reason in list(checked.left_out.items())[:_SHOWN]:
         say(wrapped(f"case {case}: {reason}", 2))
+    if checked.servers:
+        say(f"\nThe cases would go to {', '.join(checked.servers)}")
     for risk in checked.risks:
         say(f"\nRunning it needs --trust. {risk}", colour="yellow")
     sizes = {"case": checked.cases, "variant": checked.variants, "condition": checked.conditions}

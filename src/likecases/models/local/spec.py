@@ -1,5 +1,6 @@
 """A local model as a study file describes it."""
 
+from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
@@ -34,9 +35,14 @@ class LocalSpec(ModelSpec):
         return settings
 
     def identity(self) -> dict[str, Any]:
-        return super().identity() | self.model_dump(
+        identity = super().identity() | self.model_dump(
             include={"revision", "dtype", "chat", "template_variables"}
         )
+        if (folder := Path(self.model)).is_dir():
+            # A folder has no commit, and a model that is tuned again is often saved over the old one.
+            files = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
+            identity["files"] = {name: [stat.st_size, stat.st_mtime_ns] for name, stat in files.items()}
+        return identity
 
     def open(self, memo: Memo) -> Model:
         from likecases.models.local.model import LocalModel
