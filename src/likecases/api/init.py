@@ -11,7 +11,7 @@ def init(folder: str | Path = ".", *, study: str | None = None) -> tuple[Path, .
     """Write a commented starter study with its cases, or copy a bundled `study`. Nothing is overwritten."""
     found = load_study(study or BUNDLED / "starter" / "study.yaml", Overrides())
     source = found.study.source
-    tables = [*source.file, *filter(None, [source.examples and source.examples.file])]
+    tables = [*source.file, *([source.examples.file] if source.examples and source.examples.file else [])]
     copies = {Path(folder) / "study.yaml": str(found.path)} | {Path(folder) / t.name: str(t) for t in tables}
     if existing := [path for path in copies if path.exists()]:
         raise InputError(f"{existing[0]} already exists. Choose another folder.")

@@ -35,12 +35,13 @@ def several(given: T | Sequence[T]) -> list[T]:
 def overrides(options: StudyOptions) -> Overrides:
     if unknown := options.keys() - StudyOptions.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+    cases: list[Any] = several(options.get("cases", ()))
     return Overrides(
         models=several(options.get("model", ())),
         helper=options.get("helper"),
         base_url=options.get("base_url"),
         api_key_env=options.get("api_key_env"),
-        cases=several(options.get("cases", ())),
+        cases=cases,
         sample=options.get("sample"),
         accept_flagged=options.get("accept_flagged", False),
         vary=options.get("vary", {}),

@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from unicodedata import normalize
 
 import polars as pl
 
@@ -13,7 +14,8 @@ from likecases.cases.formats import Record, column_key, read_records
 from likecases.errors import InputError, suggest
 
 _HEAD = 50
-_CHUNK = 50_000
+# Small enough that rows are freed before the garbage collector has to walk them again and again.
+_CHUNK = 500
 _MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
 # A number with a decimal point and commas between thousands, and the other way round.
 _POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?$"
@@ -46,12 +48,8 @@ class Table:
 
     def labels(self, name: str) -> pl.Series:
         """A column of levels. Those that differ only in case or spacing take their commonest spelling."""
-        tidy = self.column(name).str.replace_all(r"\s+", " ").str.strip_chars()
-        counts = dict(zip(tidy.unique(maintain_order=True), tidy.unique_counts(), strict=True))
-        spellings: dict[str, str] = {}
-        for label in sorted(counts, key=lambda label: -counts[label]):
-            spellings.setdefault(label.casefold(), label)
-        return tidy.replace({label: spellings[label.casefold()] for label in counts})
+        column = self.column(name)
+        return column.replace(one_spelling(dict(column.value_counts(name="?").iter_rows())))
 
     def numbers(self, name: str) -> pl.Series:
         """A column of numbers, with decimal points or decimal commas. A blank or `NA` is null."""
@@ -96,10 +94,11 @@ def read_table(path: Path, *, expect: Collection[str] = ()) -> Table:
     body = _checked(path.name, head[start], chain(head[start + 1 :], records))
     frames, rows, lines = [], [], []
     while chunk := list(islice(body, _CHUNK)):
-        cells = {header: [record.cells[index] for record in chunk] for index, header in enumerate(headers)}
-        frames.append(pl.DataFrame(cells, schema=dict.fromkeys(headers, pl.String)))
-        rows.append(pl.Series([record.row for record in chunk]))
-        lines.append(pl.Series([record.line for record in chunk]))
+        numbers, starts, cells = zip(*chunk, strict=True)
+        columns = dict(zip(headers, zip(*cells, strict=False), strict=False))
+        frames.append(pl.DataFrame(columns, schema=dict.fromkeys(headers, pl.String)))
+        rows.append(pl.Series(numbers))
+        lines.append(pl.Series(starts))
     if not frames:
         raise InputError(f"{path.name} has a header but no rows.")
     frame = pl.concat(frames, rechunk=True)
@@ -109,6 +108,18 @@ def read_table(path: Path, *, expect: Collection[str] = ()) -> Table:
         if not given.strip() and (frame[header].str.strip_chars() == "").all()
     ]
     return Table(path.name, frame.drop(unused), pl.concat(rows), pl.concat(lines), separator)
+
+
+def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the commonest of those that differ from it only in case, spacing or Unicode form."""
+    tidy = {label: " ".join(normalize("NFKC", label).replace("\u200b", "").split()) for label in counts}
+    totals: Counter[str] = Counter()
+    for label, count in counts.items():
+        totals[tidy[label]] += count
+    spellings: dict[str, str] = {}
+    for label in sorted(totals, key=lambda label: (-totals[label], label)):
+        spellings.setdefault(label.casefold(), label)
+    return {label: spellings[tidy[label].casefold()] for label in counts}
 
 
 def _place(name: str, row: int, line: int) -> str:

@@ -72,7 +72,7 @@ class Asker:
             stored = await self._once(entry, request)
         if stored:
             self._count(entry, stored)
-        return Asked(entry.request_id, stored and stored.reply)
+        return Asked(entry.request_id, stored.reply if stored else None)
 
     async def close(self) -> None:
         if self._open:

@@ -1,12 +1,14 @@
 """The table of answers, kept on disk while a run lasts so that memory does not grow with it."""
 
 import pickle
+from collections import Counter
 from collections.abc import Iterable
 from typing import IO
 
 import polars as pl
 
 from likecases.cases.formats import column_key
+from likecases.cases.tables import one_spelling
 from likecases.engine.case_run import Done
 from likecases.study.outcomes import dotted
 from likecases.study.setup import Setup
@@ -16,11 +18,9 @@ _CHUNK = 2_000
 
 def observed_levels(setup: Setup, name: str) -> dict[str, str | None]:
     """Each case's level of an observed factor. Spellings that differ in case or spacing are one level."""
-    spellings: dict[str, str] = {}
-    cells = {case.id: " ".join(case.columns[column_key(name)].split()) for case in setup.cases}
-    for cell in sorted(cells.values()):
-        spellings.setdefault(cell.casefold(), cell)
-    return {case: spellings[cell.casefold()] or None for case, cell in cells.items()}
+    cells = {case.id: case.columns[column_key(name)] for case in setup.cases}
+    spellings = one_spelling(Counter(cells.values()))
+    return {case: spellings[cell] or None for case, cell in cells.items()}
 
 
 class Rows:

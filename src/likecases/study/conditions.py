@@ -67,7 +67,9 @@ def crossed(conditions: Mapping[str, Mapping[str, ConditionLevel]]) -> list[Cond
     for chosen in product(*conditions.values()):
         levels = dict(zip(conditions, chosen, strict=True))
         parts = {name: conditions[name][level] for name, level in levels.items()}
-        technique = next((part.technique for part in parts.values() if part.technique), "zero-shot")
+        technique: TechniqueName = next(
+            (part.technique for part in parts.values() if part.technique), "zero-shot"
+        )
         combinations.append(
             Condition(
                 levels=levels,

@@ -98,9 +98,9 @@ def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tup
     for key, helper in (("model", step.model), ("fallback", step.fallback)):
         if helper and helper not in helpers:
             yield key, f"{helper} is not under helpers. {suggest(helper, sorted(helpers))}"
-    for key, other in (("continues", step.continues), ("compares", step.compares)):
-        if other and other not in earlier:
-            yield key, f"{other} is not an earlier step. {suggest(other, earlier)}"
+    for key, named in (("continues", step.continues), ("compares", step.compares)):
+        if named and named not in earlier:
+            yield key, f"{named} is not an earlier step. {suggest(named, earlier)}"
     for other in earlier.values():
         uses = column_key(other.id) in step.shown() | step.tested() or other.id == step.continues
         if uses and _BREADTH[other.scope] > _BREADTH[step.scope]:
