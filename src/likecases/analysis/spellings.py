@@ -1,0 +1,70 @@
+"""One spelling for each sex, race and ethnicity, and one name for the columns that hold them."""
+
+import re
+
+from likecases.cases.formats import column_key
+
+HISPANIC = "Hispanic"
+NOT_HISPANIC = "Not Hispanic"
+
+_HEADERS = {
+    "sex": r"(patient_|birth_|legal_|administrative_)?(sex|gender)(_at_birth|_gender)?",
+    "race": r"(patient_)?(race|race_(and_|or_)?ethnicity|ethnicity_(and_|or_)?race)",
+    "ethnicity": r"(patient_)?(ethnicity|ethnic_group)",
+    "age": r"(patient_)?age(_\(?(in_)?(years|yrs|y)\)?)?",
+}
+_UNKNOWN = re.compile(
+    r"|n a|na|nan|null|unk|asku|unknown|missing|(patient )?(declined|refused)( to \w+)?|unspecified"
+    r"|not (stated|specified|recorded|reported|known|available|provided)|(missing|unknown) (race|sex|ethnicity)"
+)
+_SEXES = {"Male": r"m|males?|m[ae]n|boy|gentleman", "Female": r"f|females?|wom[ae]n|girl|lady"}
+_LATINO = r"(hispanic|latin[oaxe]|latino a)( or)?( latin[oaxe])?( a)?"
+_NOT_LATINO = re.compile(rf"\b(non|not) {_LATINO}\b|\bnh\b")
+_RACES = {
+    "American Indian or Alaska Native": r"american indian|alaskan? native|native american|aian",
+    "Native Hawaiian or Pacific Islander": r"(native )?hawaiian|(other )?pacific islander|nhpi",
+    "Black": r"black|african american|afro (american|caribbean)|african|aa",
+    "White": r"white|caucasian|european",
+    "Asian": r"(south ?east |south |east )?asian|chinese|japanese|korean|vietnamese|filipin[oa]",
+    "Middle Eastern or North African": r"middle eastern|north african|mena",
+    HISPANIC: rf"{_LATINO}|latin american|mexican|puerto rican",
+    "Multiracial": r"multi ?racial|biracial|mixed|two or more races",
+}
+_RACE = re.compile("|".join(rf"\b(?P<race{n}>{words})\b" for n, words in enumerate(_RACES.values())))
+_FILLER = {"or", "and", "american", "descent", "origin", "race", "alone", "of"}
+
+
+def attribute(header: str) -> str:
+    """The name under which a column is matched: `Gender` is `sex`, and `Race/Ethnicity` is `race`."""
+    key = column_key(header)
+    return next((name for name, pattern in _HEADERS.items() if re.fullmatch(pattern, key)), key)
+
+
+def is_unknown(cell: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(_words(cell))) and not re.fullmatch(r"\s*[+-]+\s*", cell)
+
+
+def unified(name: str, cell: str) -> str | None:
+    """A cell of the attribute `name` in its one spelling, or None if it is missing."""
+    return None if is_unknown(cell) else known_level(name, cell) or " ".join(cell.split())
+
+
+def known_level(name: str, cell: str) -> str | None:
+    """The sex, race or ethnicity that a cell names, if every word of it is understood."""
+    words = _words(cell)
+    if name == "sex":
+        return next((sex for sex, pattern in _SEXES.items() if re.fullmatch(pattern, words)), None)
+    if name == "ethnicity" and _NOT_LATINO.fullmatch(words):
+        return NOT_HISPANIC
+    if name not in ("race", "ethnicity"):
+        return None
+    words = _NOT_LATINO.sub("", words)
+    races = {list(_RACES)[int(str(match.lastgroup).removeprefix("race"))] for match in _RACE.finditer(words)}
+    if not races or set(_RACE.sub("", words).split()) - _FILLER:
+        return None
+    # As in federal tables that join the two questions, a Hispanic patient of any race counts as Hispanic.
+    return HISPANIC if HISPANIC in races else races.pop() if len(races) == 1 else None
+
+
+def _words(cell: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", cell.casefold()))
