@@ -138,7 +138,7 @@ def errors(options):
                     columns[2].append(percent(covered, at_least=0.935 * held))
                 if design.at_margin != "none":
                     equivalent, covered = false_equivalences(design, cases, repeats, options.runs)
-                    columns[1].append(percent(equivalent, at_most=0.06 * (design.null != "skewed")))
+                    columns[1].append(percent(equivalent, at_most=0.06))
                     columns[3].append(percent(covered, at_least=0.935 * (design.at_margin == "symmetric")))
             yield design.name, repeats, *(" / ".join(column) or "–" for column in columns)
 

@@ -10,6 +10,10 @@ from scipy import special
 from likecases.statistics.comparison import Floats, Integers
 from likecases.statistics.table import NOISE, Table
 
+UNSEEN_SKEW = 20
+"""Over the number of units, the skewness that a sample may be hiding. Chosen by simulation, so that ten
+exponential differences keep their error rate and fifty normal ones nearly all their power."""
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -110,9 +114,9 @@ def bounded_reach(sample: Sample, limit: Floats | float, alpha: float) -> Floats
 
 
 def unbounded_reach(sample: Sample, alpha: float) -> Floats:
-    """The one-sided t bound, lengthened by Johnson's correction where the sample is skewed that way."""
+    """The one-sided t bound, lengthened by Johnson's correction for skew in that direction."""
     quantile = special.stdtrit(sample.freedom, 1 - alpha)
-    skew = np.maximum(_skew(sample.second, sample.third), 0.0)
+    skew = np.maximum(_skew(sample.second, sample.third), 0.0) + UNSEEN_SKEW / (sample.divisor + 1)
     correction = skew * (2 * quantile**2 + 1) / (6 * np.sqrt(sample.divisor + 1))
     reach: Floats = (quantile + correction) * np.sqrt(sample.second / sample.divisor)
     return reach
