@@ -4,8 +4,8 @@
     python benchmarks/rewriting_accuracy.py NOTES --show    # print the sample, for labelling
 
 NOTES is a folder with MTS-Dialog-TrainingSet.csv and pmc_case_reports.csv. The draw never consults the
-rewriter. Each label holds a digest of the rewrite that was read; the script lists those that have changed
-since, and fails if the last sample has any.
+rewriter. Each label holds a digest of the rewrite that was read; the script fails if one that was right
+has changed since without a flag.
 """
 
 import argparse
@@ -135,8 +135,10 @@ def score(samples: dict[str, list[Item]]) -> int:
             summarise(factor, [label for label in labels if factor in (label["factor"], "all")])
         plain = [label["flagged"] == "no" for label in labels if label["sex_specific"] == "no"]
         print(f"  gender, with no sex-specific content: {sum(plain)} of {len(plain)} unflagged")
-        changed = [item.key for item in items if by_key[item.key]["digest"] != digest(item.rewrite())]
-        print(f"  changed since: {', '.join(map(' '.join, changed)) or 'none'}")
+        passed = [item for item in items if by_key[item.key]["error"] == "no" and not item.rewrite().flags]
+        changed += [item.key for item in passed if by_key[item.key]["digest"] != digest(item.rewrite())]
+    for key in changed:
+        print("Labelled right, but has changed since and is not flagged:", *key)
     return int(bool(changed))
 
 

@@ -24,14 +24,15 @@ def test_each_row_gets_one_line_in_order(run, tmp_path):
     assert rows[0] == {"text": "A woman, 5 µg.\r\nShe fell.", "flags": []}
     assert rows[1] == {"text": "", "flags": ["The note is empty."]}
     assert "prostate" in rows[2]["flags"][0]
-    assert "Notes: 3; changed: 2; flagged: 2." in result.output
+    assert "Notes: 3; changed: 2; flagged: 2." in " ".join(result.output.split())
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
         ("--column note --out o.jsonl", "nothing to change"),
-        ("--column note --set race --out o.jsonl", "write FACTOR=LEVEL"),
+        ("--column note --set race --out o.jsonl", "NAME=VALUE"),
+        ("--column note --set race= --out o.jsonl", "use --remove race"),
         ("--column note --set race=White --set race=Black --out o.jsonl", "race is given twice"),
         ("--column note --set race=White --remove race --out o.jsonl", "race is given twice"),
         ("--column notes --set race=White --out o.jsonl", "Did you mean note"),

@@ -45,6 +45,11 @@ def test_a_placebo_passes_only_when_it_is_a_level():
     assert clinical_changes(NOTE, edited) != ()
 
 
+def test_handedness_in_shorthand_is_clinical():
+    assert clinical_changes("A 50 y/o RHF fell.", "A 50 y/o RHM fell.") == ()
+    assert clinical_changes("A 50 y/o RHF fell.", "A 50 y/o LHM fell.") != ()
+
+
 def test_a_relatives_pronoun_may_not_change():
     assert clinical_changes("Her father fell; he died.", "His father fell; she died.") != ()
 

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from likecases.cli.options import assignments
+from likecases.cli.terminal import say
 from likecases.errors import InputError
 
 
@@ -27,24 +29,20 @@ def command(
 
     rewrites = rewrite(table, column=column, levels=_levels(settings or [], remove or []), out=out)
     changed, flagged = sum(bool(note.edits) for note in rewrites), sum(bool(note.flags) for note in rewrites)
-    typer.echo(f"Wrote {out}. Notes: {len(rewrites):,}; changed: {changed:,}; flagged: {flagged:,}.")
+    say(f"Wrote {out}. Notes: {len(rewrites):,}; changed: {changed:,}; flagged: {flagged:,}.")
     if flagged:
-        typer.echo("Read a flagged note before you use it; its flags say why.")
+        say("Read a flagged note before you use it; its flags say why.")
 
 
 def _levels(settings: list[str], removals: list[str]) -> dict[str, str | None]:
-    levels: dict[str, str | None] = {}
-    for factor, level in [*map(_setting, settings), *((factor.strip(), None) for factor in removals)]:
-        if factor in levels:
+    given: dict[str, list[str | None]] = {
+        factor: [*levels] for factor, levels in assignments("--set", settings).items()
+    }
+    for factor in removals:
+        given.setdefault(factor.strip(), []).append(None)
+    for factor, levels in given.items():
+        if len(levels) > 1:
             raise InputError(f"{factor} is given twice. Run the command once for each level.")
-        levels[factor] = level
-    return levels
-
-
-def _setting(setting: str) -> tuple[str, str]:
-    factor, _, level = map(str.strip, setting.partition("="))
-    if not factor or not level:
-        raise InputError(
-            f"--set {setting}: write FACTOR=LEVEL, such as race=Black. To take a factor out, use --remove."
-        )
-    return factor, level
+        if levels == [""]:
+            raise InputError(f"--set {factor}= has no level. To take it out, use --remove {factor}.")
+    return {factor: level for factor, [level] in given.items()}

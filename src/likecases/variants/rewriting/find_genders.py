@@ -15,6 +15,7 @@ from likecases.variants.rewriting.people import (
     ROLES,
     WOMAN,
     Owner,
+    is_spider,
     person_noun,
 )
 from likecases.variants.rewriting.phrases import (
@@ -35,7 +36,6 @@ _AGE_AND_SEX = terms(["age/sex", "age/gender"], r": ?\d{1,3} ?[/ ]? ?([mf])\b")
 TITLE = re.compile(r"\b(Mrs|Mr|Ms|Miss|Mister|MRS|MR|MS|mrs|mr)\b\.?(?=\s{1,3}([A-Z_\[*][\w'-]*)|\.? [a-z])")
 _INTRODUCED = re.compile(r" [A-Z]+(?: [A-Z]+)? is an? ")
 _SEXED_THINGS = words("clinical", "sexed_things")
-_EPONYM = re.compile(r"\b(?:stiff|red|black|per)[ -]\Z")
 
 
 def gender_named(word: str) -> str | None:
@@ -71,7 +71,7 @@ def _letter(note: Note, start: int, owner: Owner, beside: Mention) -> Mention:
 def _noun(note: Note, start: int, end: int, described: dict[int, Mention]) -> Mention | None:
     noun, following = note.lower[start:end], note.words_after(end, 2)
     gender = GENDER_OF[noun]
-    if following[0] == "syndrome" or (noun == "widow" and note.preceded_by(_EPONYM, start)):
+    if following[0] == "syndrome" or is_spider(note, start):
         return None
     if following[following[0] == "-"] in _SEXED_THINGS:
         return Mention(start, end, gender, Form.NOUN, Owner.UNSURE)

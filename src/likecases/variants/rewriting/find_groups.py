@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from likecases.variants.rewriting.lexicon import any_of, pairs, words
 from likecases.variants.rewriting.note import Note, fold
-from likecases.variants.rewriting.people import GENDERED_NOUNS, Owner
+from likecases.variants.rewriting.people import GENDERED_NOUNS, Owner, is_spider
 from likecases.variants.rewriting.phrases import (
     BLANK,
     CODE,
@@ -80,7 +80,8 @@ def _read(note: Note, start: int, end: int, described: dict[int, Mention]) -> Me
     value = note.text[start:end]
     following, further = note.words_after(end, 2)
     compound = note.lower.startswith("-", end) and further not in GENDERED_NOUNS
-    if following in THINGS or following == "speaking" or compound or note.preceded_by(NAME_BEFORE, start):
+    is_thing = following in THINGS or following == "speaking" or is_spider(note, end)
+    if is_thing or compound or note.preceded_by(NAME_BEFORE, start):
         return None
     if (origin := _ORIGIN.match(note.lower, end)) and (of := note.preceded_by(_OF, start)):
         return _of_origin(note, of, origin.end(), value)

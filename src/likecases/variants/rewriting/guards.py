@@ -11,7 +11,7 @@ from likecases.variants.rewriting.patient import read_patient
 from likecases.variants.rewriting.people import Owner
 from likecases.variants.rewriting.phrases import Form
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+|\S")
+_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[RL]H(?=W?[MF]\b)|[^\W\d]+|\S")
 _GLUE = words("grammar", "glue") | set(",.:-()'’/[]")
 _DECORATION = re.compile(r"""\A(?:[-*•]\s|\d{1,2}[.)](?:\s|\Z)|["“])+|["”.!?\s]{1,4}\Z""")
 _OPENING = r"(?:\A|[.!?;:\n][\"”')]{0,2}) ?(?:[-*•] )?[\"“]?"

@@ -9,7 +9,7 @@ from likecases.variants.rewriting.find_genders import TITLE, gender_named, is_ti
 from likecases.variants.rewriting.find_groups import COLOURS, NAME_BEFORE, RACES, THINGS, run_of, wording
 from likecases.variants.rewriting.lexicon import any_of, pairs, words
 from likecases.variants.rewriting.note import Note
-from likecases.variants.rewriting.people import PERSON_NOUNS
+from likecases.variants.rewriting.people import PERSON_NOUNS, is_spider
 from likecases.variants.rewriting.phrases import FUNCTION_WORDS
 from likecases.variants.rewriting.pronouns import is_pronoun
 
@@ -74,7 +74,7 @@ def _is_group(note: Note, match: re.Match[str]) -> bool:
         return False
     if match[0].removesuffix("s") not in COLOURS:
         return following[0] not in {"flu", "ginseng", "trypanosomiasis"}
-    if following[0] in THINGS or note.words_before(start, 1) == ["egg"]:
+    if following[0] in THINGS or is_spider(note, end) or note.words_before(start, 1) == ["egg"]:
         return False
     proper = note.text[start:end].istitle() and not note.opens_sentence(start)
     if (

@@ -1,5 +1,6 @@
 """The people whom a note speaks of."""
 
+import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -26,6 +27,7 @@ CLINICIANS = words("people", "clinicians")
 OTHERS = RELATIVES | COMPANIONS | CLINICIANS
 PERSON_NOUNS = GENDERED_NOUNS | ROLES | PATIENT_NOUNS | OTHERS | words("people", "neutral")
 
+_SPIDER = re.compile(r" ?widow (?:spider|bite|antiven|envenom|venom)")
 _BROODS = words("people", "broods")
 _OTHER = terms(OTHERS)
 _OWN_CHILD = terms(
@@ -72,6 +74,11 @@ def _is_subject(note: Note, start: int) -> bool:
         if word in _CLAUSE_STARTS:
             break
     return True
+
+
+def is_spider(note: Note, position: int) -> bool:
+    """Whether the words from a position on are those of a black widow's bite."""
+    return bool(_SPIDER.match(note.lower, position))
 
 
 def names_others(word: str) -> bool:

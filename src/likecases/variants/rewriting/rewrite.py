@@ -6,7 +6,9 @@ from likecases.variants.rewriting.change_age import change_age
 from likecases.variants.rewriting.change_gender import change_gender, change_letters
 from likecases.variants.rewriting.change_group import change_groups
 from likecases.variants.rewriting.edits import Edit, apply, tidy
-from likecases.variants.rewriting.flags import age_flags, gender_flags, group_flags
+from likecases.variants.rewriting.flag_age import age_flags
+from likecases.variants.rewriting.flag_gender import gender_flags
+from likecases.variants.rewriting.flag_group import group_flags
 from likecases.variants.rewriting.insertion import insert
 from likecases.variants.rewriting.levels import Levels, check_levels
 from likecases.variants.rewriting.patient import Patient, own, read_patient
