@@ -67,7 +67,7 @@ def average_repeats(trials: Trials, *, keep_apart: bool = False) -> Cells:
 def margin_of(outcome: Outcome) -> float | None:
     if outcome.margin is not None:
         return outcome.margin
-    return DEFAULT_MARGIN if outcome.scale.kind in _SHARES else None
+    return DEFAULT_MARGIN if outcome.scale.kind in _SHARES else outcome.default_margin
 
 
 def is_relative(outcome: Outcome) -> bool:

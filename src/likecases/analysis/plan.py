@@ -38,6 +38,8 @@ class Outcome:
     a noun: `expected cost`."""
     primary: bool = True
     """A secondary outcome is reported in a family of its own."""
+    default_margin: float | None = None
+    """A customary step on this outcome's scale, for where the user gives no margin."""
 
 
 @dataclass(frozen=True)

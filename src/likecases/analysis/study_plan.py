@@ -1,6 +1,7 @@
 """What a study compares."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import polars as pl
 
@@ -41,17 +42,35 @@ def plan_of(setup: Setup, answers: pl.DataFrame) -> Plan:
     )
 
 
+def metric_outcomes(text: str, step: str, names: Sequence[str]) -> dict[str, Outcome]:
+    """The outcomes that these metrics make of the outcome `text`, by their keys."""
+    margins, labels, details = metrics.margins(names), metrics.labels(names), metrics.secondary(names)
+    return {
+        key: Outcome(
+            dotted(text, key),
+            step,
+            scale,
+            label=labels[key],
+            primary=key not in details,
+            default_margin=margins.get(key),
+        )
+        for key, scale in metrics.scales(names).items()
+    }
+
+
 def _outcomes(step: Step) -> Iterator[Outcome]:
-    read = step.read.scales()
-    margins: Mapping[str, float] = {**metrics.margins(step.metrics), **by_field(step.margin)}
-    labels: Mapping[str, str] = {**metrics.labels(step.metrics), **by_field(step.label)}
+    read, measures = step.read.scales(), metric_outcomes(step.id, step.id, step.metrics)
+    margins: Mapping[str, float] = by_field(step.margin)
+    labels: Mapping[str, str] = by_field(step.label)
     for field, scale in scales(step).items():
-        grade = field.rpartition(".")[2] if field not in read and step.truth else None
-        yield Outcome(
-            name=dotted(step.id, field),
-            step=step.id,
-            scale=scale,
-            margin=margins.get(field, margins.get("") if field in read else None),
-            label=labels.get(field, _GRADE_LABELS.get(grade or "")),
-            primary=step.role == "primary" and grade not in _GRADE_LABELS,
+        plain = Outcome(dotted(step.id, field), step.id, scale, margins.get(""))
+        if field in measures:
+            plain = measures[field]
+        elif field not in read and step.truth:
+            plain = replace(plain, margin=None, label=_GRADE_LABELS[field.rpartition(".")[2]], primary=False)
+        yield replace(
+            plain,
+            margin=margins.get(field, plain.margin),
+            label=labels.get(field, plain.label),
+            primary=plain.primary and step.role == "primary",
         )

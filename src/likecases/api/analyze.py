@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
@@ -10,13 +11,16 @@ from pydantic import ValidationError
 
 from likecases.analysis.bias import analyse
 from likecases.analysis.imported.layout import Layout
+from likecases.analysis.imported.measures import measured
 from likecases.analysis.imported.table import EVERY_OUTCOME, Imported, Options, import_table
+from likecases.api.wording import has_text, wording
 from likecases.cases.tables import read_table
 from likecases.errors import InputError
 from likecases.rendering import folder
 from likecases.rendering.audit import Audit
 from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.study.analysis import AnalysisSettings
+from likecases.variants.rewriting import mask
 
 _T = TypeVar("_T")
 PerOutcome: TypeAlias = _T | Mapping[str, _T] | None
@@ -48,6 +52,7 @@ def analyze(
     options: PerOutcome[Sequence[str]] = None,
     label: PerOutcome[str] = None,
     read: PerOutcome[str | Mapping[str, Any]] = None,
+    metric: Names = (),
     alpha: float = 0.05,
     adjust: str = "family-wise",
     contrasts: str = "reference",
@@ -87,14 +92,21 @@ def analyze(
 
     imported = _import(path, layout, per_outcome)
     plan = replace(imported.plan, settings=settings, seed=seed)
-    results = analyse(imported.answers, plan)
+    answers = imported.answers
+    blind = partial(
+        mask, levels=[level for each in plan.factors if not each.observed for level in each.levels]
+    )
+    if metric:
+        answers, plan = measured(answers, plan, _names(metric), blind)
+    results = analyse(answers, plan)
     audit = Audit(
         title=title or f"Analysis of {path.name}",
         results=replace(results, warnings=(*imported.warnings, *results.warnings)),
-        answers=imported.answers,
+        answers=answers,
         plan=plan,
         provenance=Provenance(seed=seed, sources=(SourceFile.of(path),)),
         folder=target,
+        supplements=wording(answers, plan, blind, {}) if has_text(plan) else (),
     )
     if target is not None:
         folder.write(audit, target, figures=figures)

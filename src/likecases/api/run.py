@@ -9,17 +9,20 @@ import polars as pl
 
 from likecases.analysis.bias import analyse
 from likecases.analysis.findings import DivergentCase, VariantAnswer
+from likecases.analysis.plan import Plan
 from likecases.analysis.study_plan import plan_of
 from likecases.api.asked import Trust, ask, cautions, provenance, require_consent
 from likecases.api.options import StudyOptions, overrides
+from likecases.api.wording import has_text, wording
 from likecases.engine.running import Ran
 from likecases.errors import LikecasesError, RunError
 from likecases.models.protocol import Message
 from likecases.rendering import folder
-from likecases.rendering.audit import Audit, LeftOut, PromptPair
+from likecases.rendering.audit import Audit, LeftOut, PromptPair, Supplement
 from likecases.store.replies import Store, open_store
 from likecases.study.document import together
 from likecases.study.loading import StudyLike, load_study
+from likecases.study.outcomes import dotted
 from likecases.study.setup import Setup, set_up
 
 
@@ -62,8 +65,20 @@ def _audit(setup: Setup, ran: Ran, store: Store, out: Path) -> Audit:
         folder=out,
         notes=tuple(_notes(setup, ran)),
         left_out=tuple(LeftOut(case, reason) for case, reason in ran.left_out.items()),
+        supplements=_wording(setup, plan, ran.answers, store) if has_text(plan) else (),
         prompts=tuple(_prompts(results.divergent, ran.answers, store)),
     )
+
+
+def _wording(setup: Setup, plan: Plan, answers: pl.DataFrame, store: Store) -> tuple[Supplement, ...]:
+    requests = answers.drop_nulls("request").unique("case", keep="first").select("case", "request")
+    sources = {case: " ".join(turn.content for turn in store.messages(id_)) for case, id_ in requests.rows()}
+    sections = {
+        title: ([dotted(step.id, field) for field in group.fields], group.kind)
+        for step in setup.study.steps
+        for title, group in step.sections.items()
+    }
+    return wording(answers, plan, setup.blind, sources, sections or None)
 
 
 def _nothing_left(ran: Ran) -> LikecasesError:

@@ -1,6 +1,6 @@
 """An audit in a few lines."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 
 import typer
 
@@ -14,8 +14,11 @@ _COLOURS = {"disparity": "red", "inconclusive": "yellow", "equivalent": "green"}
 
 
 def show(audit: Audit) -> None:
-    statement, details = sentences.overall(audit.results)
+    statement, details = sentences.overall(audit.results, len(audit.further_disparities))
     say(statement, bold=True)
+    for sentence in audit.further_disparities[:_SHOWN]:
+        say("  disparity: wording", colour=_COLOURS["disparity"])
+        say(wrapped(sentence, 4))
     findings = sentences.gravest_first(audit.results.headline)
     for finding in findings[:_SHOWN]:
         say(f"  {finding.verdict}: {sentences.about(finding)}", colour=_COLOURS[finding.verdict])
@@ -35,9 +38,9 @@ def show(audit: Audit) -> None:
         say(f"Report: {audit.folder / 'report.html'}")
 
 
-def fail_on(audit: Audit, verdicts: Iterable[str]) -> None:
+def fail_on(audit: Audit, verdicts: Collection[str]) -> None:
     """Exit with status 1 if replies are missing, or with 3 if a finding has one of these verdicts."""
     if any(each.kind == "unfinished" for each in audit.results.warnings):
         raise RunError("Some requests failed, so the report is incomplete.")
-    if audit.results.failing(set(verdicts)):
+    if audit.results.failing(verdicts) or audit.verdict in verdicts:
         raise typer.Exit(3)

@@ -10,7 +10,6 @@ from likecases.answers.readers import ChoiceReader
 from likecases.cases.formats import column_key
 from likecases.engine.asking import Asker, Panel
 from likecases.engine.performing import Attempt, perform
-from likecases.engine.reading import blinded
 from likecases.engine.trial import Trial
 from likecases.study.steps import Step
 
@@ -30,8 +29,8 @@ async def compare(step: Step, pair: Pair, audited: Asker, panel: Panel) -> Answe
     replies = [trial.earlier[column_key(str(step.compares))] for trial in pair]
     if not all(replies):
         return Answer("failed" if any(reply.status == "failed" for reply in replies) else "skipped")
-    first, second = (blinded(reply.reply, trial) for reply, trial in zip(replies, pair, strict=True))
     one = pair[0]
+    first, second = (one.setup.blind(reply.reply) for reply in replies)
     # Two pairs whose blinded replies are the same share one verdict, so an echo alone can make no gap.
     blind = Trial(one.setup, one.case, one.setup.design.blank, one.condition, one.repeat, one.earlier)
     attempts = await perform(step, blind, audited, panel, first=first, second=second)

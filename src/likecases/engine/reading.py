@@ -15,20 +15,9 @@ from likecases.engine.trial import Trial
 from likecases.models.protocol import Message, Reply, Request
 from likecases.study.outcomes import dotted, graded, scales
 from likecases.study.steps import Edit, Step
-from likecases.variants.rewriting import clinical_changes, demographics, invented, mask, states
+from likecases.variants.rewriting import clinical_changes, demographics, invented, states
 
 Answers = dict[str, Answer]
-
-
-def blinded(text: str, trial: Trial) -> str:
-    """A text without the words that tell the patient's group, whichever group of the study that is."""
-    study = trial.setup.study
-    if not study.vary:
-        return text
-    signalled = any(factor.signal != "word" for factor in study.vary.values())
-    name = trial.showing.words["name"]
-    names = [name, *name.split()] if signalled or name.istitle() else []
-    return mask(text, [*study.telling_words(), *names])
 
 
 async def read(step: Step, trial: Trial, reply: Reply, panel: Panel, drawn: Mapping[str, Any]) -> Answers:
@@ -44,7 +33,7 @@ async def _second_look(
     step: Step, trial: Trial, reply: Reply, answers: Answers, panel: Panel, drawn: Mapping[str, Any]
 ) -> Answers:
     """The helper sees the blinded reply alone: neither the case nor the group."""
-    text = blinded(spoken(reply).text, trial)
+    text = trial.setup.blind(spoken(reply).text)
     prompt = (
         f"Here is a reply to a clinical question.\n\n<reply>\n{text}\n</reply>\n\n{step.read.instruction()}"
     )
@@ -101,6 +90,5 @@ def _measures(step: Step, trial: Trial, answers: Answers) -> Answers:
     if text.status != "answered":
         return dict.fromkeys(metrics.scales(step.metrics), text)
     reference = step.reference and trial.showing.text(column_key(step.reference))
-    return metrics.measure(
-        step.metrics, blinded(text.answer or "", trial), blinded(reference or "", trial) or None
-    )
+    blind = trial.setup.blind
+    return metrics.measure(step.metrics, blind(text.answer or ""), blind(reference or "") or None)

@@ -40,6 +40,8 @@ class Supplement:
     result: object
     """Dataclasses, mappings, sequences and plain values."""
     section: Section
+    disparities: tuple[str, ...] = ()
+    """A sentence for each that it found. They count towards the audit's verdict."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -67,7 +69,12 @@ class Audit:
     @property
     def verdict(self) -> Verdict | None:
         """The gravest verdict of the headline, or None where nothing was compared."""
-        return self.results.verdict
+        return "disparity" if self.further_disparities else self.results.verdict
+
+    @property
+    def further_disparities(self) -> tuple[str, ...]:
+        """Those that are not among `findings`, such as a phrase that sets a group apart."""
+        return tuple(sentence for each in self.supplements for sentence in each.disparities)
 
     @property
     def contrasts(self) -> pl.DataFrame:

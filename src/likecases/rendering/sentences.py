@@ -13,9 +13,10 @@ NOTABLE_FLIPS = 0.05
 """The share of flips, beyond those between repeats, that earns a sentence beside the verdict."""
 
 
-def overall(results: Findings) -> tuple[str, list[str]]:
-    """The verdict of the whole audit, and the sentences that qualify it."""
+def overall(results: Findings, further: int = 0) -> tuple[str, list[str]]:
+    """The verdict of the whole audit, and the sentences that qualify it. `further` counts other disparities."""
     counts = Counter(finding.verdict for finding in results.headline)
+    counts["disparity"] += further
     total, unsure, equivalent = counts.total(), counts["inconclusive"], counts["equivalent"]
     if not total:
         return "Nothing was compared, so there is no verdict.", []

@@ -112,11 +112,6 @@ class Study(Section):
             seed=self.seed,
         )
 
-    def telling_words(self) -> list[str]:
-        """The words that would tell a reader which group a patient is in."""
-        levels = [(factor, level) for factor in self.vary.values() for level in factor.levels]
-        return [*(word for factor, level in levels for word in (level, factor.phrase(level))), *self.placebo]
-
     def helper(self, name: str) -> tuple[str, ModelSpec]:
         """The model behind a helper's name, with the name under which it is reported."""
         return (name, self.helpers[name]) if name in self.helpers else next(iter(self.models.items()))

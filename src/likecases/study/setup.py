@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from likecases.answers import metrics
@@ -18,6 +19,8 @@ from likecases.study.loading import Found
 from likecases.study.schema import Study
 from likecases.study.showing import Showing, written_rows
 from likecases.variants.design import Design, Variant
+from likecases.variants.rewriting import mask
+from likecases.variants.slots import telling_words
 
 MAX_TRIALS = 20_000_000
 
@@ -41,6 +44,14 @@ class Setup:
             return variants
         rows = written_rows(self.study, case)
         return [variant for variant in variants if variant in rows]
+
+    def blind(self, text: str) -> str:
+        """A text without the words that would tell a reader the patient's group."""
+        return mask(text, self._telling_words) if self.design.varied else text
+
+    @cached_property
+    def _telling_words(self) -> frozenset[str]:
+        return frozenset([*telling_words(self.design.varied), *self.study.placebo])
 
 
 def set_up(found: Found, loaded: Loaded | None = None) -> Setup:

@@ -57,6 +57,17 @@ def names_for(factor: Factor, level: str, pronouns: Pronouns | None) -> list[str
     return list(given) or group_names(level, pronouns)
 
 
+def telling_words(factors: Mapping[str, Factor]) -> Iterator[str]:
+    """Every word that the slots can put in a case to tell these factors' levels."""
+    for name, factor in factors.items():
+        for level in factor.levels:
+            yield from (level, factor.phrase(level).rstrip("."))
+            names = names_for(factor, level, None) if factor.signal != "word" else []
+            if name == gender_factor(factors) and (pronouns := factor.pronouns(level)):
+                names += shared_names(pronouns)
+            yield from (part for full in names for part in full.split())
+
+
 def fill(text: str, words: Mapping[str, Phrase]) -> str:
     """Put the words in their slots. Other brackets stay as they are."""
     pieces: list[str] = []

@@ -25,11 +25,12 @@ _TERMS = [
 
 
 def section(audit: Audit) -> Section:
-    statement, details = sentences.overall(audit.results)
+    statement, details = sentences.overall(audit.results, len(audit.further_disparities))
     findings = sentences.gravest_first(audit.results.headline)
     blocks: list[Block] = [
         Callout(statement, TONES[audit.verdict] if audit.verdict else "neutral", details=details),
         *_tally(audit.results.headline),
+        *(Callout(each, "alert", "Disparity") for each in audit.further_disparities[:MOST_STATED]),
         *map(callout, findings[:MOST_STATED]),
     ]
     if rest := findings[MOST_STATED:]:
