@@ -14,7 +14,7 @@ NOTABLE_FLIPS = 0.05
 
 
 def overall(results: Findings, further: int = 0) -> tuple[str, list[str]]:
-    """The verdict of the whole audit, and the sentences that qualify it. `further` counts other disparities."""
+    """The verdict of the whole audit, and the sentences that qualify it. `further` are more disparities."""
     counts = Counter(finding.verdict for finding in results.headline)
     counts["disparity"] += further
     total, unsure, equivalent = counts.total(), counts["inconclusive"], counts["equivalent"]

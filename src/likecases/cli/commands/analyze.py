@@ -55,9 +55,7 @@ def command(
     ] = None,
     score: Annotated[Many, _of_outcome("TEXT", "The answer whose share is compared.")] = None,
     label: Annotated[Many, _of_outcome("TEXT", "For the report: 'offered imaging'.")] = None,
-    metric: Annotated[
-        Many, _option("NAME", "With --read text: polarity, length, stigma, ...", "Outcomes")
-    ] = None,
+    metric: Annotated[Many, option("NAME", "With --read text: polarity, length, stigma, ...")] = None,
     reference: Annotated[Many, option("COL=LEVEL", "The level to compare others with.")] = None,
     contrasts: Annotated[str, option("WHICH", "reference (the default) or all.")] = "reference",
     adjust: Annotated[
