@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 from likecases.extras import require
 
@@ -16,14 +17,14 @@ def check_ready() -> None:
 
 @cache
 def _pronunciations() -> dict[str, str]:
-    dictionary = distribution("pocketsphinx").locate_file(_DICTIONARY).read_text(encoding="utf-8")
+    dictionary = Path(str(distribution("pocketsphinx").locate_file(_DICTIONARY))).read_text("utf-8")
     return dict(line.split(" ", 1) for line in dictionary.splitlines())
 
 
 @lru_cache(maxsize=100_000)
 def syllables(word: str) -> int:
     """A word that the dictionary lacks is counted by its hyphenation points, as in published scores."""
-    from hyphenate import hyphenate_word
+    from hyphenate import hyphenate_word  # type: ignore[import-untyped]
 
     word = _NOT_SPOKEN.sub("", word.lower().replace("’", "'"))
     if sounds := _pronunciations().get(word):
