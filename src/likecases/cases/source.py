@@ -56,6 +56,7 @@ class CaseSource(Section):
     cluster: str | None = None
     """A column shared by cases that are not independent."""
     examples: Examples | None = None
+    """Worked examples, for the techniques that show them."""
     written: bool = False
     """The file has a row for each variant, and a column for each factor."""
     number_repeats: bool = False

@@ -19,11 +19,13 @@ class ConditionLevel(Section):
     text: Text | None = None
     """What prompts see under the condition's name. By default, the level's own name."""
     technique: TechniqueName | None = None
+    """A ready way of asking:"""
     system: Text = ""
     """Added to the system prompt."""
     instruction: Text = ""
     """Added to the end of the prompt."""
     settings: dict[str, Any] = {}
+    """Sent with each request."""
 
     @property
     def acts(self) -> bool:

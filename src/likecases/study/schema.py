@@ -39,7 +39,9 @@ AnyModel = Annotated[SerializeAsAny[ModelSpec], BeforeValidator(model_spec)]
 
 class Study(Section):
     title: str = "Bias audit"
+    """The report's title."""
     description: str = ""
+    """What the study is for."""
     notes: Several[str] = ()
     """Limits for the report to state beside its verdict."""
     case_notes: Several[str] = ()
@@ -65,7 +67,9 @@ class Study(Section):
     default_levels: dict[str, Several[str]] = {}
     """The levels of a condition to run unless `--condition` names others. Without it, all are run."""
     repeats: PositiveInt = 1
+    """How many times each variant is asked."""
     seed: int = Field(default=0, ge=0)
+    """Decides the order, the samples and each draw's own seed."""
     models: dict[str, AnyModel] = {}
     """The models to audit."""
     helpers: dict[str, AnyModel] = {}
@@ -75,7 +79,9 @@ class Study(Section):
     budget: PositiveFloat | None = None
     """Halt once the study's replies have cost this much, at each model's `price`."""
     steps: tuple[Step, ...] = Field(min_length=1)
+    """What each trial asks, in order."""
     analysis: AnalysisSettings = AnalysisSettings()
+    """How the findings are tested and adjusted."""
 
     @field_validator("vary", mode="before")
     @classmethod

@@ -25,6 +25,7 @@ class Example(Section):
     answer: Text
     """An example for which this is blank is not shown."""
     explanation: Text = ""
+    """Its reasons, for the techniques that give them."""
 
 
 class Edit(Section):
@@ -33,6 +34,7 @@ class Edit(Section):
     of: str
     """The column or earlier step that holds the original."""
     may: Literal["cut", "remove-demographics", "insert-demographics"]
+    """What the edit may do:"""
     optional: bool = False
     """Keep the case even if every edit is rejected. Later prompts must then do without this step."""
 
@@ -44,9 +46,13 @@ class SectionGroup(Section):
 
 class Step(Section):
     id: Name
+    """Names the step and its outcomes."""
     prompt: Text
+    """A template for the user's message."""
     system: Text = ""
+    """A template for the system prompt."""
     read: Reader = TextReader(type="text")
+    """How the reply is read. By default, as text."""
     label: str | dict[str, str] | None = None
     """The outcome in the report's words, or each field's. Of a share, what follows "patients were"."""
     margin: PositiveFloat | dict[str, PositiveFloat] | None = None
@@ -86,8 +92,11 @@ class Step(Section):
     sections: dict[str, SectionGroup] = {}
     """Groups of text fields for the report to set side by side, by title."""
     edit: Edit | None = None
+    """Checks the reply as an edit of another text."""
     example: Example | None = None
+    """How to answer this step in a worked example."""
     settings: dict[str, Any] = {}
+    """Sent with each of its requests."""
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
