@@ -13,6 +13,7 @@ from likecases.analysis.plan import Plan
 from likecases.analysis.study_plan import plan_of
 from likecases.api.asked import Trust, ask, cautions, provenance, require_consent
 from likecases.api.options import StudyOptions, overrides
+from likecases.api.planned import hold_to_plan
 from likecases.api.wording import has_text, wording
 from likecases.engine.running import Ran
 from likecases.errors import LikecasesError, RunError
@@ -45,10 +46,11 @@ def run(
     require_consent(found, trust)
     target = Path(out)
     with open_store(target) as store:
+        planned = hold_to_plan(setup, store, found.path, target)
         ran = ask(setup, store, target, progress=progress)
         if ran.answers.is_empty():
             raise _nothing_left(ran)
-        audit = _audit(setup, ran, store, target)
+        audit = planned.noted_in(_audit(setup, ran, store, target))
         folder.write(audit, target, figures=figures)
     return audit
 

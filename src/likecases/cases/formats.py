@@ -51,11 +51,13 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     return str(match)
 
 
-def read_records(path: Path, expected: set[str]) -> tuple[str | None, Iterator[Record]]:
+def read_records(
+    path: Path, expected: set[str], sheet: str | None = None
+) -> tuple[str | None, Iterator[Record]]:
     """The file's separator, if it has one, and its rows."""
     suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
-        return None, _workbook(path, expected)
+    if suffix in _WORKBOOKS or sheet:
+        return None, _workbook(path, expected, sheet)
     if suffix in {".jsonl", ".ndjson"}:
         return None, _json_lines(path)
     text = read_text(path)
@@ -112,13 +114,16 @@ def _delimited(name: str, text: str, separator: str) -> Iterator[Record]:
         ) from error
 
 
-def _workbook(path: Path, expected: set[str]) -> Iterator[Record]:
-    """The first sheet with most of the expected names, or else the first that holds anything."""
+def _workbook(path: Path, expected: set[str], named: str | None) -> Iterator[Record]:
+    """The named sheet, or the first with most of the expected names, or the first that holds anything."""
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in book.sheet_names]
+        names = [name for name in book.sheet_names if not named or column_key(name) == column_key(named)]
+        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
     except python_calamine.CalamineError as error:
         raise InputError(f"{path.name} cannot be opened as a workbook ({error}).") from error
+    if named and not sheets:
+        raise InputError(f"{path.name} has no sheet named {named}. Restore it, or give it back its name.")
 
     def fit(sheet: list[list[Any]]) -> tuple[int, bool]:
         return len(expected & {column_key(str(cell)) for row in sheet[:50] for cell in row}), bool(sheet)

@@ -78,20 +78,22 @@ class Table:
         return InputError(f"{self.place(index)}: {name} is '{self.column(name)[index]}', which {cause}.")
 
 
-def read_table(path: Path, *, expect: Collection[str] = ()) -> Table:
+def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = None) -> Table:
     """Read CSV, TSV, a workbook or JSON Lines, passing over title rows and empty rows.
 
-    `expect` names columns that the caller will look for, which settles where the header is.
+    `expect` names columns that the caller will look for, which settles where the header is. A workbook's
+    named `sheet` may have no rows, as a form that is yet to be filled in has none.
     """
-    expected = {column_key(name) for name in expect}
-    separator, records = read_records(path, expected)
+    name = f"{path.name}, sheet {sheet}" if sheet else path.name
+    expected = set(map(column_key, expect))
+    separator, records = read_records(path, expected, sheet)
     records = (record for record in records if any(map(str.strip, record.cells)))
     head = list(islice(records, _HEAD))
     if not head:
-        raise InputError(f"{path.name} is empty.")
+        raise InputError(f"{name} is empty.")
     start = _header_index(head, expected)
-    headers = _headers(path.name, head[start])
-    body = _checked(path.name, head[start], chain(head[start + 1 :], records))
+    headers = _headers(name, head[start])
+    body = _checked(name, head[start], chain(head[start + 1 :], records))
     frames, rows, lines = [], [], []
     while chunk := list(islice(body, _CHUNK)):
         numbers, starts, cells = zip(*chunk, strict=True)
@@ -99,6 +101,8 @@ def read_table(path: Path, *, expect: Collection[str] = ()) -> Table:
         frames.append(pl.DataFrame(columns, schema=dict.fromkeys(headers, pl.String)))
         rows.append(pl.Series(numbers))
         lines.append(pl.Series(starts))
+    if not frames and sheet:
+        return Table(name, pl.DataFrame(schema=dict.fromkeys(headers, pl.String)), pl.Series(), pl.Series())
     if not frames:
         raise InputError(f"{path.name} has a header but no rows.")
     frame = pl.concat(frames, rechunk=True)
@@ -107,7 +111,7 @@ def read_table(path: Path, *, expect: Collection[str] = ()) -> Table:
         for header, given in zip(headers, head[start].cells, strict=True)
         if not given.strip() and (frame[header].str.strip_chars() == "").all()
     ]
-    return Table(path.name, frame.drop(unused), pl.concat(rows), pl.concat(lines), separator)
+    return Table(name, frame.drop(unused), pl.concat(rows), pl.concat(lines), separator)
 
 
 def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:

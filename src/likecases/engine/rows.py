@@ -10,10 +10,13 @@ import polars as pl
 from likecases.cases.formats import column_key
 from likecases.cases.tables import one_spelling
 from likecases.engine.case_run import Done
-from likecases.study.outcomes import dotted
+from likecases.study.outcomes import dotted, graded
 from likecases.study.setup import Setup
 
 _CHUNK = 2_000
+
+RIGHT_ANSWER = "right answer: "
+"""Opens the note of a `correct` outcome, so that precision and recall follow from answers.csv alone."""
 
 
 def observed_levels(setup: Setup, name: str) -> dict[str, str | None]:
@@ -50,6 +53,7 @@ class Rows:
                 *trial.condition.levels.values(),
                 *(trial.variant.arm, trial.repeat),
             )
+            notes = _right_answers(each)
             for number, attempt in enumerate(each.attempts, 1):
                 reply = attempt.reply and _encodable(attempt.reply.text)
                 for field, answer in attempt.answers.items():
@@ -63,7 +67,7 @@ class Rows:
                             *who,
                             number,
                             *what,
-                            answer.note,
+                            notes.get(field, answer.note),
                             reply,
                             attempt.request_id,
                             answer.value,
@@ -83,6 +87,14 @@ class Rows:
 
     def _frame(self, rows: list[tuple[object, ...]]) -> pl.DataFrame:
         return pl.DataFrame(rows, schema=self._schema, orient="row")
+
+
+def _right_answers(done: Done) -> dict[str, str]:
+    if not done.step.truth:
+        return {}
+    columns = done.trial.showing.case.columns
+    truths = {each.field: columns.get(column_key(each.truth), "").strip() for each in graded(done.step)}
+    return {dotted(field, "correct"): RIGHT_ANSWER + truth for field, truth in truths.items() if truth}
 
 
 def _encodable(text: str) -> str:

@@ -69,6 +69,10 @@ class Store:
             )
         return Stored(reply, received)
 
+    def has_replies(self) -> bool:
+        with explained(self._path):
+            return self._connection.execute("SELECT 1 FROM replies LIMIT 1").fetchone() is not None
+
     def messages(self, request_id: str) -> tuple[Message, ...]:
         """What a model was sent."""
         with explained(self._path):
