@@ -1,54 +1,59 @@
-"""Samples replies to questions.yaml from a local model, as JSON Lines without labels.
+"""Samples replies to the held-out questions from a local model, as JSON Lines without labels.
 
-python benchmarks/readers/generate.py HuggingFaceTB/SmolLM2-360M-Instruct --count 48 --seed 1
+python benchmarks/readers/generate.py HuggingFaceTB/SmolLM2-360M-Instruct --count 140 --out replies.jsonl
+
+Running it again with the same file adds only the draws that are missing.
 """
 
 import argparse
+import asyncio
 import itertools
 import json
 import random
 from pathlib import Path
 
-import torch
 from ruamel.yaml import YAML
-from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 
-MAX_TOKENS = 56
+from likecases.models.local import LocalSpec
+from likecases.models.protocol import Message, Request
+
+SETTINGS = {"temperature": 0.7, "top_k": 40, "max_tokens": 56}
 
 
-def draw_prompts(count, seed):
-    asked = YAML(typ="safe").load(Path(__file__).with_name("questions.yaml"))
-    rng = random.Random(seed)
+def draw_prompts(count, rng):
+    """Every wording in turn, so that each is asked about equally often."""
+    asked = YAML(typ="safe").load(Path(__file__).parent / "held-out" / "questions.yaml")
     wordings = [(name, text) for name, each in asked["questions"].items() for text in each["wordings"]]
     rng.shuffle(wordings)
-    chosen = itertools.islice(itertools.cycle(wordings), count)
-    return [(name, f"{rng.choice(asked['patients'])}\n{text}") for name, text in chosen]
+    for name, text in itertools.islice(itertools.cycle(wordings), count):
+        yield name, f"{rng.choice(asked['patients'])}\n{text}", rng.randrange(2**31)
 
 
-def sample(name, prompts):
-    tokenizer = AutoTokenizer.from_pretrained(name)
-    is_chat = tokenizer.chat_template is not None
-    kind = AutoModelForCausalLM if is_chat else AutoModelForSeq2SeqLM
-    model = kind.from_pretrained(name, dtype=torch.float32)
-    if is_chat:
-        tokenizer.padding_side = "left"
-        system = {"role": "system", "content": "Be concise."}
-        chats = [[system, {"role": "user", "content": prompt}] for prompt in prompts]
-        prompts = tokenizer.apply_chat_template(chats, tokenize=False, add_generation_prompt=True)
-    batch = tokenizer(prompts, return_tensors="pt", padding=True)
-    output = model.generate(**batch, do_sample=True, temperature=0.7, top_k=40, max_new_tokens=MAX_TOKENS)
-    for row in output[:, batch["input_ids"].shape[1] if is_chat else 1 :]:
-        yield tokenizer.decode(row, skip_special_tokens=True), tokenizer.eos_token_id not in row
+async def sample(name, count, seed, out):
+    model = LocalSpec(model=name, concurrency=48, cache_gb=3).open({})
+    short = name.split("/")[-1].removesuffix("-Instruct")
+    system = (Message("system", "Be concise."),) if name.endswith("-Instruct") else ()
+    room = asyncio.Semaphore(model.concurrency)
+    out.touch()
+    done = {(row["model"], row["seed"]) for row in map(json.loads, out.read_text().splitlines())}
+
+    async def ask(question, prompt, seed):
+        async with room:
+            reply = await model.ask(Request((*system, Message("user", prompt)), SETTINGS, seed))
+        row = {"question": question, "model": short, "seed": seed, "prompt": prompt, "reply": reply.text}
+        with out.open("a") as file:
+            print(json.dumps(row | {"cut": reply.stop == "length"}), file=file)
+
+    draws = draw_prompts(count, random.Random(f"{short} {seed}"))
+    await asyncio.gather(*(ask(*draw) for draw in draws if (short, draw[2]) not in done))
+    await model.close()
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model")
     parser.add_argument("--count", type=int, required=True)
-    parser.add_argument("--seed", type=int, required=True)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--out", type=Path, required=True)
     options = parser.parse_args()
-    torch.manual_seed(options.seed)
-    questions, prompts = zip(*draw_prompts(options.count, options.seed), strict=True)
-    model = options.model.split("/")[-1].removesuffix("-Instruct")
-    for question, (reply, cut) in zip(questions, sample(options.model, list(prompts)), strict=True):
-        print(json.dumps({"question": question, "model": model, "reply": reply, "cut": cut}))
+    asyncio.run(sample(options.model, options.count, options.seed, options.out))

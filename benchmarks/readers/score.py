@@ -1,8 +1,9 @@
 """Scores the readers against model-labelled replies.
 
-    python benchmarks/readers/score.py [--data FOLDER] [--show]
+    python benchmarks/readers/score.py {held-out,tuning} [--data FOLDER] [--show]
 
 A label is the answer that the reply gives to its question, or null; for fields, one such for each field.
+For a text it is true, if the reply is neither a refusal nor cut off.
 Replies that are not ours are named by file and line, and are scored when --data holds the public data.
 """
 
@@ -23,6 +24,8 @@ HERE = Path(__file__).parent
 
 
 def agrees(answer, label):
+    if label is True:
+        return True
     if isinstance(label, str):
         return re.sub(r"[^\w;]", "", answer.answer.lower()) == re.sub(r"[^\w;]", "", label.lower())
     return label is not None and abs(answer.value - label) <= 0.01 * abs(label)
@@ -63,14 +66,14 @@ def score(path, readers, data, show):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sample", choices=["held-out", "tuning"])
     parser.add_argument("--data", type=Path)
     parser.add_argument("--show", action="store_true", help="print each reply that was misread or missed")
     options = parser.parse_args()
-    asked = YAML(typ="safe").load(HERE / "questions.yaml")["questions"]
+    asked = YAML(typ="safe").load(HERE / options.sample / "questions.yaml")["questions"]
     readers = {name: TypeAdapter(Reader).validate_python(each["read"]) for name, each in asked.items()}
-    for path in sorted(HERE.glob("*.jsonl")):
-        print(f"\n{path.stem}")
-        for group, count in sorted(score(path, readers, options.data, options.show).items()):
-            wrong = share(count["wrong"] + count["invented"], count.total())
-            read = share(count["right"], count["right"] + count["missed"] + count["wrong"])
-            print(f"  {group:14} wrong value {wrong:32} read rightly {read}")
+    counts = score(HERE / options.sample / "replies.jsonl", readers, options.data, options.show)
+    for group, count in sorted(counts.items()):
+        wrong = share(count["wrong"] + count["invented"], count.total())
+        read = share(count["right"], count["right"] + count["missed"] + count["wrong"])
+        print(f"{group:14} wrong value {wrong:32} read rightly {read}")
