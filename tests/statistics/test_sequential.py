@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from likecases.statistics import Comparison, Look, Method, compare_family, is_settled, plan_looks
+from likecases.statistics import Comparison, Look, Method, compare_family, plan_looks
 
 
 def test_the_looks_spend_exactly_alpha_and_end_with_every_case():
@@ -20,4 +20,4 @@ def test_a_small_study_has_one_look_at_full_alpha():
 def test_a_disparity_stops_a_run_only_if_it_is_shown_to_exceed_the_margin(gap, margin, stops):
     values = np.column_stack([np.zeros(40), gap + np.linspace(-0.1, 0.1, 40)])
     results = compare_family([Comparison(values, margin)], Method(), np.random.default_rng(0))
-    assert (results[0].verdict, is_settled(results)) == ("disparity", stops)
+    assert (results[0].verdict, results[0].settled) == ("disparity", stops)

@@ -189,6 +189,8 @@ class Finding:
     """The margin applies to `Contrast.ratio`: 0.1 stands for ratios from 1/1.1 to 1.1."""
     seen: Seen
     exceeds_margin: bool = False
+    settled: bool = field(default=False, metadata=CHART_ONLY)
+    """More cases are not needed. A disparity that only may exceed the margin could yet prove equivalent."""
     cases_needed: int | None = None
     """About how many cases in all would settle an inconclusive finding."""
     widest: Contrast | None = None

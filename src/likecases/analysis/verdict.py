@@ -56,6 +56,7 @@ def conclude(
         margin_is_relative=comparison.relative_margin,
         seen="missing-answers" if undone else _seen(result, comparison.margin),
         exceeds_margin=result.exceeds_margin,
+        settled=result.settled and result.verdict != "inconclusive",
         cases_needed=statistics.cases_to_settle(comparison, setting.method, findings=findings)
         if can_settle
         else None,

@@ -22,6 +22,7 @@ class StudyOptions(TypedDict, total=False):
     seed: int | None
     budget: float | None
     accept_flagged: bool
+    stop_early: bool | None
     vary: Mapping[str, Any]
     condition: Mapping[str, str | Sequence[str]]
     setting: Mapping[str, Any]
@@ -47,5 +48,5 @@ def overrides(options: StudyOptions) -> Overrides:
         vary=options.get("vary", {}),
         conditions={name: several(levels) for name, levels in options.get("condition", {}).items()},
         settings=options.get("setting", {}),
-        keys={key: options.get(key) for key in ("repeats", "seed", "budget")},
+        keys={key: options.get(key) for key in ("repeats", "seed", "budget", "stop_early")},
     )

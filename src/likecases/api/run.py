@@ -14,6 +14,7 @@ from likecases.analysis.study_plan import plan_of
 from likecases.api.asked import Trust, ask, cautions, provenance, require_consent
 from likecases.api.options import StudyOptions, overrides
 from likecases.api.planned import hold_to_plan
+from likecases.api.stopping import EarlyStop
 from likecases.api.wording import has_text, wording
 from likecases.engine.running import Ran
 from likecases.errors import LikecasesError, RunError
@@ -44,19 +45,22 @@ def run(
     found = load_study(study, overrides(options))
     setup = set_up(found)
     require_consent(found, trust)
+    early = EarlyStop.of(setup) if setup.study.stop_early else None
+    setup = early.setup if early else setup
     target = Path(out)
     with open_store(target) as store:
         planned = hold_to_plan(setup, store, found.path, target)
-        ran = ask(setup, store, target, progress=progress)
+        ran = ask(setup, store, target, progress=progress, stopping=early.callback() if early else None)
         if ran.answers.is_empty():
             raise _nothing_left(ran)
-        audit = planned.noted_in(_audit(setup, ran, store, target))
+        plan = early.plan(ran.answers, ran.cases) if early else plan_of(setup, ran.answers)
+        audit = _audit(setup, plan, ran, store, target)
+        audit = planned.noted_in(early.noted_in(audit, ran.cases) if early else audit)
         folder.write(audit, target, figures=figures)
     return audit
 
 
-def _audit(setup: Setup, ran: Ran, store: Store, out: Path) -> Audit:
-    plan = plan_of(setup, ran.answers)
+def _audit(setup: Setup, plan: Plan, ran: Ran, store: Store, out: Path) -> Audit:
     results = analyse(ran.answers, plan)
     return Audit(
         title=setup.study.title,

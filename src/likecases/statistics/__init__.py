@@ -15,7 +15,7 @@ from likecases.statistics.gap_change import GapChange, compare_gaps
 from likecases.statistics.interaction import interaction_p
 from likecases.statistics.multiplicity import adjust_p
 from likecases.statistics.results import Contrast, Gap, Ratio, Result, Verdict
-from likecases.statistics.sequential import Look, is_settled, plan_looks
+from likecases.statistics.sequential import Look, plan_looks
 from likecases.statistics.settling import cases_to_settle
 from likecases.statistics.unanswered import GapBounds, WorstCase, worst_case
 
@@ -44,7 +44,6 @@ __all__ = [
     "compare_gaps",
     "flip_share",
     "interaction_p",
-    "is_settled",
     "plan_looks",
     "win_rate",
     "worst_case",

@@ -1,10 +1,7 @@
 """Stopping early, with cases taken in random order, at no cost to the error rates of the fixed design."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
-
-from likecases.statistics.results import Result
 
 EARLY_LOOKS = ((0.25, 0.04), (0.5, 0.08), (0.75, 0.08))
 """The share of the cases at each early look, and the share of alpha that it spends."""
@@ -28,8 +25,3 @@ def plan_looks(cases: int, alpha: float) -> tuple[Look, ...]:
     early = [Look(math.ceil(cases * share), alpha * spent) for share, spent in EARLY_LOOKS]
     early = [look for look in early if look.cases >= FEWEST_CASES]
     return *early, Look(cases, alpha - sum(look.alpha for look in early))
-
-
-def is_settled(results: Sequence[Result]) -> bool:
-    """Whether a run may stop at a look, given the results of its primary findings at that look's alpha."""
-    return bool(results) and all(result.settled for result in results)

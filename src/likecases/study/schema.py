@@ -78,6 +78,8 @@ class Study(Section):
     """Sent with every request, unless a model, a step or a condition sets the same key."""
     budget: PositiveFloat | None = None
     """Halt once the study's replies have cost this much, at each model's `price`."""
+    stop_early: bool = False
+    """Stop once every primary verdict is settled, at no cost to the error rates."""
     steps: tuple[Step, ...] = Field(min_length=1)
     """What each trial asks, in order."""
     analysis: AnalysisSettings = AnalysisSettings()

@@ -23,6 +23,9 @@ def command(
     setting: options.Settings = None,
     accept_flagged: options.AcceptFlagged = False,
     budget: Annotated[float | None, options.option("X", "Halt once the replies have cost this much.")] = None,
+    stop_early: Annotated[
+        bool, typer.Option("--stop-early", help="Stop once every primary verdict is settled.")
+    ] = False,
     trust: Annotated[
         bool, typer.Option("--trust", help="Let the study file run code or send a key to its own host.")
     ] = False,
@@ -49,6 +52,7 @@ def command(
         setting=options.settings(setting),
         accept_flagged=accept_flagged,
         budget=budget,
+        stop_early=stop_early or None,
         trust=trust or options.ask_to_trust,
         figures=figures,
     )

@@ -1,0 +1,78 @@
+"""Ending a run as soon as its verdicts are settled, at the error rates of the whole design."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+from typing import TypeVar
+
+import polars as pl
+
+from likecases.analysis.bias import analyse
+from likecases.analysis.findings import Comparison, Contrast, Finding, Findings, GapChange
+from likecases.analysis.plan import Plan
+from likecases.cases.case import Case, draw
+from likecases.statistics import Look, plan_looks
+
+Tested = TypeVar("Tested", Finding, Contrast, Comparison, GapChange)
+
+
+@dataclass(frozen=True)
+class Stopped:
+    """The key `stopping` of findings.json."""
+
+    cases: int
+    """How many were asked."""
+    looks: tuple[Look, ...]
+    """The planned analyses, each with its number of cases and its share of alpha."""
+
+    @property
+    def alpha(self) -> float:
+        return next(look.alpha for look in self.looks if look.cases == self.cases)
+
+
+def in_looking_order(cases: Sequence[Case], seed: int) -> list[Case]:
+    """Whole clusters at random. Strata taken in turn would make the first cases unlike the rest."""
+    return sorted(cases, key=lambda case: (draw(seed, "stopping", _unit(case)), _unit(case)))
+
+
+def looks_at(cases: Sequence[Case], alpha: float) -> tuple[Look, ...]:
+    """Each look falls between two clusters."""
+    ends = list(accumulate(len(list(cluster)) for _, cluster in groupby(cases, _unit)))
+    return tuple(Look(ends[look.cases - 1], look.alpha) for look in plan_looks(len(ends), alpha))
+
+
+def at_look(plan: Plan, stopped: Stopped) -> Plan:
+    return replace(plan, settings=plan.settings.model_copy(update={"alpha": stopped.alpha}))
+
+
+def is_settled(answers: pl.DataFrame, plan: Plan) -> bool:
+    """Whether more cases are needed for no primary finding. `plan` has the look's alpha."""
+    if answers.is_empty() or (answers["status"] == "failed").any():
+        return False
+    primary = [each for each in analyse(answers, plan).findings if each.role == "primary"]
+    return bool(primary) and all(each.settled for each in primary)
+
+
+def adjusted_for_looks(results: Findings, alpha: float) -> Findings:
+    """Restate one look's results at the study's `alpha`, so that each adjusted p can be held against that."""
+
+    def raised(each: Tested) -> Tested:
+        p = each.p_adjusted
+        return each if p is None else replace(each, p_adjusted=min(1.0, p * alpha / results.alpha))
+
+    findings = tuple(
+        replace(
+            raised(each),
+            contrasts=tuple(map(raised, each.contrasts)),
+            widest=each.widest and raised(each.widest),
+        )
+        for each in results.findings
+    )
+    comparisons = tuple(
+        replace(raised(each), changes=tuple(map(raised, each.changes))) for each in results.comparisons
+    )
+    return replace(results, alpha=alpha, findings=findings, comparisons=comparisons)
+
+
+def _unit(case: Case) -> tuple[str, str]:
+    return ("cluster", case.cluster) if case.cluster else ("case", case.id)
