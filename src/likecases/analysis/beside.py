@@ -12,7 +12,6 @@ from likecases.analysis.grid import Grid, block_keys
 from likecases.analysis.groups import answer_counts
 from likecases.analysis.trials import Codes, Trials
 from likecases.answers.answer import Scale
-from likecases.statistics.count_tests import count_tests
 
 _MOST_LEVELS_IN_PAIRS = 16
 _MOST_POSSIBLE_COMBINATIONS = 1024
@@ -33,7 +32,7 @@ def classical_tests(
         ]
     if scale.kind in ("binary", "ordinal", "category"):
         counts = answer_counts(trials, axis, scale)[1].astype(np.int64)
-        tests += [ClassicalTest(**vars(test)) for test in count_tests(counts, rng)]
+        tests += [ClassicalTest(**vars(test)) for test in statistics.classical_counts(counts, rng)]
     return tuple(sorted(tests, key=lambda test: test.level is not None))
 
 

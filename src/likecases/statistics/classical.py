@@ -13,6 +13,7 @@ from likecases.statistics.comparison import Comparison, Floats, Integers
 from likecases.statistics.results import finite
 from likecases.statistics.table import tabulate
 
+_MOST_FOR_FISHER = 10_000
 FISHER_DRAWS = 1_999
 
 
@@ -53,17 +54,17 @@ def classical_pair(level: Floats, reference: Floats) -> tuple[ClassicalTest, ...
 
 def classical_counts(counts: Integers, rng: np.random.Generator) -> tuple[ClassicalTest, ...]:
     """`chi_square` and `fisher` on levels × options. A 2 × 2 table gets Yates' correction and Fisher's exact
-    p; a larger one a sampled p."""
+    p; a larger one a sampled p, where scipy can sample it."""
     counts = counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0].astype(np.int64)
     if len(counts) < 2:
         return ()
     if counts.shape[1] < 2:
         return ClassicalTest("chi_square", 0.0, 1.0), ClassicalTest("fisher", 1.0, 1.0)
     sampling = None if counts.shape == (2, 2) else stats.MonteCarloMethod(n_resamples=FISHER_DRAWS, rng=rng)
-    results = {
-        "chi_square": stats.chi2_contingency(counts),
-        "fisher": stats.fisher_exact(counts, method=sampling),
-    }
+    results = {"chi_square": stats.chi2_contingency(counts)}
+    # scipy 1.17's sampling fails with fewer trials than cells, and with more than the cells of all its draws.
+    if sampling is None or counts.size <= counts.sum() <= _MOST_FOR_FISHER:
+        results["fisher"] = stats.fisher_exact(counts, method=sampling)
     return tuple(
         ClassicalTest(name, finite(one.statistic), float(one.pvalue)) for name, one in results.items()
     )
