@@ -12,10 +12,12 @@ from likecases.models.protocol import Reply, Stop
 NO_ANSWER = "NOT STATED"
 """What a helper model writes when the reply holds no answer."""
 
+TOO_LONG = "the prompt was too long for the model"
+
 _STOPPED: dict[Stop, Answer] = {
     "refusal": Answer("refused"),
     "filter": Answer("filtered"),
-    "too_long": Answer("truncated", note="the prompt was too long for the model"),
+    "too_long": Answer("truncated", note=TOO_LONG),
 }
 
 
