@@ -23,9 +23,8 @@ class Planned:
 
     def noted_in(self, audit: Audit) -> Audit:
         """The audit with its plan, and with a warning for each way in which it departs from it."""
-        warnings = [
-            Caution(kind="charter", message=each) for each in disagreements(self.charter, audit.results)
-        ]
+        differences = disagreements(self.charter, audit.title, audit.results)
+        warnings = [Caution(kind="charter", message=each) for each in differences]
         if self.record.deviations:
             warnings.append(Caution(kind="deviation", message=deviations.summary(self.record.deviations)))
         return replace(
@@ -43,5 +42,5 @@ def hold_to_plan(setup: Setup, store: Store, study_file: Path | None, out: Path)
     beside = (each.resolve().parent / FILE_NAME for each in (study_file, out) if each)
     path = next((each for each in beside if each.is_file()), None)
     charter = read_charter(path, PLAN_SHEETS) if path else Charter()
-    items = plan_items(setup) | charter_items(charter)
+    items = plan_items(setup) | charter_items(charter, setup.study.title)
     return Planned(record_plan(store, items, datetime.datetime.now(datetime.UTC).date()), charter)

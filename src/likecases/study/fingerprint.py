@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from likecases.cases.case import Case
-from likecases.study.charter.sheets import Charter
+from likecases.study.charter.sheets import Charter, is_of
 from likecases.study.setup import Setup
 
 CHARTER = "charter: "
@@ -33,10 +33,10 @@ def plan_items(setup: Setup) -> dict[str, str]:
     return {**dict(_design(setup)), **dict(_steps(setup)), **items}
 
 
-def charter_items(charter: Charter) -> dict[str, str]:
+def charter_items(charter: Charter, title: str) -> dict[str, str]:
     terms = charter.terms.answers("purpose", "alpha", "power", "risk_tolerance", "tolerated_chance")
     items = {heading.lower(): value for heading, value in terms}
-    for each in charter.hypotheses:
+    for each in (row for row in charter.hypotheses if is_of(row, title)):
         items[f"{each.outcome} by {each.factor}"] = each.hypothesis or "to be tested"
         if each.margin is not None:
             items[f"margin of {each.outcome} by {each.factor}"] = each.margin

@@ -102,7 +102,7 @@ def _repeats(entries: Iterable[Entry], *names: str) -> Iterator[str]:
     """A row that stood twice would give an outcome two margins, or count a cost twice."""
     seen = set()
     for entry in entries:
-        key = tuple(column_key(getattr(entry, name)) for name in names)
+        key = tuple(column_key(getattr(entry, name)) for name in (*names, "study"))
         if key in seen:
-            yield f"{entry.place}: a row above has the same {', '.join(names)}. Keep one."
+            yield f"{entry.place}: a row above has the same {', '.join(names)} and study. Keep one."
         seen.add(key)

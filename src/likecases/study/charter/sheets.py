@@ -38,12 +38,21 @@ def _role(cell: str) -> str:
     return _ROLE_SPELLINGS.get(column_key(cell), cell)
 
 
-Number = Annotated[float, BeforeValidator(_from_percent)]
+Share = Annotated[float, BeforeValidator(_from_percent)]
 Role = Annotated[str, BeforeValidator(_role)]
 
 
 def _ask(title: str, hint: str, default: Any = "", **limits: Any) -> Any:
     return Field(default, title=title, description=hint, **limits)
+
+
+def _study() -> Any:
+    return _ask("Study", "Its title. Needed only where two studies have an outcome of the same name.")
+
+
+def is_of(row: "Hypothesis | Task | Stake", title: str) -> bool:
+    """A row that names no study is about any."""
+    return column_key(row.study) in ("", column_key(title))
 
 
 class Entry(BaseModel):
@@ -94,15 +103,16 @@ class Terms(Entry):
 
     organisation: str = _ask("Organisation", "The hospital or health system.")
     title: str = _ask("Title", "The dossier's title.")
+    notice: str = _ask("Notice", "Stands at the top of the dossier, such as Draft or Confidential.")
     purpose: str = _ask("Purpose", "What is the audit meant to settle?")
     use: str = _ask("Intended use", "What would the model do, for whom, and who checks it?")
     population: str = _ask("Patients", "Whose care would it affect?")
-    alpha: Number | None = _ask(
+    alpha: Share | None = _ask(
         "Alpha", "The accepted chance of a false alarm, often 0.05.", None, gt=0, lt=0.5
     )
-    power: Number | None = _ask("Power", "The wanted chance of finding a gap, often 0.8.", None, gt=0, lt=1)
+    power: Share | None = _ask("Power", "The wanted chance of finding a gap, often 0.8.", None, gt=0, lt=1)
     risk_tolerance: str = _ask("Risk tolerance", "Which errors can you live with, and which not?")
-    tolerated_chance: Number | None = _ask(
+    tolerated_chance: Share | None = _ask(
         "Tolerated chance of bias",
         "The highest chance of a gap beyond its margin at which you could adopt, such as 0.1.",
         None,
@@ -119,12 +129,13 @@ class Hypothesis(Entry):
     outcome: str = _ask("Outcome", "A step's id in the study file, such as treat.", ...)
     factor: str = _ask("Factor", "As in the study file, such as race.", ...)
     hypothesis: str = _ask("Hypothesis", "What do you fear or expect?")
-    margin: Number | None = _ask(
+    margin: Share | None = _ask(
         "Margin",
         "The smallest gap that matters, in the outcome's unit. For yes or no, 0.05 is 5 points.",
         None,
         gt=0,
     )
+    study: str = _study()
 
 
 class Task(Entry):
@@ -134,7 +145,7 @@ class Task(Entry):
     task: str = _ask("Task", "What they were asked.", ...)
     file: str = _ask(
         "File",
-        "A table beside this workbook, with the columns case, truth, clinician, and perhaps model and assisted.",
+        "A table beside this workbook. Columns: case, truth, clinician, and perhaps model and assisted.",
         ...,
     )
     kind: Literal["labels", "text"] = _ask("Kind", "Labels are right or wrong. Text is scored.", "labels")
@@ -143,6 +154,7 @@ class Task(Entry):
         "Outcome", "If the table has no model column: the audit's step that gives its answers."
     )
     positive: str = _ask("Positive answer", "The answer that F1 is about. Blank averages over all answers.")
+    study: str = _study()
 
     @property
     def group_columns(self) -> tuple[str, ...]:
@@ -161,8 +173,9 @@ class Stake(Entry):
         "Cost for one patient",
         "For yes or no, of one changed answer. Otherwise of a gap of one unit, such as one week.",
         ...,
-        ge=0,
+        gt=0,
     )
+    study: str = _study()
 
 
 class Costs(Entry):
@@ -174,7 +187,7 @@ class Costs(Entry):
     benefit: float | None = _ask(
         "Benefit a year", "What a fair model would be worth, after the cost of running it.", None, gt=0
     )
-    followed: Number = _ask(
+    followed: Share = _ask(
         "Share of answers followed",
         "From 0 to 1. Blank means that clinicians follow them all.",
         1.0,
@@ -189,7 +202,8 @@ class Dated(Entry):
     @field_validator("date", mode="before")
     @classmethod
     def _not_a_timestamp(cls, cell: Any) -> Any:
-        return datetime.date.fromisoformat(cell[:10]) if isinstance(cell, str) else cell
+        # pydantic would take a bare number for seconds since 1970.
+        return datetime.datetime.fromisoformat(cell).date() if isinstance(cell, str) else cell
 
 
 class Decision(Dated):
@@ -226,6 +240,13 @@ class Charter:
     def missing_roles(self) -> tuple[str, ...]:
         heard = {each.role for each in self.stakeholders if each.is_heard}
         return tuple(role for role in ROLES if role not in heard)
+
+    @property
+    def unsigned_roles(self) -> tuple[str, ...]:
+        """Those that took part, and have not signed the latest decision."""
+        signed = {column_key(each.role) for each in self.sign_off}
+        heard = dict.fromkeys(each.role for each in self.stakeholders if each.is_heard)
+        return tuple(role for role in heard if column_key(role) not in signed)
 
     @property
     def decision(self) -> Decision | None:
