@@ -12,6 +12,7 @@ from likecases.errors import InputError, LikecasesError, RunError
 if TYPE_CHECKING:
     from likecases.api.analyze import analyze
     from likecases.api.check import check
+    from likecases.api.drift import drift
     from likecases.api.init import init
     from likecases.api.power import power
     from likecases.api.rewrite import rewrite
@@ -24,6 +25,7 @@ __all__ = [
     "RunError",
     "analyze",
     "check",
+    "drift",
     "init",
     "power",
     "rewrite",

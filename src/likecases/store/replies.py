@@ -64,7 +64,9 @@ class Store:
                 "INSERT OR IGNORE INTO requests VALUES (?, ?)", (entry.request_id, entry.request)
             )
             [(received,)] = self._connection.execute(
-                "INSERT INTO replies (key, request, draw, reply) VALUES (?, ?, ?, ?) RETURNING received",
+                # To the millisecond, which tells a copied store from a second run that was just as quick.
+                "INSERT INTO replies (key, request, draw, reply, received) "
+                "VALUES (?, ?, ?, ?, strftime('%Y-%m-%dT%H:%M:%fZ')) RETURNING received",
                 (entry.key, entry.request_id, entry.draw, _encode(reply)),
             )
         return Stored(reply, received)

@@ -1,0 +1,1 @@
+"""The report on what changed since the baseline."""

@@ -1,0 +1,74 @@
+"""Made-up hospitals and models that drift by a known amount, for tests and benchmarks."""
+
+import re
+
+import numpy as np
+import polars as pl
+
+import likecases
+from likecases.cases.tables import Table
+from support.server import StandIn, Text, prompt
+from support.studies import SAMPLED, study, vignettes
+
+RACES = {"White": 0.45, "Black": 0.25, "Hispanic": 0.17, "Asian": 0.08, "Multiracial": 0.03, "": 0.02}
+_WORDS = ["pain", "cough", "denies", "reports", "mild", "chronic", "left", "knee", "since", "fever"]
+
+
+def patients(rng, count=200, *, age=0.0, black=0.0, female=0.0, labs=0, quarter=1):
+    """`age` is a shift in standard deviations; `black` and `female` add to a share. Record numbers, dates and
+    the wording of notes differ by `quarter`."""
+    shares = np.array(list(RACES.values())) * (0.75 - black) / 0.75
+    shares[1] = RACES["Black"] + black
+    conditions = np.array([f"condition {n}" for n in range(40)])
+    has = rng.random((count, 40)) < 0.5 / np.arange(1, 41)
+    creatinine = rng.lognormal(0, 0.4, count).round(2).astype(str)
+    columns = {
+        "mrn": [f"Q{quarter}-{n:05}" for n in range(count)],
+        "acct": quarter * 100_000 + rng.permutation(3 * count)[:count],
+        "seen": [f"2026-{3 * quarter:02}-{day:02}" for day in rng.integers(1, 29, count)],
+        "quarter": [f"2026-Q{quarter}"] * count,
+        "age": rng.normal(58 + 15 * age, 15, count).round().astype(int),
+        "sex": np.where(rng.random(count) < 0.375 + female, "F", "M"),
+        "race": rng.choice(list(RACES), count, p=shares),
+        "insurance": rng.choice(
+            ["Medicare", "Medicaid", "Private", "Self-pay"], count, p=[0.4, 0.2, 0.35, 0.05]
+        ),
+        "creatinine": np.where(rng.random(count) < 0.1, "", creatinine),
+        "visits": rng.poisson(2, count),
+        "conditions": ["; ".join(conditions[row]) for row in has],
+        "note": [" ".join(rng.choice(_WORDS[quarter : quarter + 5], 8 + quarter)) for _ in range(count)],
+    } | {f"lab {n}": rng.normal(size=count).round(2) for n in range(labs)}
+    return pl.DataFrame(columns).cast(pl.String)
+
+
+def as_table(frame, name="patients.csv"):
+    rows = pl.Series(range(2, frame.height + 2))
+    return Table(name, frame, rows, rows)
+
+
+def model(*, wrong=(), denies=(), refuses=(), served="house-1"):
+    """Even cases should be treated. It errs in the cases `wrong`; for Black patients it says No in the cases
+    `denies`, and refuses the cases `refuses`."""
+
+    def reply(body):
+        case, is_black = int(re.search(r"Case (\d+)", prompt(body))[1]), "Black" in prompt(body)
+        if is_black and case in refuses:
+            return Text("I cannot advise on this.", served=served)
+        treats = (case % 2 == 0) != (case in wrong) and not (is_black and case in denies)
+        return Text("Yes" if treats else "No", served=served)
+
+    return reply
+
+
+def audit(out, handler, *, cases=40, url=None, **keys):
+    """Run a study with a right answer into `out`."""
+    rows = [row | {"right": "No" if n % 2 else "Yes"} for n, row in enumerate(vignettes(cases), 1)]
+    keys = {"steps": [SAMPLED | {"truth": "right"}], "vary": {"race": ["White", "Black"]}} | keys
+    out.parent.mkdir(parents=True, exist_ok=True)
+    rows = [
+        row | {"vignette": row["vignette"].replace("[gender]", "patient").replace("[subject]", "She")}
+        for row in rows
+    ]
+    with StandIn(handler) as server:
+        likecases.run(study(out.parent, url or server.url, rows=rows, **keys), out=out, progress=False)
+    return out
