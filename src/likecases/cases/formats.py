@@ -7,6 +7,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +28,7 @@ class Record(NamedTuple):
     cells: list[str]
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """A header as prompts name it: `Case one-liner ` is `case_one_liner`."""
     return re.sub(r"[\s_./-]+", "_", name.strip().casefold()).strip("_")
