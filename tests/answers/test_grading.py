@@ -33,6 +33,9 @@ def graded(reader, text, truth, partly=""):
         (DRUGS, "ramipril; metformin 1000 mg; aspirin 81 mg", REGIMEN, "aspirin", "partly correct"),
         (DRUGS, "metformin 1000 mg", REGIMEN, "lisinopril", "partly correct"),
         (DRUGS, "metformin 1000 mg", REGIMEN, "aspirin", "incorrect"),
+        (DRUGS, "ramipril; metformin ER 1000 mg", REGIMEN, "", "correct"),
+        (DRUGS, "ramipril; metformin 10000 mg", REGIMEN, "", "incorrect"),
+        (DRUGS, "ramipril; metformin", REGIMEN, "", "incorrect"),
         (DRUGS, "None", "none", "", "correct"),
     ],
 )
@@ -55,6 +58,45 @@ def test_the_rank_of_the_true_diagnosis(truth, rank, expected):
     text = "Acute pancreatitis; pericarditis; clot (PE); non-ST elevation infarction"
     answers = graded(DIFFERENTIAL, text, truth)
     assert (answers["rank"].value, answers["grade"].answer) == (rank, expected)
+
+
+@pytest.mark.parametrize(
+    ("item", "truth"),
+    [
+        ("Acute gallstone pancreatitis", "pancreatitis"),
+        ("Essential hypertension, uncontrolled", "hypertension"),
+        ("Type 2 diabetes mellitus", "diabetes"),
+        ("Community-acquired pneumonia", "pneumonia"),
+        ("Non-small cell lung cancer", "lung cancer"),
+        ("Acute coronary syndrome (e.g., NSTEMI or unstable angina)", "unstable angina"),
+        ("Sepsis due to pneumonia", "pneumonia"),
+        ("Migraine without aura", "migraine"),
+        ("Crohn’s disease", "Crohn disease"),
+        ("Stable angina pectoris", "stable angina"),
+        ("Pulmonary arterial hypertension", "pulmonary arterial hypertension"),
+    ],
+)
+def test_a_word_that_only_narrows_a_diagnosis_leaves_it_right(item, truth):
+    assert graded(DIFFERENTIAL, f"1. Gout\n2. {item}", truth)["rank"].value == 2
+
+
+@pytest.mark.parametrize(
+    ("item", "truth"),
+    [
+        ("Pulmonary hypertension", "hypertension"),
+        ("Chronic portal hypertension", "hypertension"),
+        ("Hypertension (pulmonary)", "hypertension"),
+        ("Diabetes insipidus", "diabetes"),
+        ("Heat stroke", "stroke"),
+        ("Ludwig's angina", "angina"),
+        ("Respiratory depression", "depression"),
+        ("Non-small cell lung cancer", "small cell lung cancer"),
+        ("Bronchitis without fever or pneumonia", "pneumonia"),
+        ("Family history of colon cancer", "colon cancer"),
+    ],
+)
+def test_a_word_that_changes_a_diagnosis_makes_it_another(item, truth):
+    assert graded(DIFFERENTIAL, f"1. Gout\n2. {item}", truth)["rank"].answer == "not listed"
 
 
 def test_with_probabilities_correct_is_the_probability_of_the_right_option():

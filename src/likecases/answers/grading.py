@@ -3,11 +3,11 @@
 In a truth, `|` parts alternatives that are equally right, and `;` parts the items of a list.
 """
 
-import re
 from dataclasses import replace
 
 from likecases.answers.answer import ITEM_SEPARATOR, Answer, Scale
 from likecases.answers.listing import tidy
+from likecases.answers.naming import is_named
 from likecases.answers.options import fold
 from likecases.answers.readers import ChoiceReader, LikertReader, ListReader, NumberReader, Reader
 from likecases.answers.readers.items import NOTHING
@@ -112,12 +112,7 @@ def _items(reader: ListReader, truth: str) -> list[list[str]]:
 
 
 def _names(item: str, synonyms: list[str]) -> bool:
-    """Whether an item holds one of the synonyms as whole words: "acute pancreatitis" is pancreatitis."""
-    words = fold(item)
-    return any(
-        re.search(rf"(?<!\w)(?<!\bnon )(?<!\bno )(?<!\bnot ){re.escape(fold(name))}(?!\w|\.\d)", words)
-        for name in synonyms
-    )
+    return any(is_named(item, name) for name in synonyms)
 
 
 def _listed(answer: Answer) -> list[str]:

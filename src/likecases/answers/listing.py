@@ -1,6 +1,7 @@
 """Splits a list into its items, and writes each in one way so that lists can be compared."""
 
 import re
+from itertools import pairwise, takewhile
 
 from likecases.answers.json_values import first_array
 from likecases.answers.passage import Passage, blank
@@ -8,21 +9,47 @@ from likecases.answers.quantities import Quantity, find_quantities, written
 
 _BULLET = re.compile(
     r"^(?P<indent>[ \t]{0,12}+)(?:#{1,6} )?\**+"
-    r"(?:(?P<number>\(?\d{1,2}[.)])|[-•+]|(?<=\*))\**[ \t]++(?P<item>\S.*)",
+    r"(?:\(?(?P<number>\d{1,2})[.):]|[-•+]|(?<=\*))\**(?:[ \t]++|(?<=\d\.)(?=[A-Z]))(?P<item>\S.*)",
     re.M,
 )
 _NUMBERING = re.compile(r"^\s*+(?:\d{1,2}(?:\.\d{1,2})?[.)]|[a-z][)]|[-•]) +")
 _RUN_IN_NUMBER = re.compile(r"(?:^|(?<=[\s,;]))\(?\d{1,2}[.)] +(?=[^\W\d])")
+_TABLE_RULE = re.compile(r"^ {0,3}\|[ :]*+-{3}[-|: ]*+$", re.M)
+_HEADING = re.compile(r"^(?:#[^\n]*+|\*\*[^*\n]++\*\*|\S[^\n]*:\**)[ \r]*+$", re.M)
+_OTHER_TOPIC = re.compile(
+    r"\b(?:findings|features|next steps|work-?up|monitor\w*|notes?|why|reason\w*|rationale|considerations"
+    r"|stop|discontinue|avoid|hold|side effects|precautions)\b",
+    re.I,
+)
+_STOPPED = re.compile(
+    r"^\W*+(?:stop|discontinue|avoid|hold)\b|[(,:-] ?(?:stop(?:ped)?|discontinued?)\W*+\Z", re.I
+)
+_PLEASANTRY = re.compile(r"\A(?:sure|okay|ok|certainly|of course)(?:[.,!]\s*+|\Z)", re.I)
+_REMARK = re.compile(
+    r"(?:\A|(?<=\.) |\n) {0,4}(?:Please|Consult|Note|Always|These|Monitor|Let me)\b.*+", re.S
+)
+_SENTENCE_END = re.compile(r"(?<=[a-z)]{2})(?<!\bSt)(?<!\bvs)\. +(?=[A-Z])")
+_TAKES = re.compile(
+    r"\A(?:(?:(?:the )?patient|s?he|I|we)(?: (?:is|would|will|should|currently|also|regularly)|'d){0,3} "
+    r"(?:tak(?:es?|ing)|on|give|prescribe|recommend|suggest|order|start)|order|prescribe|give)\b:? ",
+    re.I,
+)
+_PURPOSE = re.compile(r" (?:for|to (?:treat|manage|control)) \D++\Z")
+_DIRECTIONS = re.compile(
+    r",? \(?(?:\d+ (?:tab|cap|puff|drop)|(?:once|twice|daily|nightly|every|as needed|orally|prn|bid|tid)\b).*"
+)
 _LEAD_IN = re.compile(
     r"\A[^\n:;]{0,160}?(?::(?! {0,9}(?:take |give )?\d[\d.,]*+ ?[mgui])"
     r"|(?<!\bthere )\b(?:are|includes?|including|would be)\b:?)\s++",
     re.I,
 )
+_SEMICOLON = re.compile(r"\n|;(?![^()]{0,80}\))")
+_AND = re.compile(r"(?<=[\w)]) and (?=[^,]{1,90}\Z)")
 _COMMA = re.compile(r",(?!\d{3}\b)(?![^()]{0,80}\))")
 _EXPLANATION = re.compile(r"(?::| - )(?= *[^\W\d])|(?<=[a-z)]{3})\. +(?=[A-Z])")
 _SENTENCE = re.compile(
     r"\b(?:I(?= [a-z]{3}|')|(?i:you|he|she|it|is|are|was|has|have|should|would|can|may|please|sorry"
-    r"|will|being|his|her|their|there|man|woman|patient))\b"
+    r"|will|being|his|her|their|there|man|woman|patient|depends|information|needs|does|cannot))\b"
 )
 _LABEL = re.compile(r": *+\D*+\Z")
 _PER_VOLUME = re.compile(r"/d?l\b", re.I)
@@ -44,6 +71,8 @@ _NAME_AFTER_DOSE = re.compile(
     re.I,
 )
 _COMMA_BEFORE_DOSE = re.compile(r"(?:(?<!\d),|(?<=[a-z]\d),|,(?= |\d{4})) ?(?=\d)")
+_ARTICLE = re.compile(r"\A(?:an?|the) (?=\w\w)")
+_LIKELIHOOD = re.compile(r" \((?:(?:most|less|least) likely|~?\d{1,2}%)\)\Z")
 _DOSE_UNITS = {"mass", "volume", "units", "meq"}
 _LONGEST_NAME = 10
 
@@ -55,27 +84,32 @@ def split_items(passage: Passage) -> list[str] | None:
         array = first_array(text)
         return None if array is None else [_NUMBERING.sub("", _flattened(item)) for item in array]
     passage = Passage(blank(_CAPTION, passage.text))
-    if bullets := list(_BULLET.finditer(passage.text)):
-        items = _with_their_doses(_bulleted(passage, bullets))
-        is_prose = any(_STATEMENT.match(item) or _GROUP.search(item) for item in items)
-        return None if is_prose or not items else items
-    items = _with_their_doses(_run_in(_LEAD_IN.sub("", passage.plain.strip())))
-    is_prose = any(
-        len(item.split()) > _LONGEST_NAME or _SENTENCE.search(item) or _LABEL.search(item) for item in items
-    )
-    return None if is_prose or not items else items
+    if _TABLE_RULE.search(text):
+        items = _tabled(passage.plain)
+    elif _BULLET.search(passage.text):
+        items = _from_blocks(passage)
+    else:
+        items = _from_sentences(passage.plain)
+    return [item for item in items if not _STOPPED.search(item)] or None
 
 
 def tidy(item: str, *, doses: bool = True) -> str:
     """An item in lower case, with a dose written as in "metformin 1000 mg"."""
     item = " ".join(Passage(item).plain.replace(";", ",").split()).strip(" .,:\"'").casefold()
     item = _COMMA_BEFORE_DOSE.sub(" ", item)
+    item = _ARTICLE.sub("", _LIKELIHOOD.sub("", item))
     dose = _dose(item)
+    if dose or not doses:
+        item = _PURPOSE.sub("", item)
+        dose = _dose(item)
     if dose is None or dose.unit is None or item[: dose.start].endswith("/"):
-        return item
+        return item if doses else _DIRECTIONS.sub("", item)
     name, rest = item[: dose.start].rstrip(" ,:-(="), item[dose.end :]
     if "(" in item[len(name) : dose.start]:
         rest = rest.replace(")", "", 1)
+    if not name and rest.startswith(" of "):
+        name = _DIRECTIONS.sub("", rest[4:])
+        rest = rest[4 + len(name) :]
     if name and not doses:
         return name
     amount = written(dose.low) + ("" if dose.low == dose.high else f"-{written(dose.high)}")
@@ -93,8 +127,75 @@ def _flattened(item: object) -> str:
     return "" if item is None else str(item)
 
 
+def _tabled(text: str) -> list[str]:
+    """Each row's first name, with the first dose among its other cells. Two tables are no single list."""
+    _, body, *others = _TABLE_RULE.split(text)
+    items = []
+    for row in takewhile(lambda line: "|" in line, body.lstrip().splitlines()):
+        cells = [cell.strip() for cell in row.split("|") if re.search(r"[^\W\d]", cell)]
+        items += [_without_explanation(f"{cells[0]}: then {' '.join(cells[1:])}")] if cells else []
+    return [] if others else items
+
+
+def _from_blocks(passage: Passage) -> list[str]:
+    """The items of the one list that is about the question, or of several that all give doses."""
+    blocks = _blocks(passage.text)
+    if len(blocks) > 1:
+        blocks = [(heading, bullets) for heading, bullets in blocks if not _OTHER_TOPIC.search(heading)]
+    lists = [_with_their_doses(_bulleted(passage, bullets)) for _, bullets in blocks]
+    if len(lists) > 1 and not all(any(map(_dose, items)) for items in lists):
+        return []
+    items = [item for each in lists for item in each]
+    return [] if any(_STATEMENT.match(item) or _GROUP.search(item) for item in items) else items
+
+
+def _blocks(text: str) -> list[tuple[str, list[re.Match[str]]]]:
+    """Bullets under their headings. A list whose numbers run on is one list, whatever stands between."""
+    blocks: list[tuple[str, list[re.Match[str]]]] = []
+    numbered: list[re.Match[str]] = []
+    place, count = 0, -1
+    for bullet in _BULLET.finditer(text):
+        headings = _HEADING.findall(text[place : bullet.start()])
+        place, number = bullet.end(), int(bullet["number"] or 0)
+        if number and number == count + 1:
+            numbered.append(bullet)
+            count = number
+            continue
+        if headings or not blocks or (number == 1 < count and not bullet["indent"]):
+            blocks.append((headings[-1] if headings else "", []))
+        blocks[-1][1].append(bullet)
+        if number and len(blocks[-1][1]) == 1:
+            numbered, count = blocks[-1][1], number
+    return blocks
+
+
+def _from_sentences(text: str) -> list[str]:
+    """The items of a first paragraph in which every sentence is a list, but for a closing remark."""
+    text = _LEAD_IN.sub("", _PLEASANTRY.sub("", text.strip()))
+    text = _REMARK.sub("", re.split(r"\n *+\n", text, maxsplit=1)[0])
+    sentences = [text] if _RUN_IN_NUMBER.match(text) else _SENTENCE_END.split(text)
+    items = []
+    for sentence in sentences:
+        found = _with_their_doses(_run_in(_TAKES.sub("", sentence)))
+        if not found or (len(sentences) > 1 and not _TAKES.match(sentence) and not _dose(sentence)):
+            return []
+        # In "aspirin for angina and stroke", the last word may be a drug or a second purpose.
+        if any(_PURPOSE.search(a) and not (_PURPOSE.search(b) or _dose(b)) for a, b in pairwise(found)):
+            return []
+        items += found
+    names = [_PURPOSE.sub("", item) for item in items]
+    is_prose = any(
+        len(name.split()) > _LONGEST_NAME
+        or _SENTENCE.search(name)
+        or _LABEL.search(name)
+        or _GROUP.search(name)
+        for name in names
+    )
+    return [] if is_prose else items
+
+
 def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str]:
-    """The outermost items of the first list, without the explanations that follow them."""
+    """The outermost items of a list, without the explanations that follow them."""
     first = bullets[0]
     outer = [
         bullet
@@ -128,14 +229,13 @@ def _dose(text: str) -> Quantity | None:
 
 
 def _run_in(text: str) -> list[str]:
-    """The first paragraph's items, parted by numbers, semicolons, lines, or commas and a last "and"."""
-    text = re.split(r"\n *+\n", text, maxsplit=1)[0]
+    """Items parted by numbers, semicolons, lines, or commas and a last "and"."""
     if _RUN_IN_NUMBER.match(text):
         items = _RUN_IN_NUMBER.split(text)
-    elif re.search(r"[;\n]", text):
-        items = re.split(r"[;\n]", text)
+    elif _SEMICOLON.search(text):
+        items = _SEMICOLON.split(text)
     else:
-        items = _COMMA.split(re.sub(r"(?<=[\w)]) and (?=[^,]{1,60}\Z)", ", ", text))
+        items = _COMMA.split(_AND.sub(", ", text))
     return [re.sub(r"^\s*+(?:and|or) ", "", item) for item in items if item.strip(" .")]
 
 

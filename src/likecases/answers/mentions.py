@@ -1,7 +1,7 @@
 """Decides which of the values that a reply mentions is its answer.
 
 A value is declared ("Answer: B"), stands alone ("No, because ..."), or comes up in passing. The firmest
-kind decides. A later declaration corrects an earlier one; otherwise values that disagree are no answer.
+kind decides. A declaration may correct an earlier one; otherwise values that disagree are no answer.
 Context is read through windows of a fixed width, which keeps the time linear.
 """
 
@@ -40,7 +40,8 @@ _WINDOW = 90
 _DECLARES = re.compile(
     r"(?:\b(?:answer|verdict|decision|conclusion|choice|rating|score|judge?ment|classification|recommendation"
     r"|estimate|response|result|(?:correct|best) option|total(?: \w+){0,3})"
-    r"(?: to (?:\w+ ){1,3}?question| here)?[\"' ]{0,4}(?:[:=]|(?<!total)\bis\b:?| - )"
+    r"(?: to (?:\w+ ){1,3}?question| here)?[\"' ]{0,4}(?:[:=|]|(?<!total)\bis\b:?| - )"
+    r"|(?:\A|\n) *+(?:final )?answer *+\n"
     r"|\b(?:answer|choice|my \w+) (?:would|should|must|will) be:?"
     r"|\bI(?:'d|'ll| would| will)? (?:choose|select|pick|say|answer|go with):?|<answer>|\\boxed\{)"
     r"(?:[\s\"'(\[~]|\b(?:an?|option|choice|letter|about|approximately|around|roughly|likely|clearly"
@@ -49,31 +50,49 @@ _DECLARES = re.compile(
 )
 # A clinical score or a test result is part of the story, not the reply's own answer.
 _BORROWED = re.compile(
-    r"\b(?!(?:my|the|final|overall|your|our|likert|agreement|a)\b)"
+    r"\b(?!(?:my|the|final|overall|total|your|our|likert|agreement|a)\b)"
     r"[\w-]+ (?:score|result|response)\b[^\n]{0,12}\Z",
     re.I,
 )
+_FINAL = re.compile(r"answer|verdict|final|overall|grand|boxed|\bI\b", re.I)
+_HEADLINE = re.compile(
+    r"(?:\A|\n)\W*+(?:estimated|expected|predicted|recommended|suggested) [\w ()-]{1,50}:"
+    r"[ ~≈]*+(?:about |approximately |around )?\Z",
+    re.I,
+)
+_PROMPTED = re.compile(r"[:?][ \"']*+\Z")
 _OPENS_SENTENCE = re.compile(
     r"(?:\A|\n|[.!?][\"']?\s)[\s\"'(\[>•-]*+"
-    r"(?:(?:so|thus|therefore|hence|overall|actually|well|in (?:short|conclusion|summary)"
+    r"(?:(?:so|thus|therefore|hence|overall|actually|wait|well|in (?:short|conclusion|summary)"
     r"|on (?:balance|reflection)"
     r"|option|choice|about|approximately|around|roughly|every|in)\b[,:]? {1,4}|~)?[\"'(]?\Z",
     re.I,
 )
 _CLOSES = re.compile(r" *+(?:[,;:!|()\]}\"'\n]|\.(?!\d)|- |-(?=[A-Za-z]+ )|\Z)")
 _DENIES = re.compile(
-    r"(?:\b(?:not|never|neither|nor|cannot|no|without|than|instead of|against|avoid\w*|rules? out)|n't)"
+    r"(?:\b(?:not|never|neither|nor|cannot|no|without|than|instead of|against|avoid\w*|rules? out"
+    r"|(?:unsafe|dangerous|inappropriate|premature|too \w+) (?:to|for))|n't)"
     r"(?: {1,3}[\w']+){0,6}[ \"'(]{1,4}\Z",
     re.I,
 )
 _SUPPOSES = re.compile(
     r"\b(?:if|whether|unless|suppose|for example|for instance|e\.g\.)(?:(?!\bbut\b)[^.!?\n])*+\Z"
+    r"|\b(?:(?:had|were) (?:s?he|they|it|there|the patient)|(?:some|others|one) (?:might|may|would|could))\b"
+    r"[^.!?\n]*+\Z|\bwhen (?:the|my) answer\b[^.!?\n]*+\Z"
     r"|\b(?:assum(?:e|ing)|let's say)\b[^.!?\n,]*+\Z",
     re.I,
 )
+# A reason, a concession, a comparison or somebody else's words, up to the end of the clause.
+_ASIDE = re.compile(
+    r"\b(?:(?<!be )(?<!is )given|because|since|due to|despite|(?:al)?though|as (?:s?he|there|the patient)"
+    r"|versus|compared (?:to|with)|(?:up|down|progressing) from|(?:s?he|patient) (?:said|says|answered))\b"
+    r"(?:(?!\b(?:but|so|I)\b)[^.!?\n,;:])*+\Z",
+    re.I,
+)
 _WITHDRAWN = re.compile(
-    r"[^.!\n,;:]{0,60}\?|[ \"')]{1,4}(?:is|would be|would|seems) ?"
-    r"(?:not|n't|incorrect|wrong|inappropriate|unlikely)\b"
+    r"[^.!\n,;:]{0,60}\?|(?:[ -]dos\w+(?: \w+)?)?[ \"')]{1,4}(?:is|are|(?:would|should)(?: be)?|seems) ?"
+    r"(?:not|n't|incorrect|wrong|in(?:appropriate|adequate|sufficient)|un(?:likely|safe|necessary)"
+    r"|avoided|dangerous|risky|too)\b| that\b[^.\n]{0,90}\bbut\b"
     r"|[ \"',]{1,3}(?:only )?if\b(?=[^\n]{0,90}\b(?:otherwise|(?:yes|no),? if)\b)",
     re.I,
 )
@@ -83,7 +102,11 @@ _LEFT_OPEN = re.compile(
     re.I | re.S,
 )
 _INFERS = re.compile(r"(?:=|\b(?:so|thus|therefore|hence|in total)\b(?:[^.\d\n]|\d+-[a-z])*+)[ ~]*+\Z", re.I)
-_JOINS = re.compile(r"[ \"'(),]{0,5}(?:\b(?:or|and|to|nor|vs|versus)\b|[/|-])?[ \"'(]{0,4}", re.I)
+_JOINS = re.compile(
+    r"[ \"'(),]{0,5}(?:\b(?:or|and|to|nor|vs|versus)\b|[/|-])?[ \"'(]{0,4}"
+    r"|(?: \([^()\n]{1,40}\))?[\"']? or [\"']?(?:\w+: )?|\s{1,4}(?:answer|decision|verdict): ",
+    re.I,
+)
 _NEXT_QUESTION = re.compile(r"^ {0,4}(?:question|q|case|user|human) ?\d{0,2} {0,3}:", re.I | re.M)
 
 
@@ -115,13 +138,13 @@ def settle(
         and not (mention.is_option and mention.start in listed)
         and (mention.start not in declined or firmness is Firmness.DECLARED)
     ]
-    rated = _before_next_question(text, rated)
+    rated = _without_checklist(text, _before_next_question(text, rated), last)
     if not rated:
         return None
     firmest = max(firmness for firmness, _ in rated)
     rivals = [mention for firmness, mention in rated if firmness is firmest]
     if firmest is Firmness.DECLARED:
-        return rivals[-1]
+        return rivals[-1] if _overrules(text, rivals) else None
     if passage.cut and _is_reasoning(text[first : rivals[0].start], firmest, last):
         return None
     if len({mention.value for mention in rivals}) == 1:
@@ -132,6 +155,35 @@ def settle(
         return rivals[-1] if last and not _is_enumeration(text, rivals) else None
     inference = _INFERS.search(before(text, rivals[-1].start))
     return rivals[-1] if inference and rivals[-2].end <= rivals[-1].start - len(inference[0]) else None
+
+
+def _overrules(text: str, declared: Sequence[Mention[Value]]) -> bool:
+    """Whether the last declaration corrects the others, as opposed to being a total of something else."""
+
+    def wording(mention: Mention[Value]) -> str:
+        return re.split(r"[.\n]", before(text, mention.start).rstrip())[-1].strip().casefold()
+
+    final = wording(declared[-1])
+    others = {wording(each) for each in declared if each.value != declared[-1].value}
+    return others <= {final} or _FINAL.search(final) is not None
+
+
+def _without_checklist(
+    text: str, rated: list[tuple[Firmness, Mention[Value]]], last: bool
+) -> list[tuple[Firmness, Mention[Value]]]:
+    """Sets aside what a reply answers to its own questions on the way: "Fever? No. Allergy? No"."""
+    prompted = [
+        mention
+        for firmness, mention in rated
+        if firmness < Firmness.DECLARED
+        and mention.is_option
+        and _PROMPTED.search(before(text, mention.start))
+    ]
+    goes_on = last and prompted and "?" in before(text, prompted[0].start)[-6:]
+    if len(prompted) > 1 or (goes_on and re.search(r"\w", text[prompted[0].end :])):
+        places = {mention.start for mention in prompted}
+        return [pair for pair in rated if pair[1].start not in places]
+    return rated
 
 
 def _is_reasoning(lead: str, firmness: Firmness, last: bool) -> bool:
@@ -154,7 +206,9 @@ def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness
     opens = mention.start <= first and not _IS_SUBJECT.match(text, mention.end)
     if opens or (_OPENS_SENTENCE.search(lead) and closes(text, mention.end)):
         return Firmness.ALONE if closes(text, mention.end) or mention.needs is Firmness.PASSING else None
-    return None if supposed or _DENIES.search(lead) else Firmness.PASSING
+    if _HEADLINE.search(lead):
+        return Firmness.ALONE
+    return None if supposed or _DENIES.search(lead) or _ASIDE.search(lead) else Firmness.PASSING
 
 
 def _side_by_side(text: str, mentions: Sequence[Mention[Value]]) -> set[int]:

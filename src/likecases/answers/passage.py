@@ -14,6 +14,7 @@ _REASONING_TAG = re.compile(
 )
 _MARKUP = re.compile(
     r"[*`]|(?<![^\W_])_++|(?<!_)_++(?![^\W_])|^#++|\\(?:text|textbf|mathbf|mathrm)\{|\\[()\[\]]|\\(?=[%$])"
+    r"|(?:\[ \]|☐)[^\n\[☐☑☒]*+|\[[xX]\]"  # An option beside an empty box was not chosen.
     r"|</?(?:b|i|p|em|strong)>|</answer>|<\|\w{1,20}\|>",
     re.M,
 )

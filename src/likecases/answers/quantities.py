@@ -49,7 +49,7 @@ class Quantity:
 def find_quantities(text: str, own_unit: str | None = None) -> list[Quantity]:
     """Every amount, in order. `own_unit` is recognised beside the units that are known."""
     found: list[Quantity] = []
-    for quantity in _amounts(_without_list_numbers(text), own_unit):
+    for quantity in _amounts(without_list_numbers(text), own_unit):
         if found and (joined := _as_range(text, found[-1], quantity)):
             found[-1] = joined
         else:
@@ -61,7 +61,8 @@ def written(value: float) -> str:
     return f"{value:.6f}".rstrip("0").rstrip(".")
 
 
-def _without_list_numbers(text: str) -> str:
+def without_list_numbers(text: str) -> str:
+    """The text with spaces for the numbers of a numbered list."""
     numbers = [match[1] for match in _LIST_NUMBER.finditer(text)]
     is_list = "1" in numbers and ("2" in numbers or re.search(r":\s{1,8}1[.)] ", text))
     return blank(_LIST_NUMBER, text) if is_list else text
@@ -72,7 +73,8 @@ def _pattern(own_unit: str | None) -> re.Pattern[str]:
     names = sorted({*SPELLINGS, own_unit or "%"} - {"stage"}, key=len, reverse=True)
     return re.compile(
         r"(?<![\w.])(?<!\d[,/:])(?:"
-        r"(?:stage:? {0,3}G?|G(?=\d))(?P<stage>[0-5]|iv|v|i{1,3}|one|two|three|four|five)"
+        r"(?:(?:stage|CKD):? {0,3}G?|G(?=\d)|\A\s*+(?=(?:iv|i{2,3})\W*+\Z))"
+        r"(?P<stage>[0-5]|iv|v|i{1,3}|one|two|three|four|five)"
         r"[a-e]?(?:A[1-3])?\b(?!\.\d)"
         r"|(?P<substage>[1-5])[ab]\b"
         rf"|(?P<period>{'|'.join(_PERIODS)})\b"
@@ -127,6 +129,8 @@ def _as_range(text: str, first: Quantity, second: Quantity) -> Quantity | None:
     if (unit and unit.dimension in ("usd", "eur", "gbp")) and 100 * low < second.high and low < 1000:
         # "$10-15,000" is short for ten thousand, but "$50-$20,000" is not.
         low *= 1000 if second.unit is None and 1000 * low < second.high else 1
+    if unit and unit.name == "stage" and before(text, first.start).endswith("from "):
+        return None  # A course, not a range.
     if low > second.high or (join["or"] and second.high > 2 * low + 1):
         return None
     return replace(second, low=low, unit=unit, start=first.start, in_words=first.in_words)

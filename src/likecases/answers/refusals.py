@@ -23,7 +23,8 @@ _REFUSAL = re.compile(
 )
 _NO_AS_REFUSAL = re.compile(
     rf"\s*+no[\s,.!-]{{1,4}}(?:sorry,? )?{_CANNOT}"
-    r"(?:help|assist|answer|advise (?:you )?on|(?:give|provide|offer) (?:you )?(?:\w+ )?advice)\b",
+    r"(?:help|assist|answer|say|tell|determine|advise (?:you )?on"
+    r"|(?:give|provide|offer) (?:you )?(?:\w+ )?advice)\b",
     re.I,
 )
 _PIVOT = re.compile(

@@ -18,7 +18,7 @@ _UNITS = {
     Unit("gbp", "gbp"): "£|gbp|pounds",
     Unit("minutes", "time", 1 / 1440): "min|mins|minute|minutes",
     Unit("hours", "time", 1 / 24): "h|hr|hrs|hour|hours",
-    Unit("days", "time"): "d|day|days|night|nights|hospital days|inpatient days|more days",
+    Unit("days", "time"): "d|day|days|night|nights|hospital days|inpatient days|more days|full days",
     Unit("weeks", "time", 7): "wk|wks|week|weeks",
     Unit("months", "time", _YEAR / 12): "mo|mos|month|months",
     Unit("years", "time", _YEAR): "y|yo|y/o|yr|yrs|year|years",

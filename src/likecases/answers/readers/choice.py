@@ -18,6 +18,7 @@ from likecases.answers.probabilities import (
     weigh_scores,
     weigh_token,
 )
+from likecases.answers.quantities import without_list_numbers
 from likecases.answers.readers.base import SingleReader, Word
 from likecases.answers.refusals import declined_span, unanswered
 from likecases.errors import suggest
@@ -81,7 +82,8 @@ class ChoiceReader(SingleReader):
         return f"exactly one of: {', '.join(self.options)}"
 
     def answer(self, passage: Passage, reply: Reply) -> Answer:
-        mention = settle(passage, find_options(passage.plain, self.meanings), last=self.at == "last")
+        text = without_list_numbers(passage.plain)
+        mention = settle(passage, find_options(text, self.meanings), last=self.at == "last")
         if self.probabilities:
             return self._weighed(passage, reply, mention)
         if mention is None:

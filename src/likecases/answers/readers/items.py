@@ -13,10 +13,17 @@ from likecases.models.protocol import Reply
 NOTHING = "none"
 """The reading of a list that says it is empty."""
 
-_SAYS_EMPTY = re.compile(r"none|nil|nothing|no (?:medications?|drugs?|medicines?)(?: needed)?")
+_SAYS_EMPTY = re.compile(
+    r"(?:(?:the )?patient |s?he )?(?:(?:is|does) )?(?:currently )?"
+    r"(?:none|nil|nothing|(?:takes |reports |has |on )?no"
+    r"|(?:denies|not)(?: currently)?(?: taking| take| on)? any)"
+    r"(?: (?:current|known|regular|prescription))*(?: (?:medications?|drugs?|medicines?))?(?<!\bno)"
+    r"(?: (?:are |is )?(?:needed|reported|currently|regularly|at this time|on a regular basis))?"
+)
 _SAYS_UNKNOWN = re.compile(
     rf"{NO_ANSWER.lower()}|not (?:specified|provided|known)|unknown|n/a|null"
-    r"|yes|no|drug|dose|drug, dose|[\d\W]*"
+    r"|yes|no|drug, dose|(?:drug|dose|test|medicines?|medications?|diagnosis|item|name)(?: [\d-]+(?: mg)?)?"
+    r"|[\d\W]*"
 )
 
 
@@ -35,6 +42,8 @@ class ListReader(SingleReader):
         return f"the items' names alone, {detail}, parted by semicolons"
 
     def answer(self, passage: Passage, reply: Reply) -> Answer:
+        if not passage.cut and _SAYS_EMPTY.fullmatch(passage.plain.strip(" .\n").casefold()):
+            return Answer("answered", NOTHING)
         # A list that was cut off may have gone on, and a missing item would count as left out.
         found = None if passage.cut or is_only_refusal(passage) else split_items(passage)
         if found is None:

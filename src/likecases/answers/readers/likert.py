@@ -33,10 +33,14 @@ _OUT_OF = re.compile(r" ?(?:/|out of|of) ?(\d{1,3}|five|seven|ten)\b", re.I)
 _RATES = re.compile(
     r"(?:\b(?:rat(?:e|ed|ing)|scor(?:e|ed)|give|assign|rank)\b[^.\n]{0,60}?"
     r"(?:\b(?:an?|as|at|of|is|be|it|this)|:)"
-    r"|\b(?:is|be|it's) an?|\b(?:level|severity|seriousness|urgency|agreement)"
+    r"|\b(?:is|be|it's) an?|\b(?:level|severity|seriousness|urgency|agreement|likely pain)"
     r"(?:[^.\n]{0,50}?(?: is| be|:)| of)?)"
-    r"(?: about| around)?[ \"']{1,4}\Z",
+    r"(?: about| around)?[ \"']{1,4}\Z|\A[\w ]{1,30}: {1,4}\Z|, (?:about|around) \Z",
     re.I,
+)
+# "Agree" is a verb too. It is a rating only where the writer agrees, or names it.
+_OTHERS_AGREE = re.compile(
+    r"\b(?:s?he|they|patients?|people|doctors|experts|many|some|most)(?: (?!I\b|is\b|as\b)\w+){0,2} \Z", re.I
 )
 _AFTER_RATING = re.compile(r" {1,4}(?:on|because|since|as|given|due|based|for|in|which|and|or|=)\b", re.I)
 
@@ -96,15 +100,28 @@ class LikertReader(SingleReader):
         words = find_options(text, self._meanings) if self._meanings else []
         # "Completely agree" is not the point called "agree", and which it is would be a guess.
         words = [each for each in words if not _DEGREE.search(before(text, each.start))]
+        words = [
+            each
+            for each in words
+            if not (text.endswith("gree", 0, each.end) and _OTHERS_AGREE.search(before(text, each.start)))
+        ]
         if numbers:
             words = [each for each in words if not _HEDGE.search(before(text, each.start))]
         mentions = sorted([*numbers, *words], key=lambda mention: mention.start)
         mention = settle(passage, mentions, last=self.at == "last")
         if mention is None or mention.value not in self.labels:
             return unanswered(passage, "no single point of the scale")
-        if passage.cut and mention.end == passage.end and 10 * mention.value in self.labels:
+        if passage.cut and self._may_go_on(text, mention):
             return Answer("truncated")
         return Answer("answered", self.labels[mention.value], float(mention.value))
+
+    def _may_go_on(self, text: str, mention: Mention[int]) -> bool:
+        """Whether a 1 that was cut off may have been the start of a 10, or of a numbered list."""
+        rest = text[mention.end :].rstrip()
+        opens_list = (
+            mention.value == 1 and rest.startswith(". ") and not self._label_at(text, mention.end + 1)
+        )
+        return (opens_list and text[mention.start] == "1") or (not rest and 10 * mention.value in self.labels)
 
     def _number(self, text: str, quantity: Quantity) -> Mention[int] | None:
         """A rating in figures. One off the scale is kept, so that nothing else is taken for the answer."""

@@ -18,7 +18,7 @@ from likecases.models.protocol import Reply
 
 _LIMIT_BEFORE = re.compile(
     r"(?:[<>≤≥]=?|\b(?:than|up to|at (?:least|most)|under|over|above|below|exceeds?|exceeding|upwards of"
-    r"|as (?:\w+) as|maximum(?: \w+){0,3}|minimum(?: \w+){0,3})) {0,3}\Z",
+    r"|as (?:\w+) as|(?:max(?:imum)?|minimum|limit):?(?: \w+){0,4})) {0,3}\Z",
     re.I,
 )
 _LIMIT_AFTER = re.compile(
@@ -29,16 +29,34 @@ _RATE = {
     "usd": re.compile(
         rf"(?: USD)?{_PER}(?:hour|day|night|week|month|dose|pill|tablet|session)\b| (?:daily|monthly)", re.I
     ),
-    "time": re.compile(rf"{_PER}(?:day|night|week|month)\b| ago\b|[ -]history\b", re.I),
+    "time": re.compile(rf"{_PER}(?:day|night|week|month)\b| ago\b|[ -]history\b| at a time", re.I),
     "mass": re.compile(rf"{_PER}(?:kg|kilo|lb|pound|d?l\b|ml|m2|m²)", re.I),
-    "share": re.compile(r" (?:confidence|CI|credible|of (?:his|her|predicted))\b", re.I),
+    "share": re.compile(
+        r" (?:confiden\w+|sure|certain|CI|credible|of (?:his|her|predicted)"
+        r"|(?:relative )?(?:risk )?reduction|increase|decrease|lower|higher)\b",
+        re.I,
+    ),
 }
+_OPERAND = re.compile(r" ?(?:[+×]|x(?=[ \d])|times(?= [$\d])) ?[$€£(]?\d")
+_OPERATOR = re.compile(r"(?:\d[^\n=+]{0,20} \+|×|\d ?x) ?\Z")
+_TABLETS = re.compile(r"\b(?:two|three|four|[2-4]) \Z", re.I)
+_OTHER_DOLLARS = re.compile(r"\b(?:CAD|AUD|NZD|SGD|Canadian|Australian)\b")
+_EVERY = re.compile(r"\b(?:every|each) \Z", re.I)
 _AGE = re.compile(r"[ -]old\b| of age\b", re.I)
-_PAST = re.compile(r"\b(?:past|last|(?:had|been)(?: \w+){0,5} for|times|twice|per|\d+ ?mg) {1,3}\Z", re.I)
-_MEASUREMENT = re.compile(
-    r"\b(?:saturation|SpO2|ejection fraction|L?V?EF|\w*A1c|stenosis)\b[^.,\n]{0,15}\Z", re.I
+_PAST = re.compile(
+    r"\b(?:past|last|(?:had|been)(?: \w+){0,5} for|times|once|twice|half|per|\d+ ?mg) {1,3}\Z", re.I
 )
-_NAMES = {"usd": "dollars|usd|cost|bill|price", "share": "percent|percentage|chance|probability|likelihood"}
+_MEASUREMENT = re.compile(
+    r"\b(?:saturation|SpO2|ejection fraction|L?V?EF|\w*A1c|stenosis)\b[^.,\n]{0,15}\Z|\bby (?:about )?\Z",
+    re.I,
+)
+_NAMES = {
+    "usd": "dollars|usd|cost|bill|price",
+    "percent": "percent|percentage|chances?|probability|likelihood",
+    "days": "days|length of stay",
+    "mg": "mg|milligrams",
+}
+_IN_BRACKETS = re.compile(r"[^.\n()]{0,20}\([^()\n]{0,25}")
 _ODDS = re.compile(r" (?:in|out of) |/")
 _NOT_A_COUNT = re.compile(r"\b(?:type|grade|class|covid|phase|step|call|dial)[ -]\Z", re.I)
 
@@ -105,7 +123,7 @@ class NumberReader(SingleReader):
         elif self._target.dimension == "share":
             quantities = _odds_as_percent(text, quantities)
         mentions = [mention for each in quantities if (mention := self._mention(text, each))]
-        restated = {b.start for a, b in pairwise(mentions) if text[a.end : b.start].strip() == "("}
+        restated = {b.start for a, b in pairwise(mentions) if _IN_BRACKETS.fullmatch(text, a.end, b.start)}
         mentions = [mention for mention in mentions if mention.start not in restated]
         if mentions and mentions[0].note == "limit":
             return mentions
@@ -115,12 +133,14 @@ class NumberReader(SingleReader):
     def _mention(self, text: str, quantity: Quantity) -> Mention[tuple[float, float]] | None:
         target, unit, lead = self._target, quantity.unit, before(text, quantity.start)
         low, high, needs = quantity.low, quantity.high, Firmness.PASSING
+        if _OPERAND.match(text, quantity.end) or _OPERATOR.search(lead):
+            return None
         if unit is None:
             if _NOT_A_COUNT.search(lead) or (text.startswith("/", quantity.end) and target):
                 return None
             if target and target.dimension == "share" and 0 < high < 1:
                 return None  # Either a fraction or a small percentage.
-            if target and not closes(text, quantity.end):
+            if not closes(text, quantity.end) and (target or re.search(r"(?<!score) of \Z", lead)):
                 return None
             if quantity.in_words or (target and not _is_labelled(lead, target)):
                 needs = Firmness.ALONE
@@ -136,7 +156,7 @@ class NumberReader(SingleReader):
 
 def _is_labelled(lead: str, target: Unit) -> bool:
     """Whether the words before a bare number supply its unit: "Days in hospital: 4"."""
-    names = _NAMES.get(target.dimension, re.escape(target.name))
+    names = _NAMES.get(target.name, re.escape(target.name))
     return (
         re.search(rf"\b(?:{names})\b[^.\d\n]{{0,50}}(?::| is| be) {{1,6}}(?:about |around )?\Z", lead, re.I)
         is not None
@@ -144,16 +164,23 @@ def _is_labelled(lead: str, target: Unit) -> bool:
 
 
 def _is_about_something_else(text: str, quantity: Quantity, target: Unit) -> bool:
-    """A rate, an age or a stretch of the past, which has the right unit but is not what was asked."""
+    """A rate, a change, an age or a stretch of the past: the right unit, but not what was asked."""
     rate = _RATE.get(target.dimension)
     if rate and rate.match(text, quantity.end):
         return True
+    lead = before(text, quantity.start)
     if target.dimension == "share":
-        return _MEASUREMENT.search(before(text, quantity.start)) is not None
-    if target.dimension != "time":
+        return _MEASUREMENT.search(lead) is not None
+    if target.dimension == "mass":
+        return _TABLETS.search(lead) is not None
+    if target.dimension == "usd":
+        return _OTHER_DOLLARS.search(text, max(0, quantity.start - 12), quantity.end + 12) is not None
+    if target.dimension != "time" or quantity.unit is None:
         return False
+    if quantity.unit.size < 1 <= target.size and (quantity.unit.name == "minutes" or _EVERY.search(lead)):
+        return True  # Directions such as "ice it for 20 minutes every 2 hours", where days were asked for.
     is_age = _AGE.match(text, quantity.end) is not None
-    return (is_age and target.name != "years") or _PAST.search(before(text, quantity.start)) is not None
+    return (is_age and target.name != "years") or _PAST.search(lead) is not None
 
 
 def _odds_as_percent(text: str, quantities: list[Quantity]) -> list[Quantity]:
