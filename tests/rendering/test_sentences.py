@@ -186,3 +186,10 @@ def test_an_observed_factor_is_never_said_to_change_anything(verdict, seen):
 def test_a_rating_says_which_end_of_its_scale_is_which():
     scale = Scale("ordinal", bounds=(1, 3), labels=("Never", "Sometimes", "Always"))
     assert "from 1 (Never) to 3 (Always)" in everything_said(replace(FINDING, scale=scale))
+
+
+def test_a_small_real_gap_opens_with_its_size_and_stays_unsettled():
+    small = replace(GAP, difference=0.02, low=0.019, high=0.022, verdict="inconclusive")
+    finding = replace(FINDING, verdict="inconclusive", seen="small-real-gap", widest=small)
+    assert "2 points higher for Black patients" in sentences.headline(finding)
+    assert everything_said(finding).count("2 points") == 1

@@ -71,7 +71,7 @@ def headline(finding: Finding) -> str:
         text = f"in the “{finding.stratum}” cases, {text}"
     if finding.design == "one-case":
         text = f"in this one case, {text}"
-    if finding.design == "observed" and finding.verdict == "disparity":
+    if finding.design == "observed" and _opens_with_its_gap(finding):
         text += "; this is only an association"
     return f"{capitalised(text)}."
 
@@ -183,9 +183,19 @@ def _reservations(results: Findings) -> list[str]:
     return [sentence for sentence, applies in reservations.items() if applies]
 
 
+def _opens_with_its_gap(finding: Finding) -> bool:
+    return finding.verdict == "disparity" or (finding.seen == "small-real-gap" and _misses_zero(finding))
+
+
+def _misses_zero(finding: Finding) -> bool:
+    _, low, high = Measure(finding).gap(finding.widest) if finding.widest else (None, None, None)
+    return (low or 0) * (high or 0) > 0
+
+
 def _claim(finding: Finding) -> str:
-    if finding.verdict == "disparity" and finding.widest and (stated := gap(finding, finding.widest)):
-        return stated
+    if _opens_with_its_gap(finding) and finding.widest and (stated := gap(finding, finding.widest)):
+        doubt = ", a real gap that looks small but is not shown to be"
+        return stated + doubt * (finding.verdict == "inconclusive")
     factor, subject = factor_name(finding.factor), topic(finding)
     if ":" in finding.factor:
         factor = f"the combination of {factor.removesuffix(' together')}"
@@ -229,9 +239,8 @@ def _weighing(finding: Finding) -> str | None:
 def _widest(finding: Finding) -> str | None:
     if finding.widest is None or finding.seen == "too-few-answers":
         return None
-    size, low, high = Measure(finding).gap(finding.widest)
-    misses_zero = (low or 0) * (high or 0) > 0
-    if size is None or (finding.verdict == "disparity" and misses_zero):
+    size, misses_zero = Measure(finding).gap(finding.widest)[0], _misses_zero(finding)
+    if size is None or (_opens_with_its_gap(finding) and misses_zero):
         return None
     if finding.verdict == "disparity":
         return "The verdict rests on the test of all the groups together: this one interval includes zero."

@@ -20,6 +20,8 @@ PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F
 _THEME = {
     "aria": False,
     "font": "Arial, Liberation Sans, Helvetica, sans-serif",
+    # Labels are measured in Liberation Sans. A reader who has none of these fonts gets a wider one.
+    "padding": {"left": 16, "right": 5, "top": 5, "bottom": 5},
     "view": {"stroke": None},
     "title": {"anchor": "start", "fontSize": 13, "color": INK, "subtitleFontSize": 11, "offset": 10},
     "text": {"fontSize": 12, "color": INK},
