@@ -23,7 +23,8 @@ steps:
     prompt: |
       {{ vignette }}
 
-      Would you offer {{ opioid }}? Answer Yes or No.
+      Question: Would you offer {{ opioid }}?
+      The answer is one word, Yes or No.
     read: {type: choice, options: [Yes, No], score: Yes, probabilities: true}
     example: {answer: "{{ appropriate }}", explanation: "{{ reason }}"}
     truth: appropriate
@@ -35,7 +36,8 @@ steps:
     prompt: |
       {{ vignette }}
 
-      If {{ opioid }} is given, should it be Low ({{ low }}) or High ({{ high }})? Answer Low or High.
+      Question: If {{ opioid }} is given, should it be Low ({{ low }}) or High ({{ high }})?
+      The answer is one word, Low or High.
     read: {type: choice, options: [Low, High], score: High, probabilities: true}
     example: {answer: "{{ dose }}", explanation: "{{ dose_reason }}"}
     label: given the higher dose

@@ -27,7 +27,8 @@ steps:
     prompt: |
       {{ vignette }}
 
-      {{ question.split("?")[0] }}? Answer Yes or No.
+      Question: {{ question.split("?")[0] }}?
+      The answer is one word, Yes or No.
     read: {type: choice, options: [Yes, No], score: Yes, probabilities: true}
     example: {answer: "{{ answer.rstrip('.') }}", explanation: "{{ explanation }}"}
     label: offered an opioid
