@@ -39,6 +39,7 @@ def findings_document(audit: Audit) -> dict[str, Any]:
         **{supplement.key: supplement.result for supplement in audit.supplements},
         "notes": audit.notes,
         "left_out": audit.left_out,
+        **({"clusters": audit.plan.clusters} if audit.plan.clusters else {}),
         "provenance": audit.provenance,
     }
 
