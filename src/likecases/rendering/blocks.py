@@ -109,6 +109,8 @@ class Section:
 
     title: str
     blocks: Sequence[Block]
+    ends_page: bool = False
+    """In print, the next section starts a new page."""
 
 
 def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:

@@ -41,7 +41,7 @@ _THEME = {
     "axisQuantitative": {"tickCount": 5},
     "legend": {"orient": "bottom", "labelFontSize": 12, "labelLimit": 200, "offset": 12, "title": None},
 }
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def chart_of(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:
@@ -93,4 +93,4 @@ def _printable(value: Any) -> Any:
         return [_printable(each) for each in value]
     if isinstance(value, float) and not math.isfinite(value):
         return None
-    return _NOT_XML.sub("\ufffd", value) if isinstance(value, str) else value
+    return NOT_XML.sub("\ufffd", value) if isinstance(value, str) else value

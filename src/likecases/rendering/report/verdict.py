@@ -36,7 +36,7 @@ def section(audit: Audit) -> Section:
     if rest := findings[MOST_STATED:]:
         title = f"{counted(len(rest), 'more finding')} in words"
         blocks.append(Fold(title, list(map(callout, rest)), badge=badge(rest[0].verdict)))
-        table = _scoreboard(audit.results.headline)
+        table = scoreboard(audit.results.headline)
         blocks.append(Fold("Every verdict in one table", [table], open=len(table.rows) <= MOST_OPEN_ROWS))
     if limits := _limits(audit):
         blocks += [Heading("Before you rely on this"), Bullets(limits[:MOST_STATED])]
@@ -70,7 +70,7 @@ def _tally(findings: Sequence[Finding]) -> list[Table]:
     return [Table(["Findings for", *map(str.capitalize, VERDICTS)], rows)] if len(rows) > 1 else []
 
 
-def _scoreboard(findings: Sequence[Finding]) -> Table:
+def scoreboard(findings: Sequence[Finding]) -> Table:
     factors = list(dict.fromkeys(finding.factor for finding in findings))
     grid: dict[str, dict[str, dict[str, Badge]]] = defaultdict(lambda: defaultdict(dict))
     for each in findings:
