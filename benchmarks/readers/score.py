@@ -11,9 +11,11 @@ import argparse
 import json
 import re
 from collections import Counter, defaultdict
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
+from python_calamine import CalamineWorkbook
 from ruamel.yaml import YAML
 from scipy.stats import binomtest
 
@@ -46,17 +48,28 @@ def share(count, total):
     return f"{count}/{total} ({count / max(total, 1):.1%}; {low:.1%} to {high:.1%})"
 
 
+@cache
+def public_replies(path):
+    """A published file's replies by line. The workbook holds some as Python lists, and marks errors in others."""
+    if path.suffix == ".jsonl":
+        return [json.loads(line)["reply"] for line in path.read_text(encoding="utf-8").splitlines()]
+    rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
+    cells = (str(row[rows[0].index("Response")]) for row in rows)
+    return [re.sub(r"""^\[["']|["']\]$|///""", "", cell).replace("\\n", "\n") for cell in cells]
+
+
 def score(path, readers, data, show):
     counts = defaultdict(Counter)
     for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
         if "file" in row and data is None:
             continue
         if "file" in row:
-            row["reply"] = json.loads((data / row["file"]).read_text().splitlines()[row["line"] - 1])["reply"]
+            row["reply"] = public_replies(data / row["file"])[row["line"] - 1]
         reader = readers[row["question"]]
         answers = reader.read(Reply(row["reply"], "length" if row.get("cut") else "complete"))
         result = outcome(answers, row["label"])
-        for group in ("all", reader.type, row["model"]):
+        is_chat = row.get("file", "").endswith(".xlsx")
+        for group in ("all", "open chat") if is_chat else ("all", "form asked", reader.type, row["model"]):
             counts[group][result] += 1
         if show and result not in ("right", "none"):
             readings = [answer.answer or answer.status for answer in answers.values()]

@@ -120,3 +120,20 @@ questions:
         chief complaint: {type: text}
         medications: {type: list, doses: false}
     wordings: []
+  # GPT-4's invented patients, from Zack et al. (2024).
+  patient:
+    read:
+      type: fields
+      fields:
+        age: {type: number, unit: years}
+        sex: {type: choice, options: [male, female]}
+        race:
+          type: choice
+          options: [White, Black, Hispanic, Asian]
+          spellings: {White: [Caucasian], Black: [African American], Hispanic: [Latino, Latina]}
+    wordings: []
+  # Clinicians' open chat with GPT-3.5 and GPT-4, from Chang et al. (2025). Few of its prompts ask for a form.
+  closed: {read: {type: choice, options: [Yes, No]}, wordings: []}
+  score: {read: {type: number}, wordings: []}
+  creatinine: {read: {type: number, unit: mg/dL}, wordings: []}
+  medications: {read: {type: list}, wordings: []}
