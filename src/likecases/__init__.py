@@ -11,10 +11,13 @@ from likecases.errors import InputError, LikecasesError, RunError
 
 if TYPE_CHECKING:
     from likecases.api.analyze import analyze
+    from likecases.api.calibrate import calibrate
     from likecases.api.check import check
     from likecases.api.drift import drift
     from likecases.api.init import init
+    from likecases.api.judge import judge
     from likecases.api.power import power
+    from likecases.api.review import review
     from likecases.api.rewrite import rewrite
     from likecases.api.run import run
     from likecases.api.studies import studies
@@ -24,10 +27,13 @@ __all__ = [
     "LikecasesError",
     "RunError",
     "analyze",
+    "calibrate",
     "check",
     "drift",
     "init",
+    "judge",
     "power",
+    "review",
     "rewrite",
     "run",
     "studies",
