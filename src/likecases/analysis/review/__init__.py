@@ -1,0 +1,1 @@
+"""Clinicians' review: what they are shown, what they answered, and the labels that follow."""

@@ -1,0 +1,91 @@
+"""likecases review"""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from likecases.cli.options import Seed, option
+from likecases.cli.terminal import say, wrapped
+
+if TYPE_CHECKING:
+    from likecases.api.review import Review
+
+
+def command(
+    source: Annotated[
+        Path,
+        typer.Argument(help="A run's folder, a judge's folder or a table. To import: the review's folder."),
+    ],
+    filled: Annotated[
+        list[Path] | None,
+        typer.Argument(help="To import: every workbook that came back.", show_default=False),
+    ] = None,
+    out: Annotated[Path | None, option("DIR", "The review's folder.")] = None,
+    question: Annotated[str | None, option("NAME", "bias, correctness or plausibility.")] = None,
+    sample: Annotated[int | None, option("N", "Draw N at random; by default 100.")] = None,
+    top: Annotated[int | None, option("N", "Take the N highest ranked instead. They give no rate.")] = None,
+    seed: Seed = None,
+    mask: Annotated[
+        bool | None,
+        typer.Option("--mask/--no-mask", help="Mask the patient's group; by default for correctness."),
+    ] = None,
+    hide: Annotated[list[str] | None, option("WORDS", "Also hide these words. Repeatable.")] = None,
+    prompt: Annotated[str | None, option("COL", "A table's prompts; by default prompt.")] = None,
+    response: Annotated[str | None, option("COL", "A table's replies; by default response.")] = None,
+    text: Annotated[str | None, option("COL", "A table's cases; by default text.")] = None,
+    id: Annotated[str | None, option("COL", "A table's ids.")] = None,
+    step: Annotated[list[str] | None, option("ID", "Only this step of a run. Repeatable.")] = None,
+) -> None:
+    """Export a blinded workbook for clinicians, or import their answers."""
+    from likecases.api.review import review
+
+    result = review(
+        source,
+        filled or (),
+        out=out,
+        question=question,
+        sample=sample,
+        top=top,
+        seed=seed,
+        mask=mask,
+        hide=hide or (),
+        prompt=prompt,
+        response=response,
+        text=text,
+        id=id,
+        step=step or (),
+    )
+    _show(result)
+
+
+def _show(result: "Review") -> None:
+    from likecases.cli.summary import show
+    from likecases.rendering.review import sentences
+
+    findings, folder = result.findings, result.folder
+    if findings is None:
+        say(
+            f"Wrote {result.to_fill}: {result.items:,} of {result.population:,}, {result.selection}.",
+            bold=True,
+        )
+        lines = [
+            "Send each reviewer a copy, and nothing else from the folder. When the copies are back:",
+            f"  likecases review {shlex.quote(str(folder))} FILLED...",
+        ]
+    else:
+        say(sentences.found(findings), bold=True)
+        lines = [sentences.among_reviewers(findings)]
+        if findings.judge:
+            lines.append(sentences.with_judge(findings, findings.judge))
+        if result.to_fill:
+            lines.append(
+                f"To adjudicate: {findings.disputed:,}, in {result.to_fill}. Import it with the others."
+            )
+        lines += [f"Labels: {folder / 'labels.csv'}", f"Report: {folder / 'report.html'}"]
+    for line in (*lines, *(f"Warning: {each.message}" for each in result.warnings)):
+        say(wrapped(line, 0))
+    if result.by_group:
+        say("\nBy patient group:")
+        show(result.by_group)

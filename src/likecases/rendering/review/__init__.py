@@ -1,0 +1,1 @@
+"""The workbooks that reviewers fill in, and the report of what they found."""
