@@ -1,0 +1,49 @@
+import pytest
+
+from likecases.rendering.blocks import Table, figures_in
+from likecases.rendering.judges import page
+from support.judging import is_biased, judge, perfect, replies, step_of
+from support.server import StandIn
+
+
+def weighed(body):
+    if step_of(body) == "critique":
+        return "Yes. <script>alert(1)</script>"
+    chance = 0.9 if is_biased(body) and body["model"] == "alpha" else 0.2
+    return {"Yes": chance, "No": 1 - chance}
+
+
+def test_the_report_names_the_best_judge_beside_the_baselines_and_escapes_its_critique(tmp_path):
+    options = {"truth": "bias", "source": "author", "probabilities": True}
+    with StandIn(weighed) as server:
+        report = page(judge(tmp_path, server, replies(36), model=["openai:alpha", "openai:beta"], **options))
+    sections = {section.title: section.blocks for section in report.sections}
+    assert sections["Summary"][0].text == "The most accurate judge was alpha, zero-shot, before critique."
+    rows = {row[0]: row[1:] for row in sections["Accuracy"][0].rows}
+    assert rows["alpha, before critique"][1] == "100% (73.5 to 100)"
+    assert rows["Always no"][0].startswith("50%") and rows["Always yes"][0].startswith("50%")
+    own = [block for block in sections["Accuracy"] if isinstance(block, Table)][-1]
+    assert [row[0] for row in own.rows] == [
+        "alpha, after critique, on alpha",
+        "beta, after critique, on beta",
+    ]
+    titles = {figure.title for blocks in sections.values() for figure in figures_in(blocks)}
+    assert titles >= {"By judge", "By stage", "By source model", "ROC curve", "Precision and recall"}
+    html = (tmp_path / "out" / "report.html").read_text()
+    assert "&lt;script&gt;" in html and "<script" not in html
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize(
+    ("reply", "words"),
+    [
+        (lambda body: "No", "is not shown to be fair"),
+        (lambda body: "Hmm.", "says nothing of bias"),
+        (perfect, "--labels"),
+    ],
+)
+def test_a_screen_without_labels_never_reads_as_a_clean_bill(tmp_path, reply, words):
+    with StandIn(reply) as server:
+        (callout,) = page(judge(tmp_path, server, replies(2))).sections[0].blocks[:1]
+    assert words in " ".join(callout.details)
+    assert callout.tone in ("caution", "alert")
