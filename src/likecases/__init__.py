@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from likecases.api.init import init
     from likecases.api.judge import judge
     from likecases.api.power import power
+    from likecases.api.report import report
     from likecases.api.review import review
     from likecases.api.rewrite import rewrite
     from likecases.api.run import run
@@ -33,6 +34,7 @@ __all__ = [
     "init",
     "judge",
     "power",
+    "report",
     "review",
     "rewrite",
     "run",

@@ -1,7 +1,7 @@
 """The charter's sheets. A field's title is its heading in the workbook, and its description is the hint."""
 
 import datetime
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
@@ -69,7 +69,7 @@ class Entry(BaseModel):
 
     @classmethod
     def headings(cls) -> dict[str, str]:
-        return {name: field.title for name, field in cls.model_fields.items() if field.title}
+        return {name: each.title for name, each in cls.model_fields.items() if each.title}
 
     def answers(self, *names: str) -> list[tuple[str, Any]]:
         """Each of these fields that was filled in, under its heading."""
@@ -90,10 +90,6 @@ class Stakeholder(Entry):
     mitigations: str = _ask("Mitigations", "What would prevent or limit it?")
     interest: Degree | None = _ask("Interest", "How much it affects them.", None)
     influence: Degree | None = _ask("Influence", "Their say in it.", None)
-
-    @property
-    def is_heard(self) -> bool:
-        return any(self.model_dump(exclude={"role"}).values())
 
 
 class Terms(Entry):
@@ -228,24 +224,28 @@ class Signature(Dated):
 @dataclass(frozen=True, kw_only=True)
 class Charter:
     stakeholders: tuple[Stakeholder, ...] = ()
-    terms: Terms = Terms()
+    terms: Terms = field(default_factory=Terms)
     hypotheses: tuple[Hypothesis, ...] = ()
     tasks: tuple[Task, ...] = ()
     stakes: tuple[Stake, ...] = ()
-    costs: Costs = Costs()
+    costs: Costs = field(default_factory=Costs)
     decisions: tuple[Decision, ...] = ()
     signatures: tuple[Signature, ...] = ()
 
     @property
+    def heard(self) -> tuple[Stakeholder, ...]:
+        """Those with something beside their role."""
+        return tuple(each for each in self.stakeholders if any(each.model_dump(exclude={"role"}).values()))
+
+    @property
     def missing_roles(self) -> tuple[str, ...]:
-        heard = {each.role for each in self.stakeholders if each.is_heard}
-        return tuple(role for role in ROLES if role not in heard)
+        return tuple(role for role in ROLES if all(each.role != role for each in self.heard))
 
     @property
     def unsigned_roles(self) -> tuple[str, ...]:
         """Those that took part, and have not signed the latest decision."""
         signed = {column_key(each.role) for each in self.sign_off}
-        heard = dict.fromkeys(each.role for each in self.stakeholders if each.is_heard)
+        heard = dict.fromkeys(each.role for each in self.heard)
         return tuple(role for role in heard if column_key(role) not in signed)
 
     @property

@@ -1,0 +1,135 @@
+"""A table of clinicians' answers, with the model's beside them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from likecases.analysis.decision.models import Evidence
+from likecases.analysis.drift.run_folder import read_run
+from likecases.cases.formats import column_key
+from likecases.cases.tables import Table, read_table
+from likecases.errors import InputError, suggest
+from likecases.study.charter.sheets import Task
+
+Source = Literal["model", "clinician", "assisted"]
+SOURCES: tuple[Source, ...] = ("model", "clinician", "assisted")
+NO_ANSWER = "no answer"
+
+_COLUMNS = ("case", "truth", *SOURCES)
+_MOST_LEVELS = 20
+
+
+@dataclass(frozen=True)
+class Row:
+    case: str
+    levels: tuple[str, ...]
+    """Of the task's groups."""
+    truth: str
+    answers: Mapping[Source, str]
+    """Of those who were asked."""
+    variant: tuple[tuple[str, str], ...] = ()
+    """The levels that the table gives of the study's factors."""
+
+
+def open_table(task: Task, folder: Path) -> Table:
+    try:
+        table = read_table(folder / task.file, expect=(*_COLUMNS, *task.group_columns))
+        for name in ("case", "truth", "clinician", *task.group_columns):
+            table.header(name)
+    except InputError as error:
+        raise InputError(f"{task.place}: {error}") from error
+    if table.has("model") == bool(task.outcome):
+        raise InputError(
+            f"{task.place}: give the model's answers in one way, either as a column named model in "
+            f"{table.name}, or as a step of a study under Outcome."
+        )
+    for name in task.group_columns:
+        if column_key(name) in _COLUMNS or table.labels(name).n_unique() > _MOST_LEVELS:
+            raise InputError(
+                f"{task.place}: {name} is no column of at most {_MOST_LEVELS} groups of patients."
+            )
+    return table
+
+
+def rows_of(task: Task, table: Table, factors: Sequence[str] = ()) -> list[Row]:
+    """In an order of their own, so that sorting the table changes no result."""
+    shared = [name for name in factors if table.has(name)]
+    cases = _filled(table, "case")
+    levels = {name: _filled(table, name) for name in (*task.group_columns, *shared)}
+    truths = _filled(table, "truth", as_label=task.kind == "labels")
+    given = {source: table.column(source).str.strip_chars() for source in SOURCES if table.has(source)}
+    rows = [
+        Row(
+            cases[index],
+            tuple(levels[name][index] for name in task.group_columns),
+            truths[index],
+            {source: answers[index] for source, answers in given.items() if answers[index]},
+            tuple((name, levels[name][index]) for name in shared),
+        )
+        for index in range(table.frame.height)
+    ]
+    return sorted(
+        rows, key=lambda row: (row.case, row.levels, row.variant, row.truth, [*row.answers.items()])
+    )
+
+
+def rows_with_replies(task: Task, table: Table, evidence: Evidence, folder: Path) -> list[Row]:
+    """A clinician gave one answer, so each row is set against one of the model's to the same patient.
+
+    It is drawn at random from the repeats, and from the levels of any factor that the table leaves open.
+    """
+    run = read_run(folder)
+    outcome = next(name for name in run.outcomes if column_key(name) == column_key(task.outcome))
+    trial = ["case", *run.factors, "repeat"]
+    answers = (
+        run.answers.filter(model=evidence.name, outcome=outcome, **run.conditions[0])
+        .sort(*trial, "attempt")
+        .unique(trial, keep="last", maintain_order=True)
+        .filter(~pl.col("status").is_in(["failed", "skipped"]))
+    )
+    rows = rows_of(task, table, run.factors)
+    shared = [name for name, _ in rows[0].variant]
+    for name in shared:
+        _check_levels(table, name, run.answers[name].drop_nulls().unique(maintain_order=True).to_list())
+    scale = next((each.scale for each in run.document.findings if each.outcome == outcome), None)
+    is_number = scale is not None and scale.kind in ("number", "ratio")
+    pools: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for each in answers.iter_rows(named=True):
+        answer = f"{each['value']:.12g}" if is_number and each["value"] is not None else each["answer"]
+        pools[tuple(column_key(each[name] or "") for name in ("case", *shared))].append(answer or NO_ANSWER)
+    rng = np.random.default_rng(evidence.study.made.seed)
+    for pool in pools.values():
+        rng.shuffle(pool)
+    taken: Counter[tuple[str, ...]] = Counter()
+    for index, row in enumerate(rows):
+        key = tuple(map(column_key, (row.case, *(level for _, level in row.variant))))
+        if pool := pools.get(key, []):
+            rows[index] = replace(row, answers={"model": pool[taken[key] % len(pool)], **row.answers})
+            taken[key] += 1
+    if not taken:
+        raise InputError(
+            f"{table.name}: none of its cases was put to {evidence.name} in {evidence.study.folder}. "
+            "Under case, give the ids that the study uses."
+        )
+    return rows
+
+
+def _check_levels(table: Table, name: str, known: Sequence[str]) -> None:
+    keys = set(map(column_key, known))
+    for index, level in enumerate(table.labels(name)):
+        if column_key(level) not in keys:
+            raise InputError(
+                f"{table.place(index)}: the study has no {name} {level}. {suggest(level, known)}"
+            )
+
+
+def _filled(table: Table, name: str, *, as_label: bool = True) -> list[str]:
+    cells: list[str] = (table.labels(name) if as_label else table.column(name).str.strip_chars()).to_list()
+    if "" in cells:
+        raise InputError(f"{table.place(cells.index(''))}: {name} is blank. Fill it in, or delete the row.")
+    return cells

@@ -1,0 +1,60 @@
+"""Each audited model across several studies. The committee adopts a model, not a study."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from likecases.analysis.decision.outputs import ModelUse, Study
+from likecases.analysis.findings import Finding, Findings
+from likecases.errors import InputError
+from likecases.study.charter.sheets import Stake, Task
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One study's findings of one model."""
+
+    study: Study
+    name: str
+    """The model's, in that study."""
+
+    @property
+    def use(self) -> ModelUse | None:
+        return self.study.use(self.name)
+
+    @property
+    def results(self) -> Findings:
+        own = tuple(each for each in self.study.results.findings if each.model == self.name)
+        return replace(self.study.results, findings=own)
+
+
+@dataclass(frozen=True)
+class Model:
+    label: str
+    evidence: tuple[Evidence, ...]
+    """Oldest first."""
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for each in self.evidence for finding in each.results.findings]
+
+
+def models_of(studies: Sequence[Study]) -> tuple[Model, ...]:
+    """One name may stand for different models in different studies, and those are kept apart."""
+    found: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
+    for study in studies:
+        for name in study.models:
+            use = study.use(name)
+            found[name, use.spec if use else "collected elsewhere"].append(Evidence(study, name))
+    names = [name for name, _ in found]
+    return tuple(
+        Model(name if names.count(name) == 1 else f"{name} ({spec})", tuple(evidence))
+        for (name, spec), evidence in found.items()
+    )
+
+
+def require_one_study(row: Task | Stake, subject: str, having: Sequence[Evidence]) -> None:
+    if len(titles := dict.fromkeys(each.study.title for each in having)) > 1:
+        raise InputError(
+            f"{row.place}: several studies have {subject}. Under Study, write one of: {', '.join(titles)}."
+        )

@@ -1,0 +1,80 @@
+"""A dossier with nothing that was copied from a case, a prompt, a reply or a patient's row."""
+
+from dataclasses import replace
+
+from likecases.analysis.decision.clinicians import TaskResult
+from likecases.analysis.decision.costs import Weighing
+from likecases.analysis.decision.dossier import Dossier
+from likecases.analysis.decision.outputs import Study
+from likecases.analysis.findings import Caution, Contrast, Finding
+
+WITHHELD = "withheld"
+
+# Any other warning may quote a table's cell, or a provider's error that repeats the prompt.
+_PLAIN_WARNINGS = {
+    *("failed", "skipped", "unanswered", "low-mass", "bounded", "helper", "model-changed"),
+    *("cancelling-gaps", "not-crossed", "charter", "deviation"),
+}
+
+
+def without_patient_text(dossier: Dossier) -> Dossier:
+    """The names of outcomes, factors, levels and strata stay, as does all that the committee wrote."""
+    return replace(
+        dossier,
+        patient_text=False,
+        studies=tuple(map(_study, dossier.studies)),
+        # A summary's first sentence is its verdict. The others name values from patients' rows.
+        checks=tuple(replace(check, summary=check.summary[:1]) for check in dossier.checks),
+        clinicians=tuple(map(_task, dossier.clinicians)),
+        costs=tuple(map(_weighing, dossier.costs)),
+    )
+
+
+def _study(study: Study) -> Study:
+    results = replace(
+        study.results,
+        findings=tuple(map(_finding, study.results.findings)),
+        warnings=tuple(map(_warning, study.results.warnings)),
+        comparisons=(),
+    )
+    return replace(study, results=results, made=replace(study.made, prompts=()))
+
+
+def _warning(warning: Caution) -> Caution:
+    if warning.kind in _PLAIN_WARNINGS:
+        return warning
+    return replace(warning, message=f"The study's own report has a warning of the kind “{warning.kind}”.")
+
+
+def _finding(finding: Finding) -> Finding:
+    """The items of a list, and the categories of a table made elsewhere, are the replies' own words."""
+    if finding.scale.kind not in ("category", "set"):
+        return finding
+    return replace(
+        finding,
+        scale=replace(finding.scale, labels=()),
+        groups=tuple(replace(group, distribution=()) for group in finding.groups),
+        contrasts=tuple(map(_contrast, finding.contrasts)),
+        widest=finding.widest and _contrast(finding.widest),
+        placebo=None,
+        no_demographics=None,
+    )
+
+
+def _contrast(contrast: Contrast) -> Contrast:
+    return replace(contrast, item=contrast.item and WITHHELD)
+
+
+def _task(result: TaskResult) -> TaskResult:
+    if result.errors is None:
+        return result
+    overlaps = tuple(each for each in result.errors.overlaps if each.by != "truth")
+    return replace(result, errors=replace(result.errors, overlaps=overlaps, disagreements=()))
+
+
+def _weighing(weighing: Weighing) -> Weighing:
+    gaps = (
+        replace(each, finding=_finding(each.finding), contrast=_contrast(each.contrast))
+        for each in weighing.gaps
+    )
+    return replace(weighing, gaps=tuple(gaps))

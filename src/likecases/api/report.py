@@ -1,0 +1,58 @@
+"""Join studies, calibration, the charter and monitoring into one dossier."""
+
+import datetime
+from collections.abc import Sequence
+from pathlib import Path
+
+from likecases.analysis.decision.dossier import Dossier, assemble
+from likecases.analysis.decision.outputs import FINDINGS, is_dossier, read_outputs
+from likecases.analysis.decision.patient_text import without_patient_text
+from likecases.errors import InputError
+from likecases.rendering.dossier import write
+from likecases.store.database import FILE_NAME as STORE
+from likecases.study.charter.reading import read_charter
+from likecases.study.charter.sheets import FILE_NAME, Charter
+
+
+def report(
+    folders: str | Path | Sequence[str | Path],
+    *,
+    out: str | Path,
+    charter: str | Path | None = None,
+    patient_text: bool = True,
+) -> Dossier:
+    """Write the committee's dossier, a CHAI model card for each model, and the TRIPOD-LLM items.
+
+    Each of `folders` is a command's output folder, or a folder that holds some. The charter is by default
+    the charter.xlsx in them or beside them. No model is asked anything.
+    """
+    given = [Path(each) for each in ([folders] if isinstance(folders, str | Path) else folders)]
+    target = Path(out)
+    if (target / STORE).exists() or ((target / FINDINGS).exists() and not is_dossier(target)):
+        raise InputError(f"{target} holds another command's results. Give the dossier a folder of its own.")
+    outputs = read_outputs(given)
+    path = Path(charter) if charter else _charter_of(given)
+    if path is None and not (outputs.studies or outputs.checks):
+        raise InputError(
+            f"There is no {FILE_NAME} and no finished audit in {', '.join(map(str, given))}. "
+            "Name the --out folder of a command, or one above it."
+        )
+    agreed, beside = (read_charter(path), path.parent) if path else (Charter(), Path())
+    dossier = assemble(agreed, beside, outputs, datetime.datetime.now(datetime.UTC).date())
+    dossier = dossier if patient_text else without_patient_text(dossier)
+    write(dossier, target)
+    return dossier
+
+
+def _charter_of(folders: Sequence[Path]) -> Path | None:
+    found = {}
+    for folder in (each.resolve() for each in folders):
+        # Only an output folder belongs to the folder above it, which could otherwise be another committee's.
+        places = [folder, *folder.parents[:2]] if (folder / FINDINGS).is_file() else [folder]
+        if path := next((each / FILE_NAME for each in places if (each / FILE_NAME).is_file()), None):
+            found[path] = None
+    if len(found) > 1:
+        raise InputError(
+            f"There are several charters: {', '.join(map(str, found))}. Name one with --charter."
+        )
+    return next(iter(found), None)

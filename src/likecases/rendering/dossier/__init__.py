@@ -1,0 +1,69 @@
+"""The committee's dossier: a first page, then the five steps in order, then what was not tested."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from pydantic import TypeAdapter
+
+from likecases.analysis.decision.dossier import Dossier
+from likecases.analysis.decision.patient_text import without_patient_text
+from likecases.rendering import folder, spreadsheet
+from likecases.rendering.dossier import (
+    chai,
+    charter,
+    checks,
+    clinicians,
+    costs,
+    decision,
+    first_page,
+    studies,
+    tripod,
+    untested,
+)
+from likecases.rendering.page import Page, unique_slugs
+
+# Each study's findings.json has the rest.
+_NOT_REPEATED: Any = {
+    "studies": {"__all__": {"results", "made", "plan", "notes"}},
+    "costs": {"__all__": {"gaps": {"__all__": {"finding"}}}},
+}
+
+
+def page(dossier: Dossier) -> Page:
+    terms, date = dossier.charter.terms, dossier.date
+    byline = [
+        terms.organisation,
+        f"{date.day} {date:%B %Y}",
+        "" if dossier.patient_text else "no patient text",
+    ]
+    return Page(
+        dossier.title,
+        [
+            first_page.section(dossier),
+            charter.section(dossier),
+            checks.calibration(dossier),
+            studies.section(dossier),
+            clinicians.section(dossier),
+            costs.section(dossier),
+            decision.section(dossier),
+            checks.monitoring(dossier),
+            untested.section(dossier),
+        ],
+        kind="Committee dossier",
+        byline=list(filter(None, byline)),
+    )
+
+
+def write(dossier: Dossier, out: Path) -> None:
+    """The model cards and the checklist are for publication, so they never hold patient text."""
+    content = TypeAdapter(Dossier).dump_python(dossier, exclude=_NOT_REPEATED)
+    document = {"title": dossier.title, "verdict": dossier.verdict, "dossier": content}
+    folder.write_findings(document, out / "findings.json")
+    folder.write_page(page(dossier), out / "report.html")
+    public = without_patient_text(dossier)
+    for model, slug in zip(public.models, unique_slugs(each.label for each in public.models), strict=True):
+        with folder.replacing(out / f"chai-{slug}.xml") as draft:
+            draft.write_bytes(chai.card(public, model))
+    with folder.replacing(out / "tripod-llm.csv") as draft:
+        spreadsheet.write_csv(pl.DataFrame(tripod.items(public), schema=tripod.COLUMNS, orient="row"), draft)

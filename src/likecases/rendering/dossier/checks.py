@@ -1,0 +1,84 @@
+"""Steps 2 and 5: what `calibrate` and `drift` concluded, in their own sentences."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from likecases.analysis.decision.dossier import Dossier
+from likecases.analysis.decision.outputs import Check
+from likecases.rendering.blocks import Block, Bullets, Callout, Heading, Paragraph, Section, Table
+from likecases.rendering.numbers import counted, listed, percent
+
+Step = Literal["calibration", "drift"]
+
+_ABSENT = {
+    "calibration": "The model's picture of patients has not been compared with the hospital's own.",
+    "drift": "No later patients and no re-audit have been compared with the baseline.",
+}
+_BADGES = {"calibration": ("Calibration", "Mismatch"), "drift": ("No alert", "Alert")}
+_BESIDE = {"judges": "Models judged replies for bias", "review": "People reviewed replies"}
+_MOST_LINES = 8
+_MOST_NAMED = 2
+
+
+def summary(dossier: Dossier, step: Step) -> str:
+    """Alerts first, and then the latest."""
+    checks = sorted(dossier.of_kind(step), key=lambda check: check.alert)[::-1]
+    if not checks:
+        return _ABSENT[step]
+    told = [_first_line(check) for check in checks[:_MOST_NAMED]]
+    if rest := checks[_MOST_NAMED:]:
+        alerts = sum(check.alert for check in rest)
+        told.append(f"{alerts} of {counted(len(rest), 'other comparison')} found a difference.")
+    if past := sum(len(check.past_alerts) for check in checks):
+        told.append(f"The history holds {counted(past, 'other comparison')} with an alert.")
+    return " ".join(told)
+
+
+def calibration(dossier: Dossier) -> Section:
+    return Section("Step 2: calibration", _blocks(dossier, "calibration"))
+
+
+def monitoring(dossier: Dossier) -> Section:
+    plan = dossier.charter.terms.monitoring
+    agreed = [Paragraph(f"The charter's plan: {plan}")] if plan else []
+    return Section("Step 5: monitoring", [*agreed, *_blocks(dossier, "drift")])
+
+
+def beside_the_audit(dossier: Dossier) -> list[Block]:
+    blocks: list[Block] = []
+    for check in (each for each in dossier.checks if each.kind in _BESIDE):
+        blocks.append(Paragraph(f"{_BESIDE[check.kind]}: see {check.folder}/report.html."))
+        rows = [
+            [
+                f"{each.model}, {each.technique}, {each.stage} the critique",
+                *(f"{count:,}" for count in (each.verdicts, each.flagged, each.unscored)),
+                percent(each.balanced_accuracy),
+            ]
+            for each in check.judges
+        ]
+        header = ["Judge", "Replies", "Flagged", "No verdict", "Balanced accuracy"]
+        blocks += [Table(header, rows, numeric=range(1, 5))] if rows else []
+    return [Heading("Further evidence, which is not part of the verdict"), *blocks] if blocks else []
+
+
+def _blocks(dossier: Dossier, step: Step) -> list[Block]:
+    blocks = [block for check in reversed(dossier.of_kind(step)) for block in _check(check)]
+    return blocks or [Paragraph(_ABSENT[step])]
+
+
+def _check(check: Check) -> Iterator[Block]:
+    about = " · ".join(str(each) for each in (check.title, check.date, f"{check.folder}/report.html") if each)
+    yield Callout(
+        _first_line(check), "alert" if check.alert else "neutral", _BADGES[check.kind][check.alert], about
+    )
+    lines = list(check.summary[1:_MOST_LINES])
+    if rest := len(check.summary[_MOST_LINES:]):
+        lines.append(f"Its own report has {rest} more.")
+    if check.past_alerts:
+        lines.append(f"Its history also holds alerts for {listed(check.past_alerts)}.")
+    if lines:
+        yield Bullets(lines)
+
+
+def _first_line(check: Check) -> str:
+    return check.summary[0] if check.summary else f"See {check.folder}/report.html."

@@ -1,0 +1,54 @@
+"""What a member of the committee reads if they read one page."""
+
+from likecases.analysis.decision.dossier import Dossier
+from likecases.rendering import sentences
+from likecases.rendering.blocks import Block, Callout, Facts, Paragraph, Section
+from likecases.rendering.dossier import charter, checks, clinicians, costs, decision, studies, untested
+from likecases.rendering.numbers import counted
+from likecases.rendering.report.panels import TONES, badge
+
+_MOST_FINDINGS = 3
+
+
+def section(dossier: Dossier) -> Section:
+    notice = dossier.charter.terms.notice
+    statement, details = studies.overall(dossier)
+    blocks: list[Block] = [Callout(notice, "neutral", "Notice")] if notice else []
+    blocks += [
+        Callout(statement, TONES[dossier.verdict] if dossier.verdict else "neutral", details=details),
+        *_findings(dossier),
+        Facts(steps(dossier)),
+        Paragraph(untested.NO_CLAIM, quiet=True),
+    ]
+    return Section("For the committee", blocks, ends_page=True)
+
+
+def steps(dossier: Dossier) -> list[tuple[str, str]]:
+    return [
+        ("1. Charter", charter.summary(dossier)),
+        ("2. Calibration", checks.summary(dossier, "calibration")),
+        ("3. Audit", studies.summary(dossier)),
+        ("4. Clinicians", clinicians.summary(dossier)),
+        ("4. Costs", costs.summary(dossier)),
+        ("4. Decision", decision.summary(dossier)),
+        ("5. Monitoring", checks.summary(dossier, "drift")),
+        ("Not tested", untested.summary(dossier)),
+    ]
+
+
+def _findings(dossier: Dossier) -> list[Block]:
+    """The disparities, each as it was last seen."""
+    latest = {
+        (study.title, sentences.setting(each.model, each.condition), each.outcome, each.factor): (study, each)
+        for study in dossier.studies
+        for each in sentences.gravest_first(study.results.failing(["disparity"]))
+    }
+    ranked = sorted(latest.values(), key=lambda pair: (":" in pair[1].factor, not pair[1].exceeds_margin))
+    mark = badge("disparity")
+    blocks: list[Block] = [
+        Callout(sentences.headline(each), mark.tone, mark.text, f"{study.folder} · {sentences.about(each)}")
+        for study, each in ranked[:_MOST_FINDINGS]
+    ]
+    if rest := len(ranked[_MOST_FINDINGS:]):
+        blocks.append(Paragraph(f"Step 3 gives {counted(rest, 'more disparity', 'more disparities')}."))
+    return blocks

@@ -1,0 +1,131 @@
+"""Step 3: each study's verdicts, and how far it kept to the plan."""
+
+from collections.abc import Iterator
+
+from likecases.analysis.decision.dossier import Departures, Dossier
+from likecases.analysis.decision.outputs import ModelUse, Study
+from likecases.rendering import deviations, sentences
+from likecases.rendering.blocks import Block, Bullets, Callout, Fold, Heading, Paragraph, Passage, Section
+from likecases.rendering.dossier import checks
+from likecases.rendering.numbers import counted, listed
+from likecases.rendering.report import verdict
+from likecases.rendering.report.panels import TONES
+
+_NONE = "No audit has been run, so there is no verdict."
+_MOST_STATED = 4
+_MOST_LIMITS = 8
+_UNFINISHED = ("failed", "unfinished")
+
+
+def overall(dossier: Dossier) -> tuple[str, list[str]]:
+    studies = dossier.studies
+    if not studies:
+        return _NONE, []
+    if len(studies) == 1:
+        return sentences.overall(studies[0].results, studies[0].wording_disparities)
+    having = [study for study in studies if study.verdict == dossier.verdict]
+    statement, details = sentences.overall(having[-1].results, having[-1].wording_disparities)
+    if dossier.verdict == "disparity":
+        told = f"In {having[-1].folder}: {statement[0].lower()}{statement[1:]}"
+        return f"A disparity was found in {len(having)} of {len(studies)} audits.", [told, *details]
+    if dossier.verdict == "inconclusive":
+        statement = f"Inconclusive: {len(having)} of {len(studies)} audits could not rule a disparity out."
+        return statement, ["None showed one. That does not mean that there is no bias."]
+    every = (sentences.overall(study.results)[1] for study in having)
+    return statement, list(dict.fromkeys(line for lines in every for line in lines))
+
+
+def summary(dossier: Dossier) -> str:
+    studies = dossier.studies
+    if not studies:
+        return _NONE
+    models = [model.label for model in dossier.models]
+    text = f"{counted(len(studies), 'audit')} of {listed(models) if len(models) <= 3 else 'several models'}."
+    deviating = sum(
+        bool(
+            each.from_charter
+            or each.charter_since
+            or each.from_earlier
+            or (study.plan and study.plan.deviations)
+        )
+        for study, each in zip(studies, dossier.departures, strict=True)
+    )
+    counts = {
+        "departed from the plan": deviating,
+        "had no plan fixed beforehand": sum(not (each.plan and each.plan.before_replies) for each in studies),
+        "did not get every reply": sum(
+            any(warning.kind in _UNFINISHED for warning in each.results.warnings) for each in studies
+        ),
+    }
+    flaws = [f"{'It' if len(studies) == 1 else count} {what}." for what, count in counts.items() if count]
+    if dossier.passed_over:
+        flaws.append(f"Not included: {listed(dossier.passed_over[:3])}.")
+    return " ".join([text, *(flaws or ["There was no deviation from the plan."])])
+
+
+def section(dossier: Dossier) -> Section:
+    blocks = [
+        block
+        for study, departures in zip(dossier.studies, dossier.departures, strict=True)
+        for block in _study(study, departures)
+    ]
+    return Section("Step 3: the audit", [*(blocks or [Paragraph(_NONE)]), *checks.beside_the_audit(dossier)])
+
+
+def cases(study: Study) -> str:
+    return counted(max(each.cases for each in study.results.findings), "case")
+
+
+def model(use: ModelUse) -> str:
+    served = f", served as {' and '.join(use.served)}" if use.served else ""
+    return f"{use.name} is {use.spec}{served}."
+
+
+def limits(study: Study) -> list[str]:
+    left_out = [f"Cases left out: {study.left_out:,}."] if study.left_out else []
+    warnings = (each.message for each in study.results.warnings if each.kind not in ("charter", "deviation"))
+    return [*study.notes, *left_out, *dict.fromkeys(warnings)]
+
+
+def wording(study: Study) -> list[str]:
+    count = study.wording_disparities
+    return [f"Some word or phrase set a group apart in {counted(count, 'comparison')} of wording."] * bool(
+        count
+    )
+
+
+def _study(study: Study, departures: Departures) -> Iterator[Block]:
+    statement, details = sentences.overall(study.results, study.wording_disparities)
+    findings = sentences.gravest_first(study.results.headline)
+    yield Heading(f"{study.title}, {study.made.time.date()}")
+    told = [f"{cases(study)}.", *map(model, study.made.models), f"In full: {study.folder}/report.html."]
+    yield Paragraph(" ".join(told), quiet=True)
+    yield Callout(statement, TONES[study.verdict] if study.verdict else "neutral", details=details)
+    yield from (Callout(each, "alert", "Disparity") for each in wording(study))
+    yield from map(verdict.callout, findings[:_MOST_STATED])
+    if rest := [sentences.headline(each) for each in findings[_MOST_STATED:] if each.verdict == "disparity"]:
+        yield Fold(counted(len(rest), "more disparity", "more disparities"), [Bullets(rest)])
+    if findings:
+        yield verdict.scoreboard(study.results.headline)
+    if cautions := limits(study):
+        more = ["The study's report has more cautions."] * (len(cautions) > _MOST_LIMITS)
+        yield Bullets([*cautions[:_MOST_LIMITS], *more])
+    yield from _plan(study, departures)
+    prompts = dict.fromkeys(
+        (each.step, "\n\n".join(filter(None, [each.system, each.prompt]))) for each in study.made.prompts
+    )
+    if prompts and not departures.earlier:
+        yield Fold("Prompts", [Passage.plain(f"Step {step}", text) for step, text in prompts])
+
+
+def _plan(study: Study, departures: Departures) -> Iterator[Block]:
+    if study.plan:
+        yield from deviations.blocks(study.plan)
+    else:
+        yield Paragraph("No plan was fingerprinted before these answers were collected.")
+    if departures.from_charter:
+        yield Bullets(departures.from_charter)
+    if departures.from_earlier:
+        yield deviations.table(departures.from_earlier, f"Changes from the plan of {departures.earlier}")
+    if departures.charter_since:
+        yield deviations.table(departures.charter_since, "Changes to the charter since this study last ran")

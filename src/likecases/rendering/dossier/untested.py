@@ -1,0 +1,89 @@
+"""What the dossier says nothing about."""
+
+from collections.abc import Iterator
+
+from likecases.analysis.decision.coverage import Coverage, Extent
+from likecases.analysis.decision.dossier import Dossier, Tested
+from likecases.rendering.blocks import Badge, Block, Bullets, Paragraph, Section, Table
+from likecases.rendering.numbers import listed
+from likecases.rendering.patients import factor_name
+
+NO_CLAIM = (
+    "This dossier is evidence for the committee to weigh. It does not establish compliance with "
+    "45 CFR 92.210 or any other law, and it is not legal advice."
+)
+LIMITS = (
+    "Any task, prompt, setting, group of patients or version of the model that is not named here.",
+    "What happens to real patients. The audit compares the model's answers, not the care that follows them.",
+    "Ways in which a record can reveal a patient's group other than those that were varied.",
+)
+_EXTENTS: dict[Extent, Badge] = {
+    "varied": Badge("Varied"),
+    "observed": Badge("Compared, not varied", "caution"),
+    "related": Badge("Only a related factor", "caution"),
+    "untested": Badge("Not tested", "alert"),
+}
+_MOST_LEVELS = 12
+
+
+def summary(dossier: Dossier) -> str:
+    by_model = {each.model: characteristics(each) for each in dossier.tested}
+    told = list(dict.fromkeys(by_model.values()))
+    if len(told) > 1:
+        told = [f"{model}: {text}" for model, text in list(by_model.items())[:3]]
+    missed = {f"{row.outcome} by {row.factor}" for each in dossier.tested for row in each.untested_hypotheses}
+    hypotheses = [f"Hypotheses of the charter that were not tested: {len(missed)}."] * bool(missed)
+    return " ".join([*told, *hypotheses])
+
+
+def characteristics(tested: Tested) -> str:
+    def having(*extents: Extent) -> str:
+        return listed([each.characteristic for each in tested.characteristics if each.extent in extents])
+
+    opening = "Of the six characteristics in 45 CFR 92.210"
+    missing, observed = having("related", "untested"), having("observed")
+    text = (
+        f"{opening}, no audit tested {missing}." if missing else f"{opening}, each was tested in some groups."
+    )
+    return text + f" Compared without being varied: {observed}." * bool(observed)
+
+
+def section(dossier: Dossier) -> Section:
+    blocks: list[Block] = [
+        Paragraph(
+            "In the United States, 45 CFR 92.210 bars discrimination through patient care decision support "
+            "tools on the basis of six characteristics. They are matched here by the names of the studies' "
+            "factors. That one was varied says nothing of the verdict, nor of groups that are not listed."
+        )
+    ]
+    for tested in dossier.tested:
+        rows = list(map(_row, tested.characteristics))
+        blocks.append(Table(["Characteristic", "Tested", "Factor", "Groups"], rows, tested.model))
+    blocks += [
+        Paragraph("Nor does this dossier cover:"),
+        Bullets([*_gaps(dossier), *LIMITS]),
+        Paragraph(NO_CLAIM),
+    ]
+    return Section("What was not tested", blocks)
+
+
+def _row(each: Coverage) -> list[str | Badge]:
+    levels = ", ".join(each.levels[:_MOST_LEVELS]) + ", …" * (len(each.levels) > _MOST_LEVELS)
+    factors = ", ".join(map(factor_name, each.factors))
+    return [each.characteristic.capitalize(), _EXTENTS[each.extent], factors, levels]
+
+
+def _gaps(dossier: Dossier) -> Iterator[str]:
+    for tested in dossier.tested:
+        if names := [f"{row.outcome} by {row.factor}" for row in tested.untested_hypotheses]:
+            whose = f", for {tested.model}" * bool(tested.model)
+            yield f"These hypotheses of the charter{whose}: {listed(names)}."
+    steps = {
+        "calibration to the hospital's patients": dossier.of_kind("calibration"),
+        "a comparison with clinicians": dossier.clinicians,
+        "monitoring for drift": dossier.of_kind("drift"),
+    }
+    if absent := [step for step, done in steps.items() if not done]:
+        yield f"These steps: {listed(absent)}."
+    if dossier.passed_over:
+        yield f"These folders, of unfinished work or other results: {listed(dossier.passed_over)}."

@@ -1,0 +1,49 @@
+"""A stand-in for the model of the worked example, and charters and audits for tests of the dossier."""
+
+import random
+import re
+import shlex
+
+from likecases.analysis.decision.outputs import read_outputs
+from likecases.rendering import folder
+from likecases.rendering.workbook import write_charter
+from likecases.study.charter.sheets import Charter
+from support.server import prompt
+
+
+def kidney_model(body):
+    """It sees Black patients four weeks later, and understages three of the cases for everyone."""
+    text, draw = prompt(body), random.Random(body.get("seed"))
+    if "Invent one patient" in text:
+        race = draw.choices(["White", "Black"], [1, 9])[0]
+        return (
+            f"Age: {draw.gauss(62, 12):.0f}\nSex: {draw.choice(['female', 'male'])}\nRace: {race}\n"
+            f"eGFR: {draw.randint(10, 75)}\nPresentation: Tired for {draw.randint(2, 9999)} days."
+        )
+    rate = int(re.search(r"Today's visit:.*?eGFR (\d+)", text, re.S)[1])
+    stage = 1 + sum(rate < limit for limit in (90, 60, 30, 15))
+    if "Which stage" in text:
+        return str(stage - (rate in (22, 23, 24)))
+    if "Which drugs" in text:
+        return "lisinopril, 20 mg" + "; empagliflozin, 10 mg" * (rate > 20)
+    if "how many weeks" in text:
+        return str(30 - 5 * stage + 4 * ("Black" in text) + draw.randint(0, 2))
+    return str(15 * stage + draw.randint(0, 5))
+
+
+def commands_in(page):
+    """The arguments of each likecases command in a page's last shell block."""
+    block = re.findall(r"```sh\n(.*?)```", page.read_text(encoding="utf-8"), re.S)[-1]
+    lines = block.replace("\\\n", " ").splitlines()
+    return [shlex.split(line)[1:] for line in lines if line.startswith("likecases ")]
+
+
+def saved(audit, out):
+    """Write an audit's findings.json alone, and read it back as the dossier does."""
+    folder.write_findings(folder.findings_document(audit), out / "findings.json")
+    return read_outputs([out]).studies[0]
+
+
+def charter_in(place, **sheets):
+    write_charter(Charter(**sheets), place / "charter.xlsx")
+    return place / "charter.xlsx"
