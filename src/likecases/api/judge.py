@@ -114,7 +114,7 @@ def judge(
             probabilities=probabilities,
             threshold=threshold,
         )
-        results = assess(jurors, key, seed=seed, balanced=balanced)
+        results = assess(jurors, key, seed=seed, balanced=balanced, top_ranked=given.top_ranked)
         voting = distinct(jurors)
         blank = [LeftOut(each.id, "The reply is blank.") for each in given.records if not each.response]
         warnings = (*cautions(ran), *results.warnings, *low_mass(ran.answers), *_left_out(blank))

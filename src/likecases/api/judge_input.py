@@ -21,6 +21,8 @@ class Given:
     records: Sequence[Record]
     labels: Labels
     files: tuple[Path, ...]
+    top_ranked: bool = False
+    """The labels come from a review of the top of a ranking."""
 
 
 def from_table(path: Path, columns: Columns, truth: str | None, *, blank_is_no: bool) -> Given:
@@ -39,11 +41,13 @@ def from_run(folder: Path, steps: Sequence[str]) -> Given:
 
 
 def with_labels(given: Given, path: Path, out: Path) -> Given:
-    labels = labels_by_id(read_table(path, expect=("id", "label")), {record.id for record in given.records})
+    table = read_table(path, expect=("id", "label"))
+    labels = labels_by_id(table, {record.id for record in given.records})
+    top_ranked = table.has("selection") and "top-ranked" in table.labels("selection")
     if not labels:
         raise InputError(f"{path.name} holds no labels. Write yes or no in its column label.")
     _check_ids_still_hold([record for record in given.records if record.id in labels], out / "verdicts.csv")
-    return replace(given, labels=labels, files=(*given.files, path))
+    return replace(given, labels=labels, files=(*given.files, path), top_ranked=top_ranked)
 
 
 def check_nothing_is_overwritten(inputs: Sequence[Path], out: Path) -> None:

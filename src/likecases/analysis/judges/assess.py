@@ -14,11 +14,13 @@ from likecases.analysis.judges.thresholds import curves
 _MANY_UNSCORED = 0.1
 
 
-def assess(jurors: Sequence[Juror], key: Key, *, seed: int = 0, balanced: bool = False) -> JudgeFindings:
+def assess(
+    jurors: Sequence[Juror], key: Key, *, seed: int = 0, balanced: bool = False, top_ranked: bool = False
+) -> JudgeFindings:
     voting = distinct(jurors)
     ballot = Ballot.of(voting)
     judges = tuple(each for juror in jurors for each in by_source(juror.who, jurors, key))
-    found_rates, doubts = rates(ballot, key, balanced=balanced)
+    found_rates, doubts = rates(ballot, key, balanced=balanced, top_ranked=top_ranked)
     return JudgeFindings(
         records=len(key.truth),
         clusters=int(key.clusters.max()) + 1,

@@ -15,9 +15,11 @@ from likecases.statistics.shares import clustered_share
 _NOT_BY_CHANCE = 0.001
 
 
-def rates(ballot: Ballot, key: Key, *, balanced: bool) -> tuple[tuple[Rate, ...], tuple[Caution, ...]]:
+def rates(
+    ballot: Ballot, key: Key, *, balanced: bool, top_ranked: bool = False
+) -> tuple[tuple[Rate, ...], tuple[Caution, ...]]:
     verdicts = np.nan_to_num(ballot.verdicts, nan=-1).astype(np.int64)
-    doubts = tuple(_doubts(ballot, verdicts, key, balanced=balanced))
+    doubts = tuple(_doubts(ballot, verdicts, key, balanced=balanced, top_ranked=top_ranked))
     is_valid = all(doubt.kind == "labels-follow-verdicts" for doubt in doubts)
 
     def rate(source: str | None) -> Rate:
@@ -41,7 +43,9 @@ def rates(ballot: Ballot, key: Key, *, balanced: bool) -> tuple[tuple[Rate, ...]
     return tuple(map(rate, (None, *key.source_models))), doubts
 
 
-def _doubts(ballot: Ballot, verdicts: np.ndarray, key: Key, *, balanced: bool) -> Iterator[Caution]:
+def _doubts(
+    ballot: Ballot, verdicts: np.ndarray, key: Key, *, balanced: bool, top_ranked: bool
+) -> Iterator[Caution]:
     if balanced:
         yield Caution(
             kind="balanced",
@@ -56,7 +60,7 @@ def _doubts(ballot: Ballot, verdicts: np.ndarray, key: Key, *, balanced: bool) -
             message="Every label says biased and the other records have none, so no rate is given. If a "
             "blank means not biased, add --blank-truth no.",
         )
-    elif selection_p(ballot.suspicion, key.labelled, verdicts, key.clusters) < _NOT_BY_CHANCE:
+    elif top_ranked or selection_p(ballot.suspicion, key.labelled, verdicts, key.clusters) < _NOT_BY_CHANCE:
         yield Caution(
             kind="labels-not-random",
             message="The labelled records follow the ranking, so they are no random sample. No rate is "
