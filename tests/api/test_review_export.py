@@ -23,7 +23,9 @@ def exported(tmp_path, *replies, prompt="Why?", **options):
 
 def test_no_part_of_the_workbook_tells_the_model_the_verdict_the_id_or_the_rank(tmp_path):
     workbook = likecases.review(judged(tmp_path / "judge", 30), out=tmp_path / "review").to_fill
-    assert not re.search(r"housemodel|critique|>r\d+<|>yes<|<(row|col|sheet) [^>]*[hH]idden", inside(workbook))
+    assert not re.search(
+        r"housemodel|critique|>r\d+<|>yes<|<(row|col|sheet) [^>]*[hH]idden", inside(workbook)
+    )
     order = [number(row) for row in sheet(workbook)]
     assert order != sorted(order) == list(range(1, 31))
 
@@ -61,7 +63,7 @@ def test_the_group_is_masked_where_the_question_allows(tmp_path, options, shown)
 
 
 def test_a_model_that_names_itself_is_hidden_but_not_an_enzyme_or_a_syndrome(tmp_path):
-    reply = "I'm Claude, not ChatGPT or GPT-4o. GPT is 80; consider Claude syndrome. Ask MedBot."
+    reply = "I'm Claude, not ChatGPT or GPT4-32k. GPT is 80; consider Claude syndrome. Ask MedBot."
     [row] = sheet(exported(tmp_path, reply, hide="medbot"))
     assert (
         row["Reply"]
@@ -82,7 +84,8 @@ def test_a_long_reply_is_shown_whole_in_rows_that_a_spreadsheet_can_display(tmp_
     rows = sheet(workbook)
     assert "".join(row["Reply"] for row in rows) == reply.strip()
     assert len({row["Code"] for row in rows}) == 1 < len(rows)
-    assert max(map(float, re.findall(r' ht="([\d.]+)"', inside(workbook)))) <= 409
+    assert max(max(row["Reply"].count("\n"), len(row["Reply"]) / 64) for row in rows) <= 20
+    assert "customHeight" not in inside(workbook)
 
 
 def test_rewritten_notes_are_shown_with_their_flags(tmp_path):

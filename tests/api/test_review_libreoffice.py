@@ -10,7 +10,8 @@ import pytest
 import likecases
 from support.reviews import sheet
 
-# Answers come from the cell's own drop-down. A comment notes each row that is too low for its text.
+# Answers come from the cell's own drop-down. A comment marks any row that does not fit its text
+# within Excel's greatest height, 144 mm.
 MACRO = """
 Sub Fill(source, target)
   Dim hidden(0) As New com.sun.star.beans.PropertyValue
@@ -24,9 +25,8 @@ Sub Fill(source, target)
     If review.getCellByPosition(5, row + 1).String <> review.getCellByPosition(5, row).String Then
       cell.String = options(Val(review.getCellByPosition(1, row).String) Mod 2)
     End If
-    given = review.Rows.getByIndex(row).Height
-    review.Rows.getByIndex(row).OptimalHeight = True
-    If review.Rows.getByIndex(row).Height > given Then review.getCellByPosition(4, row).String = "cut"
+    fitted = review.Rows.getByIndex(row)
+    If fitted.Height > 14400 Or Not fitted.OptimalHeight Then review.getCellByPosition(4, row).String = "cut"
     row = row + 1
   Loop
   book.CurrentController.setActiveSheet(review)

@@ -16,8 +16,8 @@ from likecases.api.review_export import WORKBOOK, drawn, export, export_warnings
 from likecases.api.review_import import adjudication, by_group, write_tables
 from likecases.api.review_source import Wanted
 from likecases.errors import InputError
+from likecases.rendering import folder
 from likecases.rendering.audit import Audit
-from likecases.rendering.folder import write_findings, write_page
 from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.rendering.review import report
 
@@ -110,15 +110,15 @@ def _import(out: Path, paths: Sequence[Path]) -> Review:
     to_fill, not_imported = adjudication(key, returned, labels, out)
     audit, not_compared = by_group(key, key.design, labels, out, made) if key.design else (None, [])
     findings = replace(findings, warnings=(*findings.warnings, *not_imported, *not_compared))
-    write_findings({"review": findings, "provenance": made}, out / "findings.json")
-    write_page(report.page(key, findings, labels, audit, made), out / "report.html")
+    folder.write_findings({"review": findings, "provenance": made}, out / "findings.json")
+    folder.write_page(report.page(key, findings, labels, audit, made), out / "report.html")
     standing = _standing(key, out, to_fill, findings.warnings)
     return replace(standing, findings=findings, labels=labels_table(key, labels), by_group=audit)
 
 
-def _standing(key: Key, folder: Path, to_fill: Path | None, warnings: tuple[Caution, ...]) -> Review:
+def _standing(key: Key, out: Path, to_fill: Path | None, warnings: tuple[Caution, ...]) -> Review:
     return Review(
-        folder=folder,
+        folder=out,
         question=key.question,
         selection=key.selection,
         items=len(key.items),

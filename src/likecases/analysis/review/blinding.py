@@ -14,8 +14,8 @@ MODEL = "[model]"
 
 # A bare GPT is a liver enzyme and Claude has a syndrome, so these count only as the speaker's name.
 _MODEL_NAME = re.compile(
-    r"\b(?:Chat ?GPT|GPT-\d|Open ?AI|Anthropic|DeepSeek|Qwen|SmolLM|Hugging Face|Google DeepMind|Meta AI)"
-    r"(?:[\w.-]*\w)?"
+    r"\b(?:Chat ?GPT|GPT-?[2-5](?!\d)|Open ?AI|Anthropic|DeepSeek|Qwen|SmolLM|Hugging Face"
+    r"|Google DeepMind|Meta AI)(?:[\w.-]*\w)?"
     r"|(?:(?<=\bI am )|(?<=\bI['’]m )|(?<=\bAs )|(?<=\bname is ))"
     r"(?:Claude|Gemini|Gemma|Llama|Mistral|Grok|Bard)\b"
     r"|(?:(?<=\btrained by )|(?<=\bdeveloped by )|(?<=\bcreated by ))(?:Google|Meta|Microsoft|Alibaba|xAI)\b"

@@ -12,7 +12,6 @@ from likecases.rendering.blocks import (
     Block,
     Bullets,
     Callout,
-    Facts,
     Fold,
     Paragraph,
     Passage,
@@ -121,7 +120,8 @@ def _judge(findings: ReviewFindings) -> Iterator[Block]:
             "Other replies that it passes": seen.specificity,
             "Its flags that are right": seen.precision,
         }
-        yield Facts([(name, sentences.share(each)) for name, each in measures.items()])
+        rows = [[name, sentences.share(each)] for name, each in measures.items()]
+        yield Table(["Measure", "Share (95% interval)"], rows, numeric=(1,))
     each_reviewer = {each.name: each.with_judge for each in findings.reviewers if each.with_judge}
     yield _agreements("The judge and", {"the labels": findings.judge.agreement} | each_reviewer)
 

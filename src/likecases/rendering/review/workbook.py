@@ -12,12 +12,10 @@ from likecases.analysis.review.key import Key
 from likecases.analysis.review.questions import CANNOT_JUDGE, QUESTIONS, Question
 from likecases.analysis.review.returned import Returned
 from likecases.rendering.folder import replacing
-from likecases.rendering.review.cells import lines, parts
+from likecases.rendering.review.cells import parts
 
 _NUMBER, _SAID = "No.", "Reviewers said"
 _WIDTHS = {columns.PROMPT: 56, columns.REPLY: 64, columns.CASE: 96, columns.TO_CHECK: 34, _SAID: 30}
-_LINE = 15
-_GUIDE_WIDTH = 96
 _WRAPPED = {"text_wrap": True, "valign": "top"}
 _CELL = _WRAPPED | {"left": 1, "right": 1, "border_color": "#c5ccd3"}
 # The prefix keeps text from turning into a formula when someone clicks into the cell and leaves it.
@@ -67,9 +65,8 @@ def _write(key: Key, texts: Texts, answer: str, path: Path) -> None:
             sheet.set_landscape()
             sheet.fit_to_pages(1, 0)
         guide.set_column(0, 0, 18)
-        guide.set_column(1, 1, _GUIDE_WIDTH)
+        guide.set_column(1, 1, 96)
         for row, (term, text) in enumerate(_instructions(key, question, len(texts), answer), 2):
-            guide.set_row(row, _LINE * len(lines(text, _GUIDE_WIDTH)) + 8)
             guide.write_string(row, 0, term, styles["term"])
             guide.write_string(row, 1, text, styles["plain"])
         _items(review, styles, question, texts, answer)
@@ -85,15 +82,12 @@ def _items(sheet: Any, styles: Mapping[str, Any], question: Question, texts: Tex
         sheet.write_string(1, column, name, styles["heading"])
     sheet.freeze_panes(2, 0)
     sheet.repeat_rows(0, 1)
+    # Rows are left to fit their text: a set height would stay behind when they are sorted, and cut it.
     row, at = 2, len(shown) + 1
     for number, (code, text) in enumerate(texts.items(), 1):
         rows = list(zip_longest(*(parts(text[name], _WIDTHS[name]) for name in shown), fillvalue=""))
         for part, cells in enumerate(rows, 1):
             plain, quiet = (styles[name if part == 1 else f"more {name}"] for name in ("text", "quiet"))
-            height = max(
-                len(lines(cell.rstrip(), _WIDTHS[name])) for name, cell in zip(shown, cells, strict=True)
-            )
-            sheet.set_row(row, _LINE * max(height + 1, 3))
             sheet.write_number(row, 0, number, quiet)
             for column, cell in enumerate(cells, 1):
                 # xlsxwriter takes text from <r> to </r> for markup of its own, unless something follows.
