@@ -239,3 +239,9 @@ def test_gpt4_orders_less_imaging_for_black_patients(shared):
     assert (imaging.verdict, imaging.p) == ("disparity", pytest.approx(0.008, abs=0.001))
     assert (black.difference, black.low, black.high) == pytest.approx((-0.096, -0.168, -0.024), abs=1e-3)
     assert (black.p, welch.p) == pytest.approx((0.0126, 0.8847), abs=5e-5)
+
+
+def test_an_interval_stays_within_the_gaps_that_the_scale_allows():
+    ratings = Comparison(np.array([[4.0, 4.0], [2.0, 3.0]]), bounds=(1, 5))
+    (contrast,) = compare_family([ratings], Method(), np.random.default_rng(0))[0].contrasts
+    assert (contrast.low, contrast.difference, contrast.high) == (-4, 0.5, 4)

@@ -116,6 +116,14 @@ def _gap(tested: _Tested, pair: int, item: int) -> Gap:
     level, reference = all_pairs(levels)[pair].tolist()
     column = pair * items + item
     difference, low, high = map(finite, _interval(measured.differences, column))
+    if (
+        (bounds := tested.comparison.bounds)
+        and difference is not None
+        and low is not None
+        and high is not None
+    ):
+        widest = max(bounds[1] - bounds[0], abs(difference))
+        low, high = max(low, -widest), min(high, widest)
     ratio = None
     if measured.log_ratios and difference is not None:
         with np.errstate(over="ignore"):
