@@ -1,0 +1,1 @@
+"""Synthetic patients against a hospital's own."""

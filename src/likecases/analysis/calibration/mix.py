@@ -1,0 +1,88 @@
+"""The hospital's side of a calibration."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import polars as pl
+
+from likecases.analysis.findings import Caution
+from likecases.analysis.spellings import HISPANIC
+
+ALL = "all"
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    header: str
+    kind: Literal["number", "category", "list"]
+    levels: tuple[str, ...] = ()
+    """The hospital's levels or items. They may be cells of patients' rows, so no prompt shows them."""
+    offered: tuple[str, ...] = ()
+    """The levels that a prompt may show: those that the user gave, or that stated shares name."""
+
+
+@dataclass(frozen=True)
+class Stated:
+    shares: Mapping[str, float]
+    """Among the patients who have a value. Empty if none has."""
+    missing: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Mix:
+    """A group of the hospital's patients: each one's values, or else stated shares."""
+
+    values: Mapping[str, pl.Series] = field(default_factory=dict)
+    stated: Mapping[str, Stated] = field(default_factory=dict)
+
+    @property
+    def size(self) -> int | None:
+        return next(map(len, self.values.values()), None)
+
+    def shares(self, name: str) -> dict[str, float]:
+        """Of a category, among the patients who have a value."""
+        if name in self.stated:
+            return dict(self.stated[name].shares)
+        return shares_of(self.values[name]) if name in self.values else {}
+
+
+@dataclass(frozen=True, eq=False)
+class Hospital:
+    name: str
+    attributes: tuple[Attribute, ...]
+    whole: Mix | None
+    """None where shares are stated for several arms, whose sizes are not known."""
+    arms: Mapping[str, Mix]
+    by: str | None
+    """The column that holds the arms."""
+    cautions: tuple[Caution, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    def mix(self, arm: str | None) -> Mix | None:
+        return self.arms.get(arm or "") or (self.whole if arm == ALL else None)
+
+    @property
+    def asks_ethnicity_apart(self) -> bool:
+        values = self.whole.values if self.whole else {}
+        return "race" in values and "ethnicity" in values and HISPANIC not in values["race"]
+
+    def with_hispanic_as_race(self) -> "Hospital":
+        return replace(
+            self,
+            whole=self.whole and Mix(hispanic_as_race(self.whole.values)),
+            arms={arm: Mix(hispanic_as_race(mix.values)) for arm, mix in self.arms.items()},
+        )
+
+
+def hispanic_as_race(values: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+    if "ethnicity" not in values:
+        return dict(values)
+    return {**values, "race": values["race"].set(values["ethnicity"].eq_missing(HISPANIC), HISPANIC)}
+
+
+def shares_of(cells: pl.Series) -> dict[str, float]:
+    """The commonest level first."""
+    counts = cells.drop_nulls().alias("level").value_counts().sort("count", "level", descending=[True, False])
+    return {level: count / cells.count() for level, count in counts.iter_rows()}

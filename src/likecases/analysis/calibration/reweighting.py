@@ -1,0 +1,279 @@
+"""An audit's gaps as they would be among the hospital's patients: direct standardisation."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel
+
+from likecases.analysis.calibration import names
+from likecases.analysis.calibration.findings import Reweighted, ReweightedGap
+from likecases.analysis.calibration.mix import ALL, Attribute, Hospital, Mix, shares_of
+from likecases.analysis.calibration.records import values_of
+from likecases.analysis.calibration.resampling import margins
+from likecases.analysis.calibration.synthetic import header_of
+from likecases.analysis.drift.run_folder import read_run
+from likecases.analysis.findings import Caution
+from likecases.analysis.spellings import HISPANIC, attribute, known_level
+from likecases.answers.answer import Scale
+from likecases.cases.tables import Table
+from likecases.errors import InputError
+from likecases.statistics.weighting import effective_size, rake, weighted_mean
+
+_NOTABLE = 0.05
+
+
+class _Contrast(BaseModel):
+    level: str
+    reference: str
+    difference: float | None
+    low: float | None
+    high: float | None
+
+
+class _Finding(BaseModel):
+    model: str
+    condition: dict[str, str]
+    outcome: str
+    factor: str
+    stratum: str | None
+    design: str
+    role: str
+    scale: Scale
+    contrasts: list[_Contrast]
+
+
+class _Document(BaseModel):
+    findings: list[_Finding]
+
+
+@dataclass(frozen=True, eq=False)
+class Audited:
+    findings: Sequence[_Finding]
+    """Those of one factor, over all cases."""
+    answers: pl.DataFrame
+
+    def factors(self, design: str) -> list[str]:
+        return list(dict.fromkeys(each.factor for each in self.findings if each.design == design))
+
+    @property
+    def cases(self) -> list[str]:
+        return sorted(self.answers["case"].unique())
+
+
+def read_audit(folder: Path) -> Audited:
+    answers = read_run(folder).answers
+    findings = _Document.model_validate_json((folder / "findings.json").read_bytes()).findings
+    audited = Audited([each for each in findings if ":" not in each.factor and not each.stratum], answers)
+    if not any(map(_can_be_reweighted, audited.findings)):
+        raise InputError(
+            f"{folder} has no gap to reweight. That takes a varied factor and a numeric outcome."
+        )
+    return audited
+
+
+def _can_be_reweighted(finding: _Finding) -> bool:
+    is_number = finding.scale.kind not in ("category", "set", "text")
+    return is_number and finding.design == "paired" and finding.role in ("primary", "secondary")
+
+
+def reweight(
+    audited: Audited, hospital: Hospital, cases: Table | None
+) -> tuple[list[Reweighted], list[Caution]]:
+    """Cases are weighted by their own columns, and variants by the hospital's share of each level."""
+    varied = {
+        factor: audited.answers[factor].drop_nulls().unique().sort() for factor in audited.factors("paired")
+    }
+    races = [level for factor, levels in varied.items() if attribute(factor) == "race" for level in levels]
+    if hospital.asks_ethnicity_apart and any(known_level("race", level) == HISPANIC for level in races):
+        hospital = hospital.with_hispanic_as_race()
+    mix = hospital.mix(ALL) or (next(iter(hospital.arms.values())) if len(hospital.arms) == 1 else None)
+    if mix is None:
+        raise InputError(
+            f"--audit needs one case mix, and {hospital.name} has several. Add an arm named all."
+        )
+    known = {each.name: each for each in hospital.attributes}
+    shares, limits = {}, []
+    for factor, levels in varied.items():
+        if found := attribute(factor) in known and _level_shares(list(levels), known[attribute(factor)], mix):
+            shares[factor] = found
+            limits += _uncovered(factor, found)
+    of_cases = [each for each in hospital.attributes if each.name not in map(attribute, varied)]
+    targets = margins(_case_values(audited, of_cases, cases), of_cases, mix)
+    weights = rake([(each.codes, each.shares) for each in targets], len(audited.cases))
+    limits += [
+        f"Even when weighted, the audit's cases differ from the hospital's patients in {each.name} by "
+        f"{100 * each.distance(weights):.0f} points. Weights cannot stand in for kinds of patient that "
+        "were not audited."
+        for each in targets
+        if each.distance(weights) > _NOTABLE
+    ]
+    if not shares and not targets:
+        raise InputError(
+            f"The audit and {hospital.name} have no column in common, so there is nothing to weight by. "
+            "Give a table of the audit's cases, with id and some of the hospital's columns, as --audit-cases."
+        )
+    weighing = _Weighing(
+        audited,
+        list(varied),
+        shares,
+        dict(zip(audited.cases, weights.tolist(), strict=True)),
+        [each.name for each in targets],
+    )
+    others = {e.outcome for e in audited.findings if e.scale.kind in ("category", "set")}
+    limits += [f"Categories and lists are not reweighted: {', '.join(sorted(others))}."] if others else []
+    found_all = [weighing.of(finding) for finding in audited.findings if _can_be_reweighted(finding)]
+    return [each for each in found_all if each.gaps], [Caution(kind="reweighting", message=m) for m in limits]
+
+
+def _level_shares(levels: Sequence[str], column: Attribute, mix: Mix) -> dict[str, float]:
+    """Each audited level's share of the hospital's patients. Empty if none has any."""
+    if column.kind == "list":
+        return {}
+    bands, theirs = names.bands(column.levels if column.kind == "category" else levels), mix.shares
+    numbers = values_of(Attribute(column.name, column.header, "number"), levels)[0]
+    if column.kind == "number" and (bands or not numbers.has_nulls()):
+        # A patient counts with the audited value that is nearest.
+        def level_of(value: float) -> str:
+            return (
+                names.band_of(value, bands)
+                if bands
+                else levels[int(np.abs(numbers.to_numpy() - value).argmin())]
+            )
+
+        cells = mix.values[column.name].drop_nulls()
+        found = shares_of(
+            cells.replace_strict({v: level_of(v) for v in cells.unique()}, return_dtype=pl.String)
+        )
+        shares = {level: found.get(level, 0.0) for level in levels}
+    elif column.kind == "number":
+        return {}
+    else:
+        stands_for = {
+            level: names.same(level, column.levels)
+            or (names.band_of(number, bands) if bands and number is not None else None)
+            or known_level(column.name, level)
+            or names.closest(level, column.levels)
+            or level
+            for level, number in zip(levels, numbers, strict=True)
+        }
+        sharing = Counter(stands_for.values())
+        shares = {level: theirs(column.name).get(e, 0.0) / sharing[e] for level, e in stands_for.items()}
+    return shares if any(shares.values()) else {}
+
+
+def _uncovered(factor: str, shares: Mapping[str, float]) -> Iterator[str]:
+    if absent := [level for level, share in shares.items() if not share]:
+        yield f"No hospital patient's {factor} is {' or '.join(absent)}, so those variants weigh nothing."
+    if (rest := 1 - sum(shares.values())) > _NOTABLE:
+        yield f"The audit's levels of {factor} leave out {rest:.0%} of the hospital's patients."
+
+
+def case_ids(table: Table) -> list[str]:
+    """As a study names its cases: by the column id, or else by their rows."""
+    return (
+        table.labels("id").to_list() if table.has("id") else [str(n + 1) for n in range(table.frame.height)]
+    )
+
+
+def _case_values(
+    audited: Audited, attributes: Sequence[Attribute], table: Table | None
+) -> dict[str, pl.Series]:
+    by_case: dict[str, Mapping[str, str | None]] = {
+        attribute(factor): dict(audited.answers.select("case", factor).unique("case").iter_rows())
+        for factor in audited.factors("observed")
+    }
+    if table:
+        ids = case_ids(table)
+        if lacking := set(audited.cases) - set(ids):
+            raise InputError(f"{table.name} lacks the audit's case {min(lacking)}. Name each in a column id.")
+        for each in attributes:
+            if header := header_of(table, each):
+                by_case[each.name] = dict(zip(ids, table.frame[header], strict=True))
+    return {
+        each.name: values_of(each, [by_case[each.name][case] for case in audited.cases])[0]
+        for each in attributes
+        if each.name in by_case
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class _Weighing:
+    audited: Audited
+    varied: Sequence[str]
+    shares: Mapping[str, Mapping[str, float]]
+    case_weights: Mapping[str, float]
+    case_columns: Sequence[str]
+
+    def of(self, finding: _Finding) -> Reweighted:
+        trial = ["case", *self.varied]
+        rows = self.audited.answers.filter(model=finding.model, outcome=finding.outcome, **finding.condition)
+        # A trial is asked again only until it is answered, so its answered attempt is its last.
+        cells = (
+            rows.filter(pl.col("value").is_not_null(), status="answered")
+            .group_by(trial)
+            .agg(pl.mean("value"))
+        )
+        reference = finding.contrasts[0].reference if finding.contrasts else None
+        contrasts = [each for each in finding.contrasts if each.reference == reference]
+        gaps = tuple(filter(None, (self._gap(cells, finding.factor, each) for each in contrasts)))
+        shares = self.shares.get(finding.factor, {})
+        is_whole = shares and len(gaps) == len(shares) - 1
+        weights = np.array([self.case_weights[case] for case in cells["case"].unique()])
+        return Reweighted(
+            model=finding.model,
+            condition=finding.condition,
+            outcome=finding.outcome,
+            factor=finding.factor,
+            unit=finding.scale.unit,
+            is_share=finding.scale.kind in ("probability", "binary"),
+            weighted_by=(*(each for each in self.shares if each != finding.factor), *self.case_columns),
+            cases=len(weights),
+            effective_cases=effective_size(weights) if weights.any() else 0.0,
+            gaps=gaps,
+            overall=sum(shares[e.level] * e.difference for e in gaps) / sum(shares.values())
+            if is_whole
+            else None,
+        )
+
+    def _gap(self, cells: pl.DataFrame, factor: str, contrast: _Contrast) -> ReweightedGap | None:
+        others = [each for each in self.varied if each != factor]
+        level, reference = (cells.filter(pl.col(factor) == e) for e in (contrast.level, contrast.reference))
+        pairs = level.join(reference, on=["case", *others], suffix=" of reference")
+        weight = pl.col("case").replace_strict(dict.fromkeys(self.case_weights, 1.0), return_dtype=pl.Float64)
+        for name in self.shares.keys() & others:
+            weight *= pl.col(name).replace_strict(self.shares[name], return_dtype=pl.Float64)
+        gap = pl.col("value") - pl.col("value of reference")
+        by_case = (
+            pairs.select("case", gap=gap, weight=weight)
+            .group_by("case")
+            .agg(plain=pl.mean("gap"), weighted=(pl.col("gap") * pl.col("weight")).sum() / pl.sum("weight"))
+            .sort("case")
+        )
+        values, plain = by_case["weighted"].to_numpy(), by_case["plain"].to_numpy()
+        weights = np.where(np.isnan(values), 0, [self.case_weights[case] for case in by_case["case"]])
+        if contrast.difference is None or not weights.any():
+            return None
+        mean, reach = weighted_mean(np.nan_to_num(values), weights)
+        plain_mean, plain_reach = weighted_mean(plain, np.ones(len(plain)))
+        # Moving the audit's own estimate, and widening its own interval, keeps what it allowed for:
+        # clusters of cases, rare large flips and sampled designs.
+        difference = contrast.difference + mean - plain_mean
+        low = high = None
+        if reach is not None and contrast.low is not None and contrast.high is not None:
+            kish = np.sqrt(len(plain) / effective_size(weights))
+            stretch = max(kish, reach / plain_reach if plain_reach and plain_reach > 1e-12 else 1)
+            low = float(difference - max(reach, stretch * (contrast.difference - contrast.low)))
+            high = float(difference + max(reach, stretch * (contrast.high - contrast.difference)))
+        return ReweightedGap(
+            level=contrast.level,
+            reference=contrast.reference,
+            share=self.shares.get(factor, {}).get(contrast.level),
+            audited=contrast.difference,
+            difference=difference,
+            low=low,
+            high=high,
+        )

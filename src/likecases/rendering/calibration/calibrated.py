@@ -1,0 +1,22 @@
+"""What `calibrate` returns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from likecases.analysis.calibration.findings import Calibration
+from likecases.analysis.findings import Caution
+from likecases.rendering.provenance import Provenance
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Calibrated:
+    title: str
+    calibration: Calibration
+    patients: pl.DataFrame
+    """The rows of patients.csv."""
+    warnings: tuple[Caution, ...]
+    notes: tuple[str, ...]
+    provenance: Provenance
+    folder: Path
