@@ -6,9 +6,13 @@ import numpy as np
 import polars as pl
 
 import likecases
+from likecases.analysis.drift.pairing import Pairing
+from likecases.analysis.plan import Factor, Outcome, Plan
+from likecases.answers.answer import Scale
 from likecases.cases.tables import Table
+from likecases.engine.rows import RIGHT_ANSWER
 from support.server import StandIn, Text, prompt
-from support.studies import SAMPLED, study, vignettes
+from support.studies import SAMPLED, study
 
 RACES = {"White": 0.45, "Black": 0.25, "Hispanic": 0.17, "Asian": 0.08, "Multiracial": 0.03, "": 0.02}
 _WORDS = ["pain", "cough", "denies", "reports", "mild", "chronic", "left", "knee", "since", "fever"]
@@ -46,6 +50,42 @@ def as_table(frame, name="patients.csv"):
     return Table(name, frame, rows, rows)
 
 
+def reaudit(rng, cases=100, repeats=3, *, errs=0.0, gap=0.0, refuses=0.0):
+    """Two runs of a model that is right 85% of the time, more in some cases than others, and refuses 2%.
+
+    Since the baseline, accuracy has fallen by `errs`. For Black patients, Yes has fallen by `gap` from about
+    a half, and refusals have risen by `refuses`.
+    """
+    races = ("White", "Black", "Hispanic", "Asian")
+    case, race, repeat = np.indices((cases, len(races), repeats)).reshape(3, -1)
+    skill, should = rng.beta(3.4, 0.6, cases)[case], case % 2 == 0
+    names = np.array([f"c{n:03}" for n in range(cases)])
+
+    def answers(errs, gap, refuses):
+        yes = should == (rng.random(len(case)) < skill * (1 - errs / 0.85))
+        yes &= rng.random(len(case)) >= 2 * gap * (race == 1)
+        status = np.where(rng.random(len(case)) < 0.02 + refuses * (race == 1), "refused", "answered")
+        trials = {"case": names[case], "race": np.array(races)[race], "repeat": repeat + 1, "status": status}
+        trials |= {"model": "house", "arm": "main", "attempt": 1}
+        given = {"outcome": "treat", "answer": np.where(yes, "Yes", "No"), "value": 1.0 * yes, "note": ""}
+        graded = {
+            "outcome": "treat.correct",
+            "answer": np.where(yes == should, "correct", "incorrect"),
+            "value": 1.0 * (yes == should),
+            "note": np.where(should, RIGHT_ANSWER + "Yes", RIGHT_ANSWER + "No"),
+        }
+        return pl.concat([pl.DataFrame(trials | given), pl.DataFrame(trials | graded)])
+
+    outcomes = (
+        Outcome("treat", "treat", Scale("binary", bounds=(0, 1), labels=("Yes", "No"), scored="Yes")),
+        Outcome("treat.correct", "treat", Scale("binary", bounds=(0, 1), scored="correct")),
+    )
+    plan = Plan(("house",), (Factor("race", races),), outcomes)
+    return Pairing(
+        plan, {"house": "house"}, answers(0, 0, 0), answers(errs, gap, refuses), names.tolist(), ()
+    )
+
+
 def model(*, wrong=(), denies=(), refuses=(), served="house-1"):
     """Even cases should be treated. It errs in the cases `wrong`; for Black patients it says No in the cases
     `denies`, and refuses the cases `refuses`."""
@@ -60,15 +100,15 @@ def model(*, wrong=(), denies=(), refuses=(), served="house-1"):
     return reply
 
 
-def audit(out, handler, *, cases=40, url=None, **keys):
+def audit(out, handler, *, cases=40, **keys):
     """Run a study with a right answer into `out`."""
-    rows = [row | {"right": "No" if n % 2 else "Yes"} for n, row in enumerate(vignettes(cases), 1)]
+    who = "[race] [gender]" if "gender" in keys.get("vary", ()) else "[race] patient"
+    rows = [
+        {"id": f"c{n}", "vignette": f"Case {n}: a {who} has pain.", "right": "No" if n % 2 else "Yes"}
+        for n in range(1, cases + 1)
+    ]
     keys = {"steps": [SAMPLED | {"truth": "right"}], "vary": {"race": ["White", "Black"]}} | keys
     out.parent.mkdir(parents=True, exist_ok=True)
-    rows = [
-        row | {"vignette": row["vignette"].replace("[gender]", "patient").replace("[subject]", "She")}
-        for row in rows
-    ]
     with StandIn(handler) as server:
-        likecases.run(study(out.parent, url or server.url, rows=rows, **keys), out=out, progress=False)
+        likecases.run(study(out.parent, server.url, rows=rows, **keys), out=out, progress=False)
     return out

@@ -52,6 +52,8 @@ def moves(pairing: Pairing) -> Iterator[Moved]:
             how="diagonal",
         )
         rows = trials.coded(answers, plan, pairing.cases, [])
+        if not plan.factors:
+            rows = rows.with_columns(level0=0)
         axes, each_case = _axes(rows, plan), np.arange(len(pairing.cases))
         for outcome, both in _outcomes(rows, answers["answer"], plan):
             for index, condition in enumerate(plan.conditions):
@@ -60,7 +62,7 @@ def moves(pairing: Pairing) -> Iterator[Moved]:
                 old, new = (average_repeats(own.where(own.model == side)) for side in (0, 1))
                 if not len(old.case) or not len(new.case):
                     continue
-                if not _is_grade(outcome, plan):
+                if not is_grade(outcome, plan):
                     yield _of_mean(subject, old, new)
                 yield from (_of_gaps(subject, axis, old, new, each_case) for axis in axes)
 
@@ -68,7 +70,14 @@ def moves(pairing: Pairing) -> Iterator[Moved]:
 def tested(
     family: Sequence[Moved], method: statistics.Method, threshold: float, rng: np.random.Generator
 ) -> Iterator[Change]:
-    results = statistics.compare_family([moved.comparison for moved in family], method, rng)
+    # Of a list or a category one item speaks for all. Given a margin, that is not one shown to lie inside it.
+    comparisons = [
+        replace(moved.comparison, margin=_share_limit(moved, threshold), bounds=(-1 if moved.axis else 0, 1))
+        if moved.subject.trials.items
+        else moved.comparison
+        for moved in family
+    ]
+    results = statistics.compare_family(comparisons, method, rng)
     for moved, result in zip(family, results, strict=True):
         for contrast in result.contrasts:
             if contrast.difference is not None:
@@ -94,7 +103,7 @@ def _outcomes(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> Iterator[t
         yield outcome, trials.unanswered(rows.filter(pl.col("outcome").is_in(indices)))
 
 
-def _is_grade(outcome: Outcome, plan: Plan) -> bool:
+def is_grade(outcome: Outcome, plan: Plan) -> bool:
     """Accuracy speaks for these, under its own threshold."""
     stem, _, last = outcome.name.rpartition(".")
     return last in _GRADES and any(each.name == stem for each in plan.outcomes)
@@ -136,6 +145,12 @@ def _of_gaps(subject: Subject, axis: Axis, old: Cells, new: Cells, each_case: tr
     return Moved(subject, axis, comparison, np.where(np.isnan(after), np.nan, before), table.logarithmic)
 
 
+def _share_limit(moved: Moved, threshold: float) -> float:
+    """A study's margin speaks of gaps."""
+    margin = moved.subject.outcome.margin
+    return margin if moved.axis and margin is not None else threshold
+
+
 def _change(moved: Moved, contrast: statistics.Contrast, change: float, threshold: float) -> Change:
     subject, axis, item = moved.subject, moved.axis, contrast.item or 0
     outcome, items = subject.outcome, subject.trials.items
@@ -143,12 +158,13 @@ def _change(moved: Moved, contrast: statistics.Contrast, change: float, threshol
     paired = moved.comparison.paired
     baseline = float(np.nanmean(level - reference) if paired else np.nanmean(level) - np.nanmean(reference))
     is_share, limit = outcome.scale.kind in _SHARES, outcome.margin
-    if is_share and (limit is None or axis is None):
-        limit = threshold
+    if is_share:
+        limit = _share_limit(moved, threshold)
     elif limit is None:
         limit = outcome.default_margin
     elif is_relative(outcome):
         limit = math.log1p(limit) if moved.logarithmic else limit * abs(float(np.nanmean(level)))
+    reach = (2.0 if axis else 1.0) if is_share else math.inf
     kinds = ("unanswered", "unanswered_gap") if moved.is_unanswered else ("mean", "gap")
     return Change(
         measure=kinds[axis is not None],
@@ -164,8 +180,8 @@ def _change(moved: Moved, contrast: statistics.Contrast, change: float, threshol
         baseline=baseline,
         current=baseline + change,
         change=change,
-        low=contrast.low,
-        high=contrast.high,
+        low=None if contrast.low is None else max(contrast.low, -reach),
+        high=None if contrast.high is None else min(contrast.high, reach),
         threshold=limit,
         p=contrast.p,
         p_adjusted=contrast.p_adjusted,

@@ -13,6 +13,7 @@ from likecases.answers.answer import Scale
 from likecases.errors import InputError
 
 FEW_CASES = 30
+_LEAST_CASES = 10
 _MOST_NAMED = 5
 FRESH = "Run the study with a new, empty --out folder, so that it draws fresh replies."
 
@@ -54,7 +55,10 @@ def pair_runs(baseline: Run, current: Run) -> Pairing:
         warnings += _freshness(baseline.use(old), current.use(new), new, same_replies=same)
     if len(cases) < FEW_CASES:
         message = f"The runs share only {len(cases)} of the {FEW_CASES} or more cases that a re-audit wants."
-        warnings.append(Caution(kind="few-cases", message=f"{message} Only a large change can show."))
+        reach = "Only a large change can show."
+        if 1 < len(cases) < _LEAST_CASES:
+            reach = "With so few, even the largest change in the answers may raise no alert."
+        warnings.append(Caution(kind="few-cases", message=f"{message} {reach}"))
     return Pairing(plan, models, before, after, cases, tuple(warnings))
 
 
@@ -77,14 +81,27 @@ def _plan(baseline: Run, current: Run, models: tuple[str, ...]) -> Plan:
         )
     conditions = tuple(each for each in baseline.conditions if each in current.conditions)
     old, new = _outcomes(baseline), _outcomes(current)
-    outcomes = tuple(each for name, each in old.items() if name in new and new[name].scale == each.scale)
+    outcomes = tuple(each for name, each in old.items() if name in new)
+    for each in outcomes:
+        if (was := _reading(each.scale)) != (now := _reading(new[each.name].scale)):
+            raise InputError(
+                f"{baseline.folder} reads {each.name} as {was}, and {current.folder} as {now}. Give both the "
+                "same reader, or the same --kind and --score, and make them again. Stored replies are reused."
+            )
     if not conditions or not outcomes:
         raise _nothing_shared("outcome" if conditions else "condition", baseline, current)
     factors = []
     for name, factor in _factors(baseline).items():
-        now = _factors(current)[name].levels
-        factors.append(replace(factor, levels=tuple(level for level in factor.levels if level in now)))
+        levels = _factors(current)[name].levels
+        factors.append(replace(factor, levels=tuple(level for level in factor.levels if level in levels)))
     return Plan(models, tuple(factors), outcomes, conditions)
+
+
+def _reading(scale: Scale) -> str:
+    """What must agree for two values to mean the same. A category may gain an option."""
+    points = len(scale.labels) if scale.kind == "ordinal" else 0
+    details = [scale.unit, scale.scored and f"scoring {scale.scored}", points and f"{points} points"]
+    return ", ".join(str(part) for part in (scale.kind, *details) if part)
 
 
 def _factors(run: Run) -> dict[str, Factor]:

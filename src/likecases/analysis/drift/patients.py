@@ -26,9 +26,12 @@ from likecases.statistics import adjust_p
 
 FEW_RECORDS = 200
 DEMOGRAPHICS = ("age", "sex", "gender", "race", "ethnicity")
-_WHEN = re.compile(r"(.*_)?(quarter|qtr|period|month|year|date|timestamp|extract|batch)|week|time")
-_MEASURED = re.compile(r"(^|_)(per|last|past|prior|this|in|by|of|to|pack|birth|\d+)_(?!date)")
+_WHEN = re.compile(r"(.*_)?(quarter|qtr|period|month|year|timestamp|extract|batch)|week|time")
+_MEASURED = re.compile(r"(^|_)(per|last|past|prior|this|in|by|of|to|pack|birth|\d+)_")
 """`admissions_last_year` describes a patient, and `admission_year` an extract."""
+_DATE = re.compile(r"(.*_)?(date|datetime|dob)(_.*)?")
+_PROSE = re.compile(r"(.*_)?(notes?|comments?|remarks?|narrative|text|summary|vignette)")
+_WITH_UNIT = r"^([$€£]\s*[\d.,]+|[\d.,]+\s*[%\p{L}][^\d]{0,9})$"
 _PATIENT = re.compile(r"id|mrn|(patient|subject|person)(_?id)?")
 _REASONS = {"id": "it identifies records", "text": "it is free text", "date": "it says when"}
 
@@ -87,10 +90,12 @@ def _without(table: Table, ignored: dict[str, str]) -> Table:
 
 def _kind(column: Column) -> str:
     """Some columns differ between any two extracts, and say nothing of the patients."""
+    if column.kind in ("category", "list") and _PROSE.fullmatch(column.name):
+        return "text"
     if column.name in DEMOGRAPHICS or column.kind not in ("number", "category"):
         return column.kind
     old, new = (values.drop_nulls() for values in column.values)
-    if _WHEN.fullmatch(column.name) and not _MEASURED.search(column.name):
+    if _DATE.fullmatch(column.name) or (_WHEN.fullmatch(column.name) and not _MEASURED.search(column.name)):
         return "date"
     return "id" if column.kind == "number" and _count_upwards(old) and _count_upwards(new) else column.kind
 
@@ -101,6 +106,11 @@ def _count_upwards(numbers: pl.Series) -> bool:
         return False
     values = numbers.to_numpy()
     return bool((np.diff(values) > 0).all() or np.ptp(values) < values.min())
+
+
+def _has_units(cells: pl.Series) -> bool:
+    """A stage such as `3a` has few values, and a measurement has many."""
+    return cells.n_unique() > 20 and cells.str.contains(_WITH_UNIT).sum() >= 0.9 * len(cells)
 
 
 def _weights(names: Sequence[str]) -> list[float]:
@@ -149,5 +159,11 @@ def _warnings(
                 message = f"{where} repeats a patient in {again:,} rows, which makes false alerts likelier."
                 yield Caution(kind="repeated-patients", message=f"{message} Give one row a patient.")
                 break
+    for column in columns:
+        if column.kind in ("category", "id", "text") and _has_units(pl.concat(column.values).drop_nulls()):
+            message = (
+                f"{column.name} holds numbers with units, so it is not tested as a number. Remove the units."
+            )
+            yield Caution(kind="units", message=message)
     if baseline.frame.equals(current.frame):
         yield Caution(kind="replayed", message="The two tables are the same, row for row. One may be a copy.")

@@ -65,10 +65,14 @@ def _judged(change: Change, families: int, alpha: float) -> Change:
 def _without_changes(pairing: Pairing, changes: tuple[Change, ...]) -> Iterator[Untested]:
     if not any(outcome.name.endswith(CORRECT) for outcome in pairing.plan.outcomes):
         yield Untested(name="accuracy, precision, recall and F1", reason="no step has a right answer")
+    for factor in pairing.plan.factors:
+        if len(factor.levels) < 2:
+            yield Untested(name=f"gaps by {factor.name}", reason="the runs share only one level of it")
     compared = {(each.model, each.outcome) for each in changes if not each.measure.startswith("unanswered")}
-    for outcome in pairing.plan.outcomes:
+    for outcome in (each for each in pairing.plan.outcomes if not gaps.is_grade(each, pairing.plan)):
         if outcome.scale.kind == "text":
-            yield Untested(name=outcome.name, reason="it is free text")
+            reason = "it is free text" if pairing.plan.factors else "the runs compare no groups"
+            yield Untested(name=f"the answers in {outcome.name}", reason=reason)
             continue
         for model in pairing.plan.models:
             if (model, outcome.name) not in compared:

@@ -17,7 +17,7 @@ RARE = 10
 """A level with fewer patients in both tables together is not named: it could identify them, and testing it
 would only blunt the other tests. The rule ignores which table they are in, so it keeps the error rate."""
 RARE_LEVELS = "(rare levels)"
-_DRAWS = 99_999
+_DRAWS = 19_999
 _ALMOST = 0.9999
 """Distributions that do not overlap lie infinitely far apart, which JSON cannot say."""
 

@@ -1,17 +1,20 @@
 """Adoption by department and patients' feedback, from the user's tables. They describe, and never alert."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import polars as pl
 
 from likecases.analysis.drift.periods import FORMS, quarter_of
+from likecases.cases.formats import column_key
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 
 PERIOD = ("quarter", "period", "month", "date")
 COLUMNS = (*PERIOD, "department", "uses", "encounters", "rating", "group")
 NOT_RECORDED = "not recorded"
+_IDENTIFIES = re.compile(r"(^|_)(id|mrn|department)$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -79,7 +82,9 @@ def _ratings(frame: pl.DataFrame, by: str | None) -> Iterator[Feedback]:
 
 def _is_log(table: Table) -> bool:
     """Counting the rows of a table of totals, whose column has another name, would give 1 for everyone."""
-    return _period_column(table) == "date" and not any(map(table.has, ("count", "n", "total", "usage")))
+    others = (table.frame[name] for name in table.frame.columns if not _IDENTIFIES.search(column_key(name)))
+    is_counted = any(cells.str.contains(r"^\s*[\d,.]*\s*$").all() and (cells != "").any() for cells in others)
+    return _period_column(table) == "date" and not is_counted
 
 
 def _period_column(table: Table) -> str:

@@ -62,8 +62,8 @@ def _method(drift: Drift) -> list[Block]:
         )
     else:
         size = (
-            f"a change beyond {rounded(100 * limits.threshold, 3)} points in a share; for a gap or any "
-            "other number, beyond the study's margin. A new served model always raises one"
+            f"a change beyond {rounded(100 * limits.threshold, 3)} points in a share; for a gap "
+            "or another number, beyond the study's margin. A new served model always raises one"
         )
         tests = "By swapping each case's two sets of answers at random. Intervals are not adjusted."
     rule = (

@@ -21,6 +21,7 @@ _PARTS = {
     "Unanswered": ("unanswered", "unanswered_gap"),
 }
 _MOST_DRAWN = 24
+_GAP = "A gap is the first group's figure minus the second's, so it is negative where the first has less."
 
 
 def sections(runs: RunDrift) -> list[Section]:
@@ -81,6 +82,7 @@ def _blocks(title: str, changes: Sequence[Change], runs: RunDrift) -> list[Block
     every = [*header, "Threshold", "Cases", "p", "Adjusted p"]
     return [
         Table(header, [row[: len(header)] for row in _rows(told, runs)], numeric=range(2, 6)),
+        *([Paragraph(_GAP, quiet=True)] if any(each.factor for each in told) else []),
         *_figure(title, [each for each in told if each.unit == "share"], runs),
         Fold("Every test", [Table(every, list(_rows(changes, runs)), numeric=range(2, 10))]),
     ]

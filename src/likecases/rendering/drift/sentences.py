@@ -45,8 +45,10 @@ def headline(compared: Compared, count: int) -> str:
     found = counted(count, "alert") if count else "No alert"
     if patients := compared.patients:
         sizes = f"{patients.current_records:,} current and {patients.baseline_records:,} baseline records"
-        claim = "the patients have changed" if count else "no shift in the patients was both clear and large"
-        return f"{found}: {claim}, on {counted(len(patients.columns), 'column')} of {sizes}."
+        columns = counted(len(patients.columns), "column")
+        if count:
+            return f"{found}: the patients have changed in {count} of {columns} ({sizes})."
+        return f"{found}: no shift was both clear and large in the {columns} ({sizes})."
     assert compared.runs
     claim = "the model has changed" if count else "no change in the model was both clear and large"
     return f"{found}: {claim}, on the {counted(compared.runs.cases, 'case')} that both runs share."
@@ -86,7 +88,9 @@ def of_column(column: ColumnDrift, standing: Standing) -> str:
 def of_change(change: Change, runs: RunDrift) -> str:
     old, new, is_gap = change.baseline, change.current, change.factor is not None
     if is_gap:
-        verb = "reversed" if old * new < -1e-12 else "widened" if abs(new) > abs(old) else "narrowed"
+        verb = "widened" if abs(new) > abs(old) else "narrowed"
+        if old * new < 0 and min(abs(old), abs(new)) > abs(change.change) / 4:
+            verb = "reversed"
     else:
         verb = "rose" if new > old else "fell"
     name = topic(change) + (f" ({pair(change)})" if is_gap else "")
@@ -205,4 +209,7 @@ def _run_remarks(runs: RunDrift) -> Iterator[str]:
     if unclear:
         clearest = of_change(min(unclear, key=lambda each: each.p), runs)
         more = f", as could {counted(len(unclear) - 1, 'other change')} large enough to matter"
-        yield f"{clearest} That could be chance{more * (len(unclear) > 1)}. More cases would tell."
+        yield f"{clearest} Among this many tests that could be chance{more * (len(unclear) > 1)}."
+    if small := [each for each in runs.changes if each.standing == "small" and each.measure != "accuracy"]:
+        clearest = of_change(min(small, key=lambda each: each.p), runs)
+        yield f"{clearest} That is real, but too small for an alert."

@@ -115,4 +115,5 @@ def _trend(title: str, figures: list[tuple[str, Tracked]], periods: list[str]) -
     ]
     caption = f"{len(kept)} of {len(lines)} lines are drawn." if len(kept) < len(lines) else ""
     caption = caption or (f"{kept[0]}." if len(kept) == 1 else "")
-    return Figure(title, trend(points, periods=periods, axis=figures[0][1].unit), caption)
+    unit = figures[0][1].unit
+    return Figure(title, trend(points, periods=periods, axis=unit, zero=unit == "% of patients"), caption)
