@@ -88,6 +88,24 @@ def test_the_report_on_runs_has_each_part(tmp_path):
     assert "The gap in the share of “Yes” in treat (Black vs White) widened from 0 to −50 points" in page
 
 
+def test_a_table_as_a_spreadsheet_saves_it_is_the_same_patients(tmp_path):
+    rows = [(f"p{n}", "Créole" if n % 2 else "English", 1000 + 37.5 * (n % 25)) for n in range(40)]
+    clean = ["id,language,charge", *(f"{key},{language},{charge}" for key, language, charge in rows)]
+    saved = [
+        f"{key};{language};{charge:_}".replace("_", "\u202f").replace(".", ",")
+        for key, language, charge in rows
+    ]
+    saved[1] = saved[1].replace("é", "e\u0301")
+    (tmp_path / "clean.csv").write_text("\n".join(clean), encoding="utf-8")
+    (tmp_path / "saved.csv").write_text(
+        "\n".join(["id;language;charge", *saved, "Total;;54000"]), encoding="utf-8"
+    )
+    found = likecases.drift(tmp_path / "clean.csv", tmp_path / "saved.csv")
+    assert [column.kind for column in found.patients.columns] == ["category", "number"]
+    assert {shift.effect for column in found.patients.columns for shift in column.shifts} == {0}
+    assert found.notes == ("saved.csv, row 42 holds totals, and is left out.",)
+
+
 def test_published_fhir_exports_are_compared_with_a_warning(shared):
     found = likecases.drift(shared / "fhir" / "Patient-120.ndjson", shared / "fhir" / "bulk")
     assert (found.patients.baseline_records, found.patients.current_records) == (120, 13)

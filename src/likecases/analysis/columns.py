@@ -9,7 +9,7 @@ from typing import Literal
 import polars as pl
 
 from likecases.analysis.spellings import attribute, is_unknown, unified
-from likecases.cases.tables import Table
+from likecases.cases.tables import Table, one_spelling
 
 Kind = Literal["number", "category", "list", "date", "id", "text"]
 
@@ -22,7 +22,7 @@ _ID = re.compile(
 _CODE = re.compile(r"(.*_)?(zip|zipcode|postcode|code|cpt|icd|icd_?10|drg)")
 _LIST = re.compile(r"conditions|medications|diagnoses|comorbidities|drugs|problems|procedures")
 _DATE = r"^(\d{4}[-/]\d{1,2}([-/]\d{1,2})?|\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4})([T ]\d.*)?$"
-_NUMBER = r"^[+−-]?[\d.,' ]*\d\.?([eE][+-]?\d{1,2})?$"
+_NUMBER = r"^[+−-]?[\d.,'’\s]*\d\.?([eE][+-]?\d{1,2})?$"
 _FEW_LEVELS = 20
 _LONG = 60
 _MOST = 0.9
@@ -138,10 +138,7 @@ def _lists(each_table: Sequence[pl.Series]) -> tuple[pl.Series, ...]:
 
 
 def _commonest(labels: pl.Series) -> dict[str, str]:
-    """Labels that differ only in letter case take their commonest spelling."""
-    counts = Counter(labels.drop_nulls())
-    first = {label.casefold(): label for label, _ in reversed(counts.most_common())}
-    return {label: first[label.casefold()] for label in counts}
+    return one_spelling(Counter(labels.drop_nulls()))
 
 
 def _share(flags: pl.Series) -> float:

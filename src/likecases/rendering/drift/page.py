@@ -57,7 +57,7 @@ def _method(drift: Drift) -> list[Block]:
     if drift.patients:
         size = f"a shift of at least {limits.min_effect:g} standard deviations"
         tests = (
-            "Categories by chi-square, and each level or listed item against the rest by Fisher's exact test. "
+            "Categories by chi-square, and each level or listed item against the rest by Fisher's test. "
             "Numbers by the Kolmogorov–Smirnov and Mann–Whitney tests. Missing values by Fisher's test."
         )
     else:
