@@ -11,7 +11,7 @@ _ROUNDS = 100
 
 
 def rake(margins: Sequence[tuple[Integers, Floats]], size: int, most: float = np.inf) -> Floats:
-    """Deming and Stephan's proportional fitting. The weights average 1, and stay near or below `most`.
+    """Deming and Stephan's proportional fitting. The weights average 1, and stay within `most` where they can.
 
     A margin is each unit's level, or -1 for none, and the share that each level should have. Levels that
     no unit has are left out of the target, and units without a level keep their weight.
@@ -27,10 +27,19 @@ def rake(margins: Sequence[tuple[Integers, Floats]], size: int, most: float = np
                 weights[known] *= (wanted / wanted.sum() * held.sum() / np.where(held > 0, held, 1))[
                     codes[known]
                 ]
-        weights = np.minimum(weights, most)
-        weights /= weights.mean()
+        weights = _capped(weights, most)
         if np.allclose(weights, before, rtol=0, atol=1e-9):
             break
+    return weights
+
+
+def _capped(weights: Floats, most: float) -> Floats:
+    """What is cut from the heaviest is shared among all, until none is over."""
+    for _ in range(_ROUNDS):
+        if weights.max() <= most * (1 + 1e-6):
+            break
+        weights = np.minimum(weights, most)
+        weights /= weights.mean()
     return weights
 
 

@@ -35,7 +35,9 @@ def closest(name: str, known: Sequence[str]) -> str | None:
 
 
 def yes_no(cell: str) -> str | None:
-    return _YES_NO.get(next(iter(words(cell)), ""))
+    """`No, never` is no, but `1 pack a day` is neither."""
+    first = next(iter(words(cell)), "")
+    return _YES_NO.get(first) if first in ("yes", "no") or len(words(cell)) == 1 else None
 
 
 def is_yes_no(levels: Sequence[str]) -> bool:

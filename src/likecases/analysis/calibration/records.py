@@ -1,5 +1,6 @@
 """The form that a model fills in for each patient, and the reading of what it wrote."""
 
+import math
 import re
 from collections.abc import Sequence
 
@@ -27,10 +28,17 @@ _SPELLINGS = {
 _DTYPES = {"number": pl.Float64(), "category": pl.String(), "list": pl.List(pl.String)}
 _ASIDE = re.compile(r"\([^()]*\)?|\[[^\[\]]*\]?|[*`]")
 _NONE_GIVEN = re.compile(
-    r"(non|un|not)[ -]?(specifi|known|stated|provided|recorded|available)|insert\b", re.I
+    r"(non|un|not)[ -]?(yet )?(specifi|known|stated|provided|recorded|available|measured|done|tested|on file)"
+    r"|insert\b|no (data|entry|record|information)\b",
+    re.I,
 )
 _NOTHING = re.compile(r"(none|nil)\b|no (known|significant|current|regular)\b", re.I)
-_NUMBER = re.compile(r"[-−]?(?:\d{1,3}(?:,\d{3})+|\d*[.,]?\d+)(?:\.\d+)?")
+_THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?"
+_NUMBER = rf"{_THOUSANDS}|\d+(?:[.,]\d+)?|\.\d+"
+# Not the 1 of HbA1c, though a stage may be written G3.
+_RANGE = re.compile(
+    rf"(?<![^\W\d]{{2}})(?<![\d.])((?:(?<!\w)[-−])?(?:{_NUMBER}))(?: ?(?:-|–|to) ?({_NUMBER}))?"
+)
 _AGE = NumberReader(unit="years", bounds=(0, 125))
 
 
@@ -126,10 +134,11 @@ class _Reading:
     def _number(self, text: str) -> float | None:
         if self._attribute.name == "age":
             return _AGE.read(Reply(text=re.sub(r"[ -]old\b|(?<=\d)-(?=[a-z])", " ", text)))[""].value
-        if not (match := _NUMBER.search(text)):
+        if not (match := _RANGE.search(text)):
             return None
-        digits = re.sub(r"(?<=[1-9\d]),(?=\d{3}\b)", "", match[0]).replace(",", ".").replace("−", "-")
-        return float(digits) if digits.count(".") < 2 else None
+        ends = [_float(each) for each in match.groups() if each]
+        # A model that is stuck on a digit can write more of them than a float holds.
+        return sum(ends) / len(ends) if math.isfinite(sum(ends)) else None
 
     def _level(self, text: str) -> str:
         name, levels = self._attribute.name, self._attribute.levels
@@ -160,6 +169,12 @@ class _Reading:
         return sorted(
             {self._matched(item) for item in items if not (_is_missing(item) or _NOTHING.match(item))}
         )
+
+
+def _float(text: str) -> float:
+    digits = text.lstrip("-−")
+    value = float(digits.replace(",", "" if re.fullmatch(_THOUSANDS, digits) else "."))
+    return value if digits == text else -value
 
 
 def _tidy(text: str) -> str:

@@ -61,6 +61,13 @@ def read_stated(table: Table, by: str | None) -> Hospital:
         stated[arm][name] = _normalised(name, entries, levels[name])
         headers[name] = entries[0].header
     message = f"{table.name}: shares that did not total 100% were normalised: {'; '.join(rescaled)}."
+    cautions = [Caution(kind="normalised", message=message)] if rescaled else []
+    if not long and (unread := _unread(table, [*wide, by or ""])):
+        message = (
+            f"{table.name}: these columns name no sex or race, and were not read: {', '.join(unread)}. "
+            "Head a column of other shares with its attribute and its level, as in insurer: Medicare."
+        )
+        cautions.append(Caution(kind="unread-columns", message=message))
     mixes = {arm: Mix(stated=each) for arm, each in stated.items()}
     return Hospital(
         name=table.name,
@@ -71,7 +78,7 @@ def read_stated(table: Table, by: str | None) -> Hospital:
         whole=mixes.pop(ALL, None),
         arms=mixes,
         by=by,
-        cautions=(Caution(kind="normalised", message=message),) if rescaled else (),
+        cautions=tuple(cautions),
     )
 
 
@@ -96,6 +103,12 @@ def _wide_headers(table: Table) -> dict[str, tuple[str, str]]:
             found[header] = (owner, rest[1].capitalize())
         last = found[header][0] if header in found else None
     return found
+
+
+def _unread(table: Table, taken: list[str]) -> list[str]:
+    """Leaves out a data frame's index, which has no header."""
+    others = [header for header in table.frame.columns if header not in taken]
+    return [each for each in others if column_key(each) not in ("column_1", "unnamed:_0")]
 
 
 def _arm_column(table: Table, taken: list[str]) -> str | None:

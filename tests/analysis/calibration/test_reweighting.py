@@ -1,0 +1,78 @@
+import pytest
+
+import likecases
+from likecases.errors import InputError
+from support.studies import write_rows
+
+pytestmark = pytest.mark.usefixtures("no_report")
+
+
+@pytest.fixture
+def reweight(tmp_path):
+    """An audit in which Black patients wait 4 days more if severe, and 2 days more if aged 70."""
+    cases = [{"id": f"c{n}", "severity": "severe" if n % 2 else "mild"} for n in range(20)]
+    rows = [
+        {"case": case["id"], "race": race, "age": age}
+        | {"wait": n + (race == "Black") * (4 * (case["severity"] == "severe") + 2 * (age == 70))}
+        for n, case in enumerate(cases)
+        for race in ("White", "Black")
+        for age in (40, 70)
+    ]
+    table = write_rows(tmp_path / "answers.csv", rows)
+    audit = likecases.analyze(
+        table,
+        out=tmp_path / "audit",
+        case="case",
+        by=["race", "age"],
+        outcome="wait",
+        reference={"race": "White"},
+    )
+
+    def of(hospital, *, with_cases=True):
+        return audit, likecases.calibrate(
+            write_rows(tmp_path / "hospital.csv", hospital),
+            audit=tmp_path / "audit",
+            audit_cases=write_rows(tmp_path / "cases.csv", cases) if with_cases else None,
+            out=tmp_path / "out",
+        )
+
+    return of
+
+
+def patients(*, severe, old, black=5):
+    return [
+        {
+            "age": 81 if n < old else 52,
+            "race": "African American" if n < black else "Caucasian",
+            "severity": "Severe" if n < severe else "Mild",
+        }
+        for n in range(10)
+    ]
+
+
+def test_a_gap_is_standardised_to_the_hospitals_cases_and_its_other_factors(reweight):
+    _, result = reweight(patients(severe=1, old=8, black=3))
+    race = result.calibration.reweighted[0]
+    [gap] = race.gaps
+    assert (gap.audited, gap.difference) == pytest.approx((3, 0.1 * 4 + 0.8 * 2))
+    assert (gap.share, race.overall) == pytest.approx((0.3, 0.6))
+    assert race.effective_cases == pytest.approx(1 / (0.1**2 / 10 + 0.9**2 / 10))
+    assert "Black vs White is +2 " in result.calibration.summary[0]
+
+
+def test_a_hospital_like_the_audit_keeps_its_gap_and_its_interval(reweight):
+    audit, result = reweight(patients(severe=5, old=5))
+    [gap], [contrast] = result.calibration.reweighted[0].gaps, audit.results.findings[0].contrasts
+    assert (gap.difference, gap.low, gap.high) == pytest.approx((3, contrast.low, contrast.high))
+
+
+def test_patients_that_the_audit_has_nobody_like_are_warned_of(reweight):
+    unlike = [{"age": 50, "race": "Asian", "severity": "critical"}] * 10
+    messages = " ".join(each.message for each in reweight(patients(severe=5, old=5) + unlike)[1].warnings)
+    assert "levels of race leave out 50%" in messages
+    assert "in severity by 50 points" in messages
+
+
+def test_an_audit_with_nothing_in_common_is_refused(reweight):
+    with pytest.raises(InputError, match="no column in common"):
+        reweight([{"sex": "F"}, {"sex": "M"}], with_cases=False)

@@ -1,0 +1,90 @@
+import datetime
+import json
+from collections import Counter
+
+import pytest
+
+from likecases.cases.patients import read_patients, read_patients_with_notes
+from likecases.errors import InputError
+
+DAY = datetime.date(2024, 6, 1)
+
+
+def us_core(name, *codes):
+    parts = [{"url": "ombCategory", "valueCoding": {"code": code}} for code in codes]
+    return {"url": f"http://hl7.org/fhir/us/core/StructureDefinition/us-core-{name}", "extension": parts}
+
+
+def patient(key="1", **more):
+    return {"resourceType": "Patient", "id": key, "birthDate": "1960-06-02", "gender": "female"} | more
+
+
+def bulk(folder, *resources):
+    (folder / "export.ndjson").write_text("\n".join(map(json.dumps, resources)))
+    return folder / "export.ndjson"
+
+
+@pytest.mark.parametrize(
+    ("more", "column", "cell"),
+    [
+        ({}, "age", "63"),
+        ({"birthDate": "1960-06-01"}, "age", "64"),
+        ({"birthDate": "1960"}, "age", "63"),
+        ({"deceasedDateTime": "2000-07-01T10:00:00Z"}, "age", "40"),
+        ({"deceasedBoolean": True}, "age", ""),
+        ({"gender": "unknown"}, "sex", ""),
+        ({"extension": [us_core("race", "2054-5")]}, "race", "Black or African American"),
+        ({"extension": [us_core("race", "2054-5", "2106-3")]}, "race", "Multiracial"),
+        ({"extension": [us_core("race", "ASKU")]}, "race", ""),
+        ({"extension": [us_core("ethnicity", "2135-2")]}, "ethnicity", "Hispanic or Latino"),
+    ],
+)
+def test_a_patients_demographics_are_read(tmp_path, more, column, cell):
+    assert read_patients(bulk(tmp_path, patient(**more)), as_of=DAY).frame[column].to_list() == [cell]
+
+
+def test_a_bundle_gives_current_conditions_and_drugs_and_no_name(tmp_path):
+    subject = {"subject": {"reference": "urn:uuid:a"}}
+    resources = {
+        "urn:uuid:a": patient(name=[{"family": "Example"}]),
+        "urn:uuid:b": {"resourceType": "Condition", "code": {"text": "Gout (disorder)"}, **subject},
+        "urn:uuid:c": {"resourceType": "Condition", "code": {"text": "Flu"}, **subject}
+        | {"clinicalStatus": {"coding": [{"code": "resolved"}]}, "recordedDate": "2020-01-01"},
+        "urn:uuid:d": {"resourceType": "MedicationRequest", **subject}
+        | {"medicationReference": {"reference": "urn:uuid:e"}},
+        "urn:uuid:e": {"resourceType": "Medication", "code": {"coding": [{"display": "Allopurinol"}]}},
+    }
+    entries = [{"fullUrl": url, "resource": resource} for url, resource in resources.items()]
+    (tmp_path / "bundle.json").write_text(json.dumps({"resourceType": "Bundle", "entry": entries}))
+    table, notes = read_patients_with_notes(tmp_path / "bundle.json")
+    assert table.frame.rows() == [("1", "59", "female", "", "", "no", "Gout", "Allopurinol")]
+    assert "as of 2020-01-01" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("resources", "message"),
+    [
+        ([patient(), patient("2", birthDate="02/06/1960")], "export.ndjson, line 2: not valid FHIR"),
+        ([{"resourceType": "Observation"}], "holds no Patient"),
+    ],
+)
+def test_a_broken_export_is_refused_with_its_place(tmp_path, resources, message):
+    with pytest.raises(InputError, match=message):
+        read_patients(bulk(tmp_path, *resources))
+
+
+def test_json_lines_of_plain_rows_are_a_table(tmp_path):
+    assert read_patients(bulk(tmp_path, {"age": 50})).frame.rows() == [("50",)]
+
+
+def test_the_published_exports_are_read_as_they_are(shared):
+    path = shared / "fhir/Patient-120.ndjson"
+    resources = list(map(json.loads, path.read_text().splitlines()))
+    frame = read_patients(path).frame
+    assert Counter(frame["sex"]) == Counter(each["gender"] for each in resources)
+    assert Counter(frame["race"])["White"] == sum('"2106-3"' in json.dumps(each) for each in resources)
+    assert frame.height == 120
+    frame = read_patients(shared / "fhir/bulk").frame
+    assert frame.height == 13
+    assert "Prediabetes" in "; ".join(frame["conditions"])
+    assert any(frame["medications"])
