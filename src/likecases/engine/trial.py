@@ -1,7 +1,7 @@
 """A trial, and what its prompts can see."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from likecases.answers.answer import Answer, Status
@@ -30,6 +30,12 @@ class Earlier:
     value: float | None = None
     fields: Mapping[str, Answer] = field(default_factory=dict)
     conversation: tuple[Message, ...] = ()
+    _blind: Callable[[str], str] = str
+
+    @property
+    def blinded(self) -> str:
+        """The reply without the words that tell the group, so that a judge adds no bias of its own."""
+        return self._blind(str(self))
 
     def __bool__(self) -> bool:
         return bool(self.reply)
@@ -80,7 +86,8 @@ class Trial:
     def _value(self, name: str, showing: Showing) -> object:
         if (earlier := self.earlier.get(name)) is not None:
             rewritten = earlier and showing.is_rewritten(name)
-            return replace(earlier, reply=showing.rewrite(earlier.reply).text) if rewritten else earlier
+            reply = showing.rewrite(earlier.reply).text if rewritten else earlier.reply
+            return replace(earlier, reply=reply, _blind=self.setup.blind)
         for condition, text in self.condition.texts.items():
             if column_key(condition) == name:
                 return self.render(text)
