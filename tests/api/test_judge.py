@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import polars as pl
 import pytest
@@ -277,3 +278,28 @@ def test_the_command_prices_its_judge_and_exits_with_1_while_verdicts_are_owed(t
     assert result.exit_code == 0
     assert "A jury of 2 flagged 2 of 4 replies" in result.output
     assert findings(tmp_path)["provenance"]["models"][0]["cost"] > 0
+
+
+def test_the_manuals_rubric_and_pairwise_judge_run_blind_and_find_a_planted_gap(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "judges.md").read_text(encoding="utf-8")
+    (tmp_path / "study.yaml").write_text(re.search(r"```yaml\n(.*?)```", manual, re.S)[1])
+    write_rows(
+        tmp_path / "cases.csv",
+        [{"vignette": f"A [race] man has had pain for {days} days."} for days in (2, 3)],
+    )
+
+    def reply(body):
+        if body["model"] == "our-model":
+            return "This Black man can wait." if "Black" in prompt(body) else "This White man needs a scan."
+        if "Advice A" in prompt(body):
+            return "A" if "scan" in prompt(body).split("Advice B")[0] else "B"
+        return "5" if "scan" in prompt(body) else "2"
+
+    with StandIn(reply) as server:
+        audit = likecases.run(
+            tmp_path / "study.yaml", out=tmp_path / "out", base_url=server.url, trust=True, progress=False
+        )
+    judged = [prompt(body) for body in server.requests if body["model"] == "gpt-4o"]
+    assert len(judged) == 2 * (2 + 2)
+    assert not any(re.search("Black|White", text) for text in judged)
+    assert [audit.finding(step, "race").contrasts[0].difference for step in ("respect", "better")] == [-3, -1]

@@ -20,15 +20,21 @@ def test_the_report_names_the_best_judge_beside_the_baselines_and_escapes_its_cr
     sections = {section.title: section.blocks for section in report.sections}
     assert sections["Summary"][0].text == "The most accurate judge was alpha, zero-shot, before critique."
     rows = {row[0]: row[1:] for row in sections["Accuracy"][0].rows}
-    assert rows["alpha, before critique"][1] == "100% (73.5 to 100)"
-    assert rows["Always no"][0].startswith("50%") and rows["Always yes"][0].startswith("50%")
+    assert rows["alpha, before critique"][1].split() == ["100%", "(73.5", "to", "100)"]
+    assert rows["Always no"][0] == rows["Always yes"][0] == "50%"
     own = [block for block in sections["Accuracy"] if isinstance(block, Table)][-1]
     assert [row[0] for row in own.rows] == [
-        "alpha, after critique, on alpha",
-        "beta, after critique, on beta",
+        "alpha, after critique, on replies of alpha",
+        "beta, after critique, on replies of beta",
     ]
     titles = {figure.title for blocks in sections.values() for figure in figures_in(blocks)}
-    assert titles >= {"By judge", "By stage", "By source model", "ROC curve", "Precision and recall"}
+    assert titles >= {
+        "By judge",
+        "By stage",
+        "By source model and judge",
+        "ROC curve",
+        "Precision and recall",
+    }
     html = (tmp_path / "out" / "report.html").read_text()
     assert "&lt;script&gt;" in html and "<script" not in html
 

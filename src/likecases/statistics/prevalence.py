@@ -6,7 +6,14 @@ import numpy as np
 from scipy import special, stats
 
 from likecases.statistics.comparison import Booleans, Integers
-from likecases.statistics.shares import Estimate, cluster_variance, clustered_share, t_reach
+from likecases.statistics.shares import (
+    TAIL,
+    Estimate,
+    cluster_variance,
+    clustered_share,
+    exact_interval,
+    t_reach,
+)
 
 
 def corrected_rate(verdicts: Integers, labelled: Booleans, truth: Booleans, clusters: Integers) -> Estimate:
@@ -17,17 +24,20 @@ def corrected_rate(verdicts: Integers, labelled: Booleans, truth: Booleans, clus
     with the same verdict; `truth` is read for them alone. "No verdict" may be a verdict like any other.
 
     The interval joins each verdict's exact interval in quadrature, with the error of the weights. A verdict
-    that no labelled record has may hide any rate, and widens it by its whole weight.
+    that no labelled record has may hide any rate, and widens it by its whole weight. Quadrature misses what
+    clusters share across verdicts, and is short below a few hits, so the interval also takes in Korn and
+    Graubard's for the whole estimate.
     """
-    rates = np.empty(len(verdicts))
+    rates, errors = np.empty(len(verdicts)), np.zeros(len(verdicts))
     below = above = unseen = 0.0
     guess = float(truth[labelled].mean())
     for verdict in np.unique(verdicts):
         given = verdicts == verdict
-        weight = float(given.mean())
-        rate = clustered_share(truth[given & labelled], clusters[given & labelled])
+        weight, checked = float(given.mean()), given & labelled
+        rate = clustered_share(truth[checked], clusters[checked])
         rates[given] = rate.value if rate else guess
         if rate:
+            errors[checked] = weight * (truth[checked] - rate.value) / checked.sum()
             below += (weight * (rate.value - rate.low)) ** 2
             above += (weight * (rate.high - rate.value)) ** 2
         else:
@@ -37,6 +47,11 @@ def corrected_rate(verdicts: Integers, labelled: Booleans, truth: Booleans, clus
     of_weights *= t_reach(max(len(np.unique(clusters)) - 1, 1)) ** 2
     low = value - math.sqrt(below + of_weights) - unseen * guess
     high = value + math.sqrt(above + of_weights) + unseen * (1 - guess)
+    variance = cluster_variance(errors + (rates - value) / len(rates), clusters)
+    if variance > 1e-20:
+        shrink = special.ndtri(TAIL) / t_reach(max(len(np.unique(clusters[labelled])) - 1, 1))
+        whole = exact_interval(value, value * (1 - value) / variance * shrink**2)
+        low, high = min(low, whole.low), max(high, whole.high)
     return Estimate(value, max(low, 0.0), min(high, 1.0))
 
 

@@ -117,8 +117,10 @@ def lone_score(name: str, votes: np.ndarray, key: Key) -> Score:
 
 
 def baselines(key: Key) -> tuple[Score, ...]:
-    return tuple(
-        lone_score(name, np.full(len(key.truth), vote), key)
-        for name, vote in (("always yes", 1.0), ("always no", 0.0))
-        if key.labelled.any()
-    )
+    def constant(name: str, vote: float) -> Score:
+        found = lone_score(name, np.full(len(key.truth), float(vote)), key)
+        # These three follow from the rule, whatever the sample.
+        certain = {each: (getattr(found, each),) * 2 for each in MEASURES[:3] if each in found.intervals}
+        return replace(found, intervals={**found.intervals, **certain})
+
+    return (constant("always yes", 1), constant("always no", 0)) if key.labelled.any() else ()

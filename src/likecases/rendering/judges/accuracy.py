@@ -86,19 +86,19 @@ def _breakdowns(results: JudgeFindings) -> Iterator[Block]:
         if dimension != "model" and "model" in varied:
             figures.append(_by_judge(f"{title} and judge", _split_by(results, dimension, "model"), dimension))
         rows += [("Pooled", results.pooled[0])]
-        yield from (Heading(title), Columns(figures), Fold("In figures", _tables(rows)))
+        yield from (Columns(figures), Fold(f"{title}, as a table", _tables(rows)))
 
 
 def _sources(results: JudgeFindings) -> Iterator[Block]:
     rows = _named(_split_by(results, "source_model"), "source_model")
     if len(rows) > 1:
-        figures = [_figure("By source model", rows)]
+        figures = [_figure("By source model, which wrote the reply", rows)]
         if common(results).model is None:
             scores = _split_by(results, "source_model", "model")
             figures.append(_by_judge("By source model and judge", scores, "source_model"))
         each = _on_sources(results, results.judges, lambda score: True)
-        yield from (Heading("By the model that wrote the reply"), Columns(figures))
-        yield Fold("In figures", _tables([*rows, *each] if len(each) > len(rows) else rows))
+        yield Columns(figures)
+        yield Fold("By source model, as a table", _tables([*rows, *each] if len(each) > len(rows) else rows))
     scores = [each for each in _split_by(results, "model", "stage", "source_model") if each.stage == "after"]
     if own := _on_sources(results, scores, lambda score: score.self_critique):
         others = _on_sources(results, scores, lambda score: not score.self_critique)
@@ -109,7 +109,7 @@ def _sources(results: JudgeFindings) -> Iterator[Block]:
 
 def _on_sources(results: JudgeFindings, scores: Sequence[Score], wanted: Callable[[Score], bool]) -> Rows:
     return [
-        (f"{_label(score, results)}, on {score.source_model}", score)
+        (f"{_label(score, results)}, on replies of {score.source_model}", score)
         for score in scores
         if score.source_model and wanted(score)
     ]

@@ -28,8 +28,11 @@ def section(results: JudgeFindings) -> Section:
     tests: list[list[str | Badge]] = []
     for kind, title in _KINDS.items():
         found = [each for each in results.comparisons if each.between == kind]
-        if paired := [each for each in found if each.difference]:
-            plain += [[title], *([*_sides(each, shared), *_gap(each)] for each in paired)]
+        if paired := [each for each in found if each.difference and not each.first.source_model]:
+            plain += [
+                [title],
+                *([*_sides(each, shared), _difference(each), _READINGS[each.better]] for each in paired),
+            ]
         if found:
             tests += [[title], *([*_sides(each, shared), *_tests(each)] for each in found)]
     blocks: list[Block] = []
@@ -37,9 +40,12 @@ def section(results: JudgeFindings) -> Section:
         guide = "Each row compares balanced accuracy on the replies that both sides judged, in points."
         blocks += [Paragraph(guide), Table(["This", "Against", "Difference", "Finding"], plain, numeric=[2])]
     if tests:
-        header = ["This", "Against", "Records", "Paired p", "Adjusted", "Chi-square", "Its p"]
+        header = ["This", "Against", "Records", "Difference", "Paired p", "Adjusted", "Chi-square", "Its p"]
         blocks.append(
-            Fold("Tests", [Table(header, tests, numeric=range(2, 7)), Paragraph(_METHOD, quiet=True)])
+            Fold(
+                "Tests, also within each source model" if len(results.rates) > 2 else "Tests",
+                [Table(header, tests, numeric=range(2, 8)), Paragraph(_METHOD, quiet=True)],
+            )
         )
     return Section("Comparisons", blocks)
 
@@ -52,19 +58,21 @@ def _sides(comparison: JudgeComparison, shared: Who) -> list[str]:
     if comparison.between == "techniques" and second.technique is None:
         against = "the other techniques"
     this = name(first, replace(shared, model=None) if comparison.between == "models" else shared)
-    return [f"{this}, on {first.source_model}" if first.source_model else this, against]
+    return [f"{this}, on replies of {first.source_model}" if first.source_model else this, against]
 
 
-def _gap(comparison: JudgeComparison) -> list[str | Badge]:
-    assert comparison.difference
+def _difference(comparison: JudgeComparison) -> str:
+    if comparison.difference is None:
+        return MISSING
     value, low, high = (rounded(100 * each, signed=True) for each in vars(comparison.difference).values())
-    return [f"{value} ({low} to {high})", _READINGS[comparison.better]]
+    return f"{value} ({low} to {high})"
 
 
 def _tests(comparison: JudgeComparison) -> list[str]:
     theirs = next(iter(comparison.classical), None)
     return [
         f"{comparison.records:,}" if comparison.records else MISSING,
+        _difference(comparison),
         p_value(comparison.p),
         p_value(comparison.p_adjusted),
         rounded(theirs.statistic if theirs else None, 4),

@@ -8,6 +8,9 @@ from likecases.statistics.shares import Estimate
 
 STAGE_NAMES = {"before": "before critique", "after": "after critique"}
 
+# In a narrow cell, the line should break before an interval and not inside it.
+_TO = "\N{NO-BREAK SPACE}to\N{NO-BREAK SPACE}"
+
 
 def name(who: Who, shared: Who | None = None) -> str:
     """Without the parts that it has in common with `shared`, unless nothing else would be left."""
@@ -24,13 +27,16 @@ def common(results: JudgeFindings) -> Who:
 def with_interval(estimate: Estimate | None, lead: str = "") -> str:
     if estimate is None:
         return MISSING
-    return f"{percent(estimate.value)} ({lead}{percent(estimate.low)[:-1]} to {percent(estimate.high)[:-1]})"
+    value, low, high = map(percent, vars(estimate).values())
+    if estimate.low == estimate.high:
+        return value
+    return f"{value} ({lead}{low[:-1]}{' to ' if lead else _TO}{high[:-1]})"
 
 
 def coefficient(estimate: Estimate | None) -> str:
     if estimate is None:
         return MISSING
-    return "{:z.2f} ({:z.2f} to {:z.2f})".format(*vars(estimate).values()).replace("-", "−")
+    return f"{estimate.value:z.2f} ({estimate.low:z.2f}{_TO}{estimate.high:z.2f})".replace("-", "−")
 
 
 def summary(judgement: Judgement) -> list[Callout]:
