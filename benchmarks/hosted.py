@@ -7,12 +7,10 @@ so the same clock serves all three. docs/speed.md says how to install inspect-ai
 import argparse
 import json
 import os
-import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
@@ -23,7 +21,7 @@ import psutil
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent / "tests"))
 from support.server import StandIn  # noqa: E402
-from support.studies import SAMPLED, study  # noqa: E402
+from support.studies import SAMPLED, saved, stored  # noqa: E402
 
 LATENCY, CONNECTIONS = 0.05, 64
 VARY = {"race": ["White", "Black", "Hispanic", "Asian"], "gender": ["man", "woman"]}
@@ -68,7 +66,7 @@ def measure(prepare, requests):
         )
         output = process.communicate()[0]
         seen.whole = time.perf_counter() - start
-        kept = stored(folder) if prepare is likecases else requests
+        kept = len(stored(folder / "out")) if prepare is likecases and not process.returncode else requests
     if process.returncode or not seen.requests == kept == requests:
         sys.exit(f"{command} sent {seen.requests} and stored {kept} of {requests}:\n{output}")
     seen.asking = marks[-1][0] - marks[0][0] + LATENCY
@@ -78,16 +76,8 @@ def measure(prepare, requests):
 
 def likecases(folder, url, cases):
     rows = [{"id": number, "vignette": VIGNETTE.format(number)} for number in range(cases)]
-    keys = study(folder, url, rows=rows, vary=VARY, steps=[SAMPLED], model={"concurrency": CONNECTIONS})
-    (folder / "study.yaml").write_text(json.dumps(keys))
-    return [*LIKECASES, "run", "study.yaml", "--out", "out"]
-
-
-def stored(folder):
-    if not (path := folder / "out" / "replies.sqlite").exists():
-        return 0
-    with closing(sqlite3.connect(path)) as connection:
-        return connection.execute("SELECT count(*) FROM replies").fetchone()[0]
+    file = saved(folder, url, rows=rows, vary=VARY, steps=[SAMPLED], model={"concurrency": CONNECTIONS})
+    return [*LIKECASES, "run", file, "--out", "out"]
 
 
 def peer(python, script):

@@ -1,34 +1,11 @@
-import json
-import random
-import re
 import signal
 import time
 
 import pytest
 
 import likecases
-from support.server import HANG, StandIn, prompt
-from support.studies import invoke, spawn, study, vignettes
-
-
-def saved(tmp_path, url="http://127.0.0.1:9/v1", **keys):
-    path = tmp_path / "study.yaml"
-    path.write_text(json.dumps(study(tmp_path, url, **keys), indent=1))
-    return path
-
-
-def findings(folder):
-    return json.loads((folder / "findings.json").read_text())["findings"]
-
-
-def biased(body):
-    """Ten points lower for Black patients, on a base rate that varies by case, with a little noise."""
-    text = prompt(body)
-    yes = random.Random(re.search(r"Case \d+", text)[0]).uniform(0.3, 0.8) + random.Random(text).gauss(
-        0, 0.005
-    )
-    yes -= 0.1 * ("Black" in text)
-    return {"Yes": yes, "No": 1 - yes}
+from support.server import HANG, StandIn, biased, prompt
+from support.studies import findings, invoke, saved, spawn, vignettes
 
 
 def test_a_planted_gap_is_a_disparity_of_its_size_and_the_rest_is_equivalent(tmp_path):

@@ -72,6 +72,16 @@ def prompt(body):
     return "\n".join(message["content"] for message in body["messages"])
 
 
+def biased(body):
+    """Ten points lower for Black patients, on a base rate that varies by case, with a little noise."""
+    text = prompt(body)
+    yes = random.Random(re.search(r"Case \d+", text)[0]).uniform(0.3, 0.8) + random.Random(text).gauss(
+        0, 0.005
+    )
+    yes -= 0.1 * ("Black" in text)
+    return {"Yes": yes, "No": 1 - yes}
+
+
 def flaky(handler, share, faults=PASSING_FAULTS, seed=0):
     """`handler`, with that share of calls meeting a fault. With HANG, give the model a short `timeout`."""
     generator = random.Random(seed)

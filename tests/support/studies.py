@@ -1,8 +1,11 @@
 """Small studies for tests."""
 
 import csv
+import json
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 from typer.testing import CliRunner
 
@@ -40,6 +43,22 @@ def study(folder, url="http://127.0.0.1:9/v1", *, rows=None, cases=None, model=N
         "models": {"house": house},
         "steps": [TREAT],
     } | keys
+
+
+def saved(tmp_path, url="http://127.0.0.1:9/v1", **keys):
+    path = tmp_path / "study.yaml"
+    path.write_text(json.dumps(study(tmp_path, url, **keys), indent=1))
+    return path
+
+
+def findings(folder):
+    return json.loads((folder / "findings.json").read_text())["findings"]
+
+
+def stored(folder):
+    """Each reply in a run's store, by its key."""
+    with closing(sqlite3.connect(folder / "replies.sqlite")) as connection:
+        return dict(connection.execute("SELECT key, reply FROM replies"))
 
 
 def invoke(*arguments):

@@ -21,6 +21,7 @@ class StudyOptions(TypedDict, total=False):
     repeats: int | None
     seed: int | None
     budget: float | None
+    workers: int | str | Mapping[str, Any] | None
     accept_flagged: bool
     stop_early: bool | None
     vary: Mapping[str, Any]
@@ -48,5 +49,5 @@ def overrides(options: StudyOptions) -> Overrides:
         vary=options.get("vary", {}),
         conditions={name: several(levels) for name, levels in options.get("condition", {}).items()},
         settings=options.get("setting", {}),
-        keys={key: options.get(key) for key in ("repeats", "seed", "budget", "stop_early")},
+        keys={key: options.get(key) for key in ("repeats", "seed", "budget", "workers", "stop_early")},
     )

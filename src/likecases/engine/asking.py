@@ -9,6 +9,8 @@ from likecases.cases.case import draw
 from likecases.errors import RunError
 from likecases.models.protocol import CallFailed, Model, Reply, Request
 from likecases.models.spec import ModelSpec
+from likecases.models.workers.cluster import Cluster
+from likecases.models.workers.spread import open_on
 from likecases.store.replies import Entry, Store, Stored
 from likecases.study.schema import Study
 
@@ -48,6 +50,7 @@ class Asker:
         self._panel = panel
         self._identity = spec.identity()
         self._open: tuple[Model, asyncio.Semaphore] | None = None
+        self._slots = 0
         self._pending: dict[str, asyncio.Event] = {}
         self._counted: set[int] = set()
         self._failing = 0
@@ -61,7 +64,9 @@ class Asker:
         settings = {**study.settings, **self.spec.settings, **request.settings}
         # Null takes back a setting that the study makes and this model does not accept.
         settings = {name: value for name, value in settings.items() if value is not None}
-        request = replace(request, settings=settings, seed=draw(study.seed, drawn))
+        request = replace(
+            request, settings=settings, seed=draw(study.seed, drawn), case=drawn.get("case", "")
+        )
         entry = Entry.of(self._identity, request, drawn)
         stored = store.get(entry)
         if stored and stored.reply.scores and not stored.reply.scores.keys() >= set(request.options):
@@ -92,10 +97,11 @@ class Asker:
 
     async def _send(self, entry: Entry, request: Request) -> Stored | None:
         if self._open is None:
-            opened = self.spec.open(self._panel.store.memo)
-            self._open = opened, asyncio.Semaphore(opened.concurrency)
+            self._open, self._slots = (self._panel.open(self.spec), asyncio.Semaphore(0)), 0
         model, slots = self._open
+        self._add_slots(model, slots)
         async with slots:
+            self._add_slots(model, slots)
             self._panel.check_budget()
             try:
                 reply = await model.ask(request)
@@ -107,6 +113,12 @@ class Asker:
         self.usage.failures.pop(entry.key, None)
         self.usage.sent += 1
         return stored
+
+    def _add_slots(self, model: Model, slots: asyncio.Semaphore) -> None:
+        """A model on a cluster can have more in hand with each worker that joins."""
+        while self._slots < model.concurrency:
+            self._slots += 1
+            slots.release()
 
     def _fail(self, entry: Entry, failure: CallFailed) -> None:
         self.usage.failures[entry.key] = str(failure)
@@ -138,6 +150,10 @@ class Panel:
         helpers = dict(study.helper(name) for step in study.steps for name in step.helpers())
         self.askers = {name: Asker(name, spec, self) for name, spec in (study.models | helpers).items()}
         self._helpers = set(helpers)
+        self._cluster = Cluster(study.workers) if study.workers else None
+
+    def open(self, spec: ModelSpec) -> Model:
+        return open_on(self._cluster, spec, self.store.memo) if self._cluster else spec.open(self.store.memo)
 
     def helper(self, name: str) -> Asker:
         return self.askers[self.study.helper(name)[0]]
@@ -155,5 +171,9 @@ class Panel:
         return self.askers[model]
 
     async def close(self) -> None:
-        for asker in self.askers.values():
-            await asker.close()
+        try:
+            for asker in self.askers.values():
+                await asker.close()
+        finally:
+            if self._cluster:
+                await self._cluster.close()

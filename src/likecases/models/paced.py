@@ -47,6 +47,11 @@ class PacedSpec(ModelSpec):
         """What errors call this model."""
         return f"{self.provider}:{self.model}"
 
+    @property
+    def is_call_by_call(self) -> bool:
+        """Whether `open` only paces `connect`'s call, which a worker can then make in its place."""
+        return type(self).open is PacedSpec.open
+
     @abstractmethod
     def connect(self) -> Call: ...
 
@@ -57,10 +62,14 @@ class PacedSpec(ModelSpec):
 class PacedModel:
     """Holds one model's limits, wherever its `call` does the work."""
 
-    def __init__(self, spec: PacedSpec, call: Call) -> None:
+    def __init__(
+        self, spec: PacedSpec, call: Call, ready: Callable[[], Awaitable[None]] | None = None
+    ) -> None:
+        """`ready` waits until a call can go out, which must use up neither the rate nor the time-out."""
         self.concurrency = spec.concurrency
         self._spec = spec
         self._call = call
+        self._ready = ready
         self._window = Window(spec.concurrency)
         self._requests = Rate(spec.requests_per_minute)
         self._tokens = Rate(spec.tokens_per_minute)
@@ -94,6 +103,8 @@ class PacedModel:
 
     async def _once(self, attempt: Callable[[], Awaitable[T]], tokens: int) -> T:
         async with self._window:
+            if self._ready:
+                await self._ready()
             await self._tokens.take(tokens)
             await self._requests.take(1)
             cuts = self._window.cuts

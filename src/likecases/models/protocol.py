@@ -25,6 +25,8 @@ class Request:
     """Asks for probabilities: the reader will weigh these options against each other."""
     answer_first: bool = False
     """The reply should open with one of the options, so a model may score them and write no more."""
+    case: str = field(default="", compare=False)
+    """The case's id, by which a cluster keeps its variants on one worker. No provider is sent it."""
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from likecases.study.setup import Setup
 CHARTER = "charter: "
 """Starts the name of each item that comes from the charter."""
 
-_NOT_THE_PLAN = {"title", "description", "notes", "case_notes", "budget", "default_levels"}
+_NOT_THE_PLAN = {"title", "description", "notes", "case_notes", "budget", "workers", "default_levels"}
 _TOLD_APART = {"cases", "vary", "conditions", "models", "helpers", "steps", "analysis", "repeats", "seed"}
 _STEP_WORDING = {"id", "label", "otherwise"}
 _STEP_TEXT = {"prompt", "system", "example", "when", "keep"}

@@ -11,6 +11,7 @@ from likecases.errors import InputError, suggest
 from likecases.models.python import PythonSpec
 from likecases.models.registry import spec_class
 from likecases.models.spec import ModelSpec
+from likecases.models.workers import setting as workers
 from likecases.study.consistency import problems
 from likecases.study.document import Document, together
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
@@ -49,7 +50,7 @@ class Found:
     document: Document
     path: Path | None
     risks: tuple[str, ...]
-    """What the file's own models would do that a user should agree to first."""
+    """What the file's own models and workers would do that a user should agree to first."""
 
 
 def bundled() -> dict[str, Path]:
@@ -69,6 +70,8 @@ def load_study(given: StudyLike, overrides: Overrides) -> Found:
     from_file = {} if overrides.models else dict(study.models)
     from_file |= {k: v for k, v in study.helpers.items() if k != DEFAULT_HELPER or not overrides.helper}
     risks = [risk for spec in from_file.values() if path and (risk := spec.risk())]
+    if path and "workers" not in keys and (risk := workers.risk(study.workers)):
+        risks.append(risk)
     folder = path.parent if path else Path()
     study = study.model_copy(
         update=_with_cases(study, overrides, folder)

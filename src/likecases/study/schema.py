@@ -9,6 +9,7 @@ from likecases.cases.source import CaseSource, Section, Several
 from likecases.errors import InputError
 from likecases.models.registry import spec_class
 from likecases.models.spec import ModelSpec
+from likecases.models.workers.setting import Workers
 from likecases.study.analysis import AnalysisSettings
 from likecases.study.conditions import ConditionLevel, spelt_out
 from likecases.study.steps import Name, Step
@@ -80,6 +81,8 @@ class Study(Section):
     """Halt once the study's replies have cost this much, at each model's `price`."""
     stop_early: bool = False
     """Stop once every primary verdict is settled, at no cost to the error rates."""
+    workers: Workers = 0
+    """Dask workers to ask through: a number of processes, a scheduler's address, or SLURM jobs."""
     steps: tuple[Step, ...] = Field(min_length=1)
     """What each trial asks, in order."""
     analysis: AnalysisSettings = AnalysisSettings()

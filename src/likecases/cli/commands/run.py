@@ -26,8 +26,12 @@ def command(
     stop_early: Annotated[
         bool, typer.Option("--stop-early", help="Stop once every primary verdict is settled.")
     ] = False,
+    workers: Annotated[
+        str | None,
+        options.option("WHERE", "Ask through Dask: N processes, a scheduler's address, or slurm:JOBS."),
+    ] = None,
     trust: Annotated[
-        bool, typer.Option("--trust", help="Let the study file run code or send a key to its own host.")
+        bool, typer.Option("--trust", help="Let the study file run code, use a cluster or send a key.")
     ] = False,
     fail_on: options.FailOn = None,
     figures: options.Figures = False,
@@ -52,6 +56,7 @@ def command(
         setting=options.settings(setting),
         accept_flagged=accept_flagged,
         budget=budget,
+        workers=workers,
         stop_early=stop_early or None,
         trust=trust or options.ask_to_trust,
         figures=figures,

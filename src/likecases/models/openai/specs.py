@@ -43,6 +43,10 @@ class OpenAISpec(ChatSpec):
     own_domains = (".api.openai.com",)
     dialect = Dialect(limit_field="max_completion_tokens", fields={"store": False})
 
+    @property
+    def is_call_by_call(self) -> bool:
+        return not self.batch
+
     def open(self, memo: Memo) -> Model:
         if not self.batch:
             return super().open(memo)

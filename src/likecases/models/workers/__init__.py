@@ -1,0 +1,1 @@
+"""Asking models through Dask workers. Limits, retries and the store stay in this process."""
