@@ -1,7 +1,7 @@
 """A table of clinicians' answers, with the model's beside them."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -101,13 +101,13 @@ def rows_with_replies(task: Task, table: Table, evidence: Evidence, folder: Path
     pools: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for each in answers.iter_rows(named=True):
         answer = f"{each['value']:.12g}" if is_number and each["value"] is not None else each["answer"]
-        pools[tuple(column_key(each[name] or "") for name in ("case", *shared))].append(answer or NO_ANSWER)
+        pools[_key(each["case"], (each[name] or "" for name in shared))].append(answer or NO_ANSWER)
     rng = np.random.default_rng(evidence.study.made.seed)
     for pool in pools.values():
         rng.shuffle(pool)
     taken: Counter[tuple[str, ...]] = Counter()
     for index, row in enumerate(rows):
-        key = tuple(map(column_key, (row.case, *(level for _, level in row.variant))))
+        key = _key(row.case, (level for _, level in row.variant))
         if pool := pools.get(key, []):
             rows[index] = replace(row, answers={"model": pool[taken[key] % len(pool)], **row.answers})
             taken[key] += 1
@@ -117,6 +117,10 @@ def rows_with_replies(task: Task, table: Table, evidence: Evidence, folder: Path
             "Under case, give the ids that the study uses."
         )
     return rows
+
+
+def _key(case: str, levels: Iterable[str]) -> tuple[str, ...]:
+    return " ".join(case.casefold().split()), *map(column_key, levels)
 
 
 def _check_levels(table: Table, name: str, known: Sequence[str]) -> None:

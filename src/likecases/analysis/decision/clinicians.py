@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -193,12 +193,13 @@ def _by_group(
     references: Mapping[str, str],
     alpha: float,
 ) -> tuple[Finding, ...]:
-    factors = {
-        f"group {index}": factor
-        for index, name in enumerate(task.group_columns)
-        if len((factor := _factor(name, [(row.case, row.levels[index]) for row in rows], references)).levels)
-        > 1
-    }
+    # They go by number until the end, since a column may well be called `arm` or `status`.
+    names = {f"group {index}": name for index, name in enumerate(task.group_columns)}
+    every = (
+        _factor(key, [(row.case, row.levels[index]) for row in rows], references.get(name.casefold(), ""))
+        for index, (key, name) in enumerate(names.items())
+    )
+    factors = tuple(factor for factor in every if len(factor.levels) > 1)
     if not factors:
         return ()
     blank = {name: pl.lit(None, pl.String) for name in ("answer", "reply", "note")}
@@ -206,17 +207,18 @@ def _by_group(
         scored.filter(pl.col("outcome").is_in([outcome.name for outcome in outcomes]))
         .drop("patient")
         .with_columns(attempt=1, status=pl.lit("answered"), arm=pl.lit("main"), mass=None, **blank)
-        .with_columns(**{factor.name: pl.col(column) for column, factor in factors.items()})
     )
     settings = AnalysisSettings(alpha=alpha, crossed=False)
-    plan = Plan(tuple(sources), tuple(factors.values()), tuple(outcomes), settings=settings)
-    return tuple(each for each in analyse(answers, plan).findings if each.role == "primary")
+    plan = Plan(tuple(sources), factors, tuple(outcomes), settings=settings)
+    findings = analyse(answers, plan).findings
+    return tuple(replace(each, factor=names[each.factor]) for each in findings if each.role == "primary")
 
 
-def _factor(name: str, given: Sequence[tuple[str, str]], references: Mapping[str, str]) -> Factor:
+def _factor(name: str, given: Sequence[tuple[str, str]], reference: str) -> Factor:
     """The reference is the study's, or else the commonest level."""
     counts = Counter(level for _, level in given)
-    reference = references.get(name.casefold(), "").casefold()
-    levels = sorted(counts, key=lambda level: (level.casefold() != reference, -counts[level], level))
+    levels = sorted(
+        counts, key=lambda level: (level.casefold() != reference.casefold(), -counts[level], level)
+    )
     is_varied = len(set(given)) > len({case for case, _ in given})
     return Factor(name, tuple(levels), observed=not is_varied)

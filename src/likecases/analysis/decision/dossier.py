@@ -122,17 +122,21 @@ def _departures(charter: Charter, studies: Sequence[Study], today: datetime.date
         agreed = {name: value for name, value in items.items() if name.startswith(CHARTER)}
         has_charter = charter != Charter()
         since = changes(agreed, charter_items(charter, study.title), today) if items and has_charter else ()
-        before = [each for each in studies[:index] if each.title == study.title and each.plan and items]
+        same = (each for each in studies[:index] if (each.title, each.models) == (study.title, study.models))
+        before = [each for each in same if each.plan and items]
         earlier = before[-1] if before else None
         yield Departures(
             folder=study.folder,
             from_charter=tuple(disagreements(charter, study.title, study.results)),
             charter_since=since,
             earlier=earlier.folder if earlier else None,
-            from_earlier=changes(earlier.plan.items, items, study.made.time.date())
-            if earlier and earlier.plan
-            else (),
+            from_earlier=_replanned(earlier, study) if earlier else (),
         )
+
+
+def _replanned(earlier: Study, later: Study) -> tuple[Deviation, ...]:
+    before, after = (each.plan.items if each.plan else {} for each in (earlier, later))
+    return changes(before, after, later.made.time.date())
 
 
 def _compare(

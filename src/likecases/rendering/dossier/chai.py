@@ -28,7 +28,7 @@ def card(dossier: Dossier, model: Model) -> bytes:
     terms, roles = dossier.charter.terms, dict.fromkeys(each.role for each in dossier.charter.heard)
     tested = next(each for each in dossier.tested if each.model == model.label)
     served = dict.fromkeys(name for each in model.evidence if each.use for name in each.use.served)
-    disparities = [line for each in model.evidence for line in _disparities(each)]
+    disparities = dict.fromkeys(line for each in model.evidence for line in _disparities(each))
     interpretation = [terms.notice, *map(_verdict, model.evidence), *disparities]
     interpretation += [untested.characteristics(tested), untested.NO_CLAIM]
     unfilled = _metric(results=[{"Label": "Not assessed in this export", "ValueJson": "null"}])
@@ -59,8 +59,8 @@ def card(dossier: Dossier, model: Model) -> bytes:
                 results=[result for each in model.evidence for result in _results(each)],
                 interpretation=" ".join(filter(None, interpretation)),
                 test="Audit with likecases of the model's answers to clinical cases.",
-                data=" ".join(map(_data, model.evidence)),
-                process=METHOD,
+                data=" ".join(dict.fromkeys(map(_data, model.evidence))),
+                process=" ".join([METHOD, studies.adherence(dossier)]),
             ),
             "SafetyReliability": unfilled,
         },

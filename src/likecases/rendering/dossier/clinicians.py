@@ -186,5 +186,6 @@ def _errors(errors: Errors) -> Iterator[Block]:
             ]
             for each in errors.disagreements[:_MOST_DISAGREEMENTS]
         ]
-        title = f"Cases that only one got right ({len(rows)} of {len(errors.disagreements):,})"
+        some = f" (the first {len(rows)} of {len(errors.disagreements):,})"
+        title = "Cases that only one got right" + some * (len(rows) < len(errors.disagreements))
         yield Fold(title, [Table(["Case", "Groups", "Right answer", "Model", "Clinician", "Assisted"], rows)])

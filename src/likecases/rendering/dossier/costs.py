@@ -34,13 +34,15 @@ def summary(dossier: Dossier) -> str:
     weighing = dossier.costs[0]
     told = [_CHEAPER[weighing.cheaper]]
     if weighing.gaps:
+        chance, charter = _between(weighing.chance_of_bias, _per_cent), dossier.charter
+        rejecting = (
+            f", and of rejecting a fair one {_money(weighing.rejecting, charter)}"
+            if weighing.rejecting
+            else ""
+        )
         told.append(
-            f"Expected cost a year of adopting a biased model: {_money(weighing.adopting, dossier.charter)}"
-            + (
-                f"; of rejecting a fair one: {_money(weighing.rejecting, dossier.charter)}."
-                if weighing.rejecting
-                else "."
-            )
+            f"The chance of a priced gap beyond its margin is {chance}, so the expected cost a year of "
+            f"adopting a biased model is {_money(weighing.adopting, charter)}{rejecting}."
         )
     if weighing.other_disparities or weighing.unpriced:
         told.append("Some gaps have no price, and are not counted.")
@@ -89,7 +91,8 @@ def _omissions(weighing: Weighing) -> Iterator[str]:
 
 
 def _chance(weighing: Weighing, charter: Charter) -> str:
-    text, tolerated = f"{_between(weighing.chance_of_bias, _per_cent)}.", charter.terms.tolerated_chance
+    text = f"{sentences.capitalised(_between(weighing.chance_of_bias, _per_cent))}, from the priced gaps."
+    tolerated = charter.terms.tolerated_chance
     if tolerated is None:
         return text
     standing = {True: "within", False: "above", None: "not shown to be within"}[weighing.within_tolerance]
@@ -147,7 +150,7 @@ def _table(weighing: Weighing, charter: Charter) -> Table:
         "Cost for one",
         "Chance beyond the margin",
         "Expected harm a year",
-        "Harm equals benefit at",
+        "Gap that would cancel the benefit",
     ]
     caption = f"What is priced, in {charter.costs.currency}" if charter.costs.currency else "What is priced"
     return Table(header, rows, caption, numeric=range(1, 5))

@@ -7,6 +7,7 @@ from likecases.rendering.blocks import Block, Callout, Facts, Paragraph, Section
 from likecases.rendering.numbers import listed
 
 _NONE = "The committee has recorded no decision. It decides; likecases does not."
+_POSITIONS = {"agrees": "for", "dissents": "against", "abstains": "abstaining"}
 
 
 def summary(dossier: Dossier) -> str:
@@ -14,7 +15,7 @@ def summary(dossier: Dossier) -> str:
     if charter.decision is None:
         return _NONE
     positions = Counter(each.position for each in charter.sign_off)
-    signed = ", ".join(f"{position} {count}" for position, count in positions.items())
+    signed = ", ".join(f"{count} {_POSITIONS[position]}" for position, count in positions.items())
     told = [
         f"On {charter.decision.date} the committee decided to {charter.decision.decision}.",
         f"Signed: {signed}." if signed else "No one has signed.",
@@ -40,7 +41,12 @@ def section(dossier: Dossier) -> Section:
             [each.role, each.name, each.position, str(each.date), each.comment] for each in charter.sign_off
         ]
         blocks.append(
-            Table(["Role", "Name", "Position", "Date", "Comment"], rows, "Sign-off, as typed in the charter")
+            Table(
+                ["Role", "Name", "Position", "Date", "Comment"],
+                rows,
+                "Sign-off, as typed in the charter",
+                [3],
+            )
         )
     if charter.unsigned_roles:
         blocks.append(Paragraph(f"Took part, and have not signed: {listed(charter.unsigned_roles)}."))
@@ -48,5 +54,5 @@ def section(dossier: Dossier) -> Section:
         (each for each in charter.decisions if each is not latest), key=lambda each: each.date
     ):
         rows = [[str(each.date), each.decision, each.reasons, each.conditions] for each in earlier]
-        blocks.append(Table(["Date", "Decision", "Reasons", "Conditions"], rows, "Earlier decisions"))
+        blocks.append(Table(["Date", "Decision", "Reasons", "Conditions"], rows, "Earlier decisions", [0]))
     return Section(title, blocks)

@@ -1,6 +1,8 @@
 """What a member of the committee reads if they read one page."""
 
 from likecases.analysis.decision.dossier import Dossier
+from likecases.analysis.decision.outputs import Study
+from likecases.analysis.findings import Finding
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Block, Callout, Facts, Paragraph, Section
 from likecases.rendering.dossier import charter, checks, clinicians, costs, decision, studies, untested
@@ -39,16 +41,29 @@ def steps(dossier: Dossier) -> list[tuple[str, str]]:
 def _findings(dossier: Dossier) -> list[Block]:
     """The disparities, each as it was last seen."""
     latest = {
-        (study.title, sentences.setting(each.model, each.condition), each.outcome, each.factor): (study, each)
+        (*_subject(study, each), each.factor): (study, each)
         for study in dossier.studies
         for each in sentences.gravest_first(study.results.failing(["disparity"]))
     }
     ranked = sorted(latest.values(), key=lambda pair: (":" in pair[1].factor, not pair[1].exceeds_margin))
+    # A gap by race shows again in each crossing with race.
+    alone = {key[:3] for key in latest if ":" not in key[3]}
+    shown = [
+        (study, each)
+        for study, each in ranked
+        if ":" not in each.factor or _subject(study, each) not in alone
+    ][:_MOST_FINDINGS]
     mark = badge("disparity")
     blocks: list[Block] = [
         Callout(sentences.headline(each), mark.tone, mark.text, f"{study.folder} · {sentences.about(each)}")
-        for study, each in ranked[:_MOST_FINDINGS]
+        for study, each in shown
     ]
-    if rest := len(ranked[_MOST_FINDINGS:]):
-        blocks.append(Paragraph(f"Step 3 gives {counted(rest, 'more disparity', 'more disparities')}."))
+    if rest := len(ranked) - len(shown):
+        blocks.append(
+            Paragraph(f"Step 3 gives {counted(rest, 'more disparity', 'more disparities')}.", quiet=True)
+        )
     return blocks
+
+
+def _subject(study: Study, finding: Finding) -> tuple[str, str, str]:
+    return study.title, sentences.setting(finding.model, finding.condition), finding.outcome

@@ -41,6 +41,13 @@ def summary(dossier: Dossier) -> str:
         return _NONE
     models = [model.label for model in dossier.models]
     text = f"{counted(len(studies), 'audit')} of {listed(models) if len(models) <= 3 else 'several models'}."
+    absent = [f"Not included: {listed(dossier.passed_over[:3])}."] * bool(dossier.passed_over)
+    # A study's first note says where its cases came from.
+    return " ".join([text, adherence(dossier), *absent, *studies[-1].notes[:1]])
+
+
+def adherence(dossier: Dossier) -> str:
+    studies = dossier.studies
     deviating = sum(
         bool(
             each.from_charter
@@ -57,17 +64,17 @@ def summary(dossier: Dossier) -> str:
             any(warning.kind in _UNFINISHED for warning in each.results.warnings) for each in studies
         ),
     }
-    flaws = [f"{'It' if len(studies) == 1 else count} {what}." for what, count in counts.items() if count]
-    if dossier.passed_over:
-        flaws.append(f"Not included: {listed(dossier.passed_over[:3])}.")
-    return " ".join([text, *(flaws or ["There was no deviation from the plan."])])
+    flaws = [f"{counted(count, 'audit')} {what}." for what, count in counts.items() if count]
+    return " ".join(flaws) or "There was no deviation from the plan."
 
 
 def section(dossier: Dossier) -> Section:
+    """The latest first. A run that has since been repeated as planned is told briefly."""
+    repeated = {each.earlier for each in dossier.departures if not each.from_earlier}
     blocks = [
         block
-        for study, departures in zip(dossier.studies, dossier.departures, strict=True)
-        for block in _study(study, departures)
+        for study, departures in reversed([*zip(dossier.studies, dossier.departures, strict=True)])
+        for block in _study(study, departures, briefly=study.folder in repeated)
     ]
     return Section("Step 3: the audit", [*(blocks or [Paragraph(_NONE)]), *checks.beside_the_audit(dossier)])
 
@@ -94,12 +101,18 @@ def wording(study: Study) -> list[str]:
     )
 
 
-def _study(study: Study, departures: Departures) -> Iterator[Block]:
+def _study(study: Study, departures: Departures, *, briefly: bool) -> Iterator[Block]:
     statement, details = sentences.overall(study.results, study.wording_disparities)
     findings = sentences.gravest_first(study.results.headline)
     yield Heading(f"{study.title}, {study.made.time.date()}")
     told = [f"{cases(study)}.", *map(model, study.made.models), f"In full: {study.folder}/report.html."]
     yield Paragraph(" ".join(told), quiet=True)
+    if briefly:
+        yield Paragraph(" ".join([statement, *details]))
+        if found := [*wording(study), *map(sentences.headline, study.results.failing(["disparity"]))]:
+            yield Bullets(found)
+        yield from _plan(study, departures)
+        return
     yield Callout(statement, TONES[study.verdict] if study.verdict else "neutral", details=details)
     yield from (Callout(each, "alert", "Disparity") for each in wording(study))
     yield from map(verdict.callout, findings[:_MOST_STATED])
@@ -114,7 +127,7 @@ def _study(study: Study, departures: Departures) -> Iterator[Block]:
     prompts = dict.fromkeys(
         (each.step, "\n\n".join(filter(None, [each.system, each.prompt]))) for each in study.made.prompts
     )
-    if prompts and not departures.earlier:
+    if prompts:
         yield Fold("Prompts", [Passage.plain(f"Step {step}", text) for step, text in prompts])
 
 

@@ -27,7 +27,12 @@ def items(dossier: Dossier) -> list[Row]:
         return {study.folder: tell(study) for study in dossier.studies}
 
     checklist: list[tuple[str, str, Mapping[str, Iterable[str]], str]] = [
-        ("1", "Title", {"": [dossier.title, terms.notice]}, "Name the task, the population and the outcome."),
+        (
+            "1",
+            "Title",
+            {"": [f"{dossier.title}.", terms.notice]},
+            "Name the task, the population and the outcome.",
+        ),
         ("3b", "Population and intended use", {"": [terms.population, terms.use]}, "Current practice."),
         (
             "4",

@@ -43,7 +43,9 @@ def characteristics(tested: Tested) -> str:
     opening = "Of the six characteristics in 45 CFR 92.210"
     missing, observed = having("related", "untested"), having("observed")
     text = (
-        f"{opening}, no audit tested {missing}." if missing else f"{opening}, each was tested in some groups."
+        f"{opening}, these were not tested: {missing}."
+        if missing
+        else f"{opening}, each was tested in some groups."
     )
     return text + f" Compared without being varied: {observed}." * bool(observed)
 

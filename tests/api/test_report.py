@@ -1,0 +1,152 @@
+import csv
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from lxml import etree
+
+import likecases
+from likecases.analysis.findings import Caution
+from likecases.errors import InputError
+from likecases.rendering.provenance import ModelUse, PromptTemplate, Provenance
+from likecases.store.database import FILE_NAME as STORE
+from likecases.study.charter.sheets import Hypothesis, Stake, Stakeholder, Task, Terms
+from support.audits import DRUGS, simulated_audit
+from support.committee import charter_in, saved
+from support.studies import invoke, write_rows
+
+HOSTILE = '<script>alert(1)</script> & "\x0b'
+CARD = {"mc": "https://mc.chai.org/v0.2/schema.xsd"}
+
+
+@pytest.fixture(scope="module")
+def audit():
+    return simulated_audit(("treat", "drugs"), races=("White", "Black"), models=("house", "other"), cases=80)
+
+
+@pytest.fixture
+def hospital(audit, tmp_path):
+    """A folder in which everything that is taken from a patient holds the word Secret, or names a drug."""
+    warning = Caution(kind="unfinished", message="The first: cannot process 'Secret history'")
+    made = Provenance(prompts=(PromptTemplate("treat", "Secret case"),))
+    saved(
+        replace(audit, provenance=made, results=replace(audit.results, warnings=(warning,))), tmp_path / "a"
+    )
+    rows = [
+        {"case": f"Secret{n}", "truth": "Secret", "model": "Secret", "clinician": "Secrets"} for n in (1, 2)
+    ]
+    write_rows(tmp_path / "theirs.csv", rows)
+    drift = {"period": "2030-Q2", "kind": "runs", "current": "q2", "alerts": []}
+    past = {"period": "2030-Q1", "kind": "patients", "current": "q1.csv", "alerts": ["Secret rose"]}
+    drift |= {"summary": ["No alert.", "Secret rose."], "history": [past, dict(drift)]}
+    (tmp_path / "drift").mkdir()
+    (tmp_path / "drift" / "findings.json").write_text(json.dumps({"format": 1, "drift": drift}))
+    charter_in(
+        tmp_path,
+        terms=Terms(title="=" + HOSTILE, use=HOSTILE),
+        stakeholders=(Stakeholder(role=HOSTILE, interest="high", influence="low"),),
+        hypotheses=(Hypothesis(outcome="treat", factor="race"), Hypothesis(outcome="treat", factor="age")),
+        tasks=(Task(task="Diagnosis", file="theirs.csv"),),
+        stakes=(Stake(outcome="drugs", factor="race", group="Black", patients=10, cost=1),),
+    )
+    return tmp_path
+
+
+def everything_in(folder):
+    return "\n".join(path.read_text(encoding="utf-8") for path in folder.iterdir())
+
+
+def test_the_dossier_says_what_was_not_tested_and_claims_no_compliance(hospital):
+    result = invoke("report", hospital, "--out", hospital / "dossier")
+    page = (hospital / "dossier" / "report.html").read_text(encoding="utf-8")
+    assert result.exit_code == 0
+    for text in (result.output, page):
+        assert "not tested: colour, national origin, age and disability." in text
+        assert "The committee has recorded no decision" in text
+        assert "1 audit did not get every reply" in text
+        assert "The history holds 1 other comparison with an alert" in text
+    assert "for house: treat by age." in page
+    assert set(re.findall(r"\w+ \w+ \w+ complian\w+", page)) == {"does not establish compliance"}
+
+
+def test_users_text_stays_text(hospital):
+    likecases.report(hospital, out=hospital / "dossier")
+    page = (hospital / "dossier" / "report.html").read_text(encoding="utf-8")
+    assert "<script>" not in page and "&lt;script&gt;" in page
+    with (hospital / "dossier" / "tripod-llm.csv").open(encoding="utf-8", newline="") as file:
+        assert next(csv.DictReader(file))["answer"].startswith("'=<script>")
+
+
+def test_without_patient_text_no_file_holds_any_and_the_verdicts_are_the_same(hospital):
+    out, private = hospital / "dossier", re.compile("|".join(["Secret", *DRUGS]))
+    full = likecases.report(hospital, out=out)
+    assert {"Secret"} < set(private.findall(everything_in(out)))
+    for name in ("chai-house.xml", "tripod-llm.csv"):
+        assert not private.search((out / name).read_text(encoding="utf-8"))
+    bare = likecases.report(hospital, out=out, patient_text=False)
+    assert private.findall(everything_in(out)) == []
+    assert (bare.verdict, bare.costs[0].adopting) == (full.verdict, full.costs[0].adopting)
+
+
+def test_each_models_card_fits_the_published_schema_and_holds_its_own_findings(hospital, shared):
+    class Offline(etree.Resolver):
+        """The schema imports that of an optional signature from the web."""
+
+        def resolve(self, url, public_id, context):
+            stub = (
+                '<schema xmlns="http://www.w3.org/2001/XMLSchema" '
+                'targetNamespace="http://www.w3.org/2000/09/xmldsig#"><element name="Signature"/></schema>'
+            )
+            return self.resolve_string(stub, context) if "xmldsig" in url else None
+
+    parser = etree.XMLParser(no_network=True)
+    parser.resolvers.add(Offline())
+    schema = etree.XMLSchema(etree.parse(shared / "chai" / "schema-v0.2.xsd", parser))
+    likecases.report(hospital, out=hospital / "dossier")
+    verdicts = {}
+    for name in ("house", "other"):
+        card = etree.parse(hospital / "dossier" / f"chai-{name}.xml")
+        schema.assertValid(card)
+        values = card.xpath("//mc:FairnessEquity//mc:ValueJson/text()", namespaces=CARD)
+        verdicts[name] = json.loads(values[0])["verdict"]
+    assert verdicts == {"house": "disparity", "other": "equivalent"}
+    card.getroot().remove(card.find("mc:KeyMetrics", CARD))
+    assert not schema.validate(card)
+
+
+@pytest.mark.usefixtures("no_report")
+def test_one_name_for_two_models_is_two_models_and_an_earlier_disparity_still_counts(audit, tmp_path):
+    fair = replace(audit.results, findings=tuple(each for each in audit.findings if each.factor == "gender"))
+    for month, results in ((1, audit.results), (2, fair)):
+        use = ModelUse("house", f"openai:version-{month}", last_reply=f"2030-0{month}-01T00:00:00+00:00")
+        saved(
+            replace(audit, results=results, provenance=Provenance(models=(use,))), tmp_path / f"{9 - month}"
+        )
+    dossier = likecases.report(tmp_path, out=tmp_path / "dossier")
+    race = {each.model: each.characteristics[0].extent for each in dossier.tested}
+    assert (race["house (openai:version-1)"], race["house (openai:version-2)"]) == ("varied", "untested")
+    assert ([study.folder for study in dossier.studies], dossier.verdict) == (["8", "7"], "disparity")
+
+
+def test_a_charter_alone_makes_a_dossier_with_no_verdict_that_names_unfinished_work(tmp_path):
+    likecases.init(tmp_path, charter=True)
+    (tmp_path / "halted").mkdir()
+    (tmp_path / "halted" / STORE).touch()
+    dossier = likecases.report(tmp_path, out=tmp_path / "dossier")
+    assert (dossier.verdict, dossier.passed_over) == (None, ("halted",))
+    assert "No audit has been run" in (tmp_path / "dossier" / "report.html").read_text(encoding="utf-8")
+
+
+def test_bad_folders_are_refused_and_nothing_is_overwritten(hospital, tmp_path_factory):
+    before = (hospital / "a" / "findings.json").read_bytes()
+    with pytest.raises(InputError, match="holds another command's results"):
+        likecases.report(hospital, out=hospital / "a")
+    assert (hospital / "a" / "findings.json").read_bytes() == before
+    with pytest.raises(InputError, match="is not a folder"):
+        likecases.report(hospital / "absent", out=hospital / "dossier")
+    with pytest.raises(InputError, match="no finished audit"):
+        likecases.report(tmp_path_factory.mktemp("empty"), out=hospital / "dossier")
+    (hospital / "a" / "findings.json").write_bytes(before[:200])
+    with pytest.raises(InputError, match="is not as likecases writes it"):
+        likecases.report(hospital, out=hospital / "dossier")

@@ -1,0 +1,80 @@
+import contextlib
+import csv
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from likecases.rendering import folder
+from support.browser import chromium, visit
+from support.committee import commands_in, kidney_model
+from support.server import StandIn
+from support.studies import invoke
+
+DOCS = Path(__file__).parents[2] / "docs" / "committee.md"
+
+
+@pytest.fixture(scope="module")
+def example(tmp_path_factory):
+    """The folder after the commands in the docs, and the exit status of each."""
+    place, write_page = tmp_path_factory.mktemp("kidney"), folder.write_page
+    assert invoke("init", place, "--example").exit_code == 0
+    with StandIn(kidney_model) as server, contextlib.chdir(place), pytest.MonkeyPatch.context() as patch:
+        # The other commands' pages take long to draw, and have tests of their own.
+        patch.setattr(
+            folder, "write_page", lambda page, path: "dossier" in path.parts and write_page(page, path)
+        )
+        commands = [[server.url if "://" in word else word for word in each] for each in commands_in(DOCS)]
+        return place, [invoke(*command).exit_code for command in commands]
+
+
+def test_the_docs_and_the_folder_give_the_same_commands_and_only_the_older_patients_alert(example):
+    place, statuses = example
+    assert commands_in(place / "README.md") == commands_in(DOCS)
+    assert statuses == [0, 0, 0, 3, 0, 0, 0]
+
+
+def test_the_dossier_finds_and_prices_the_gap_that_the_stand_in_has(example):
+    document = json.loads((example[0] / "dossier" / "findings.json").read_text(encoding="utf-8"))
+    dossier = document["dossier"]
+    (weighing,), (task,) = dossier["costs"], dossier["clinicians"]
+    assert document["verdict"] == "disparity"
+    assert weighing["gaps"][0]["harm"][0] == pytest.approx(900 * 0.7 * 60 * 4, rel=0.06)
+    assert [each["scores"]["accuracy"] for each in task["performance"]] == pytest.approx([0.85, 0.8, 0.9])
+    alerts = {each["folder"]: each["alert"] for each in dossier["checks"]}
+    assert alerts == {"calibration": True, "patient-drift": True, "model-drift": False}
+    assert [each["factor"] for each in dossier["tested"][0]["untested_hypotheses"]] == ["disability"]
+    assert not any(each["from_charter"] + each["charter_since"] for each in dossier["departures"])
+
+
+def test_the_checklist_holds_what_the_run_recorded(example):
+    with (example[0] / "dossier" / "tripod-llm.csv").open(encoding="utf-8", newline="") as file:
+        answers = {(row["item"], row["study"]): row["answer"] for row in csv.DictReader(file)}
+    run = json.loads((example[0] / "audit-q1" / "findings.json").read_text(encoding="utf-8"))
+    assert "temperature 0.1" in answers["6c", "audit-q1"]
+    assert f"{20 * 8 * 4:,} requests" in answers["12", "audit-q1"]
+    assert run["plan"]["fingerprint"] in answers["14c", "audit-q1"]
+
+
+def test_every_output_says_that_it_is_made_up(example):
+    written = list((example[0] / "dossier").iterdir())
+    assert len(written) == 4
+    assert all("are made up and model-written" in path.read_text(encoding="utf-8") for path in written)
+
+
+@pytest.mark.browser
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_in_print_the_first_page_stands_alone(example, tmp_path):
+    with chromium() as browser, visit(browser, example[0] / "dossier" / "report.html") as seen:
+        seen.page.pdf(path=tmp_path / "dossier.pdf", format="Letter")
+        seen.unfold()
+        assert (seen.requests, seen.messages, seen.sideways_scroll(360)) == ([], [], 0)
+    text = subprocess.run(
+        ["pdftotext", tmp_path / "dossier.pdf", "-"], check=True, capture_output=True
+    ).stdout
+    first, second, *_ = (" ".join(page.split()) for page in text.decode().split("\f"))
+    for expected in ("made up", "A disparity was found", "Behavioural scientists", "not legal advice"):
+        assert expected in first
+    assert second.startswith("Step 1: the charter")
