@@ -52,7 +52,7 @@ def test_each_arm_is_compared_with_the_hospitals_patients_of_that_arm(calibrate,
     rural, urban = result.calibration.populations
     assert (rural.compared_with, urban.compared_with) == ("Rural", "Urban")
     assert (rural.verdict, urban.verdict) == ("mismatch", "inconclusive")
-    assert found(rural, "category", "race").verdict == found(rural, "missing", "egfr").verdict == "mismatch"
+    assert found(rural, "category", "race").verdict == found(rural, "missing", "eGFR").verdict == "mismatch"
     assert len(found(rural, "category", "race").stability.shares) == 6
     ours = [int(row["age"]) for row in rows_of(tmp_path / "out/patients.csv") if row["arm"] == "urban"]
     theirs = [int(row["age"]) for row in rows_of(hospital) if row["Clinic"] == "Urban"]
@@ -147,6 +147,21 @@ def test_a_clinicians_comment_goes_to_its_arm_with_its_patient_and_the_round_res
     assert len(server.requests) == 6
 
 
+def test_a_patient_labelled_implausible_is_no_case_and_no_example(calibrate, hospital, tmp_path):
+    key, text = calibrate(hospital).patients.sort("mix_weight").select("id", "text").row(-1)
+    labels = write_rows(tmp_path / "labels.csv", [{"id": key, "label": "Implausible", "comment": ""}])
+    assert json.dumps(text) in (tmp_path / "out/fine-tuning.jsonl").read_text()
+    assert key in calibrate(hospital, corrections=labels).patients["id"]
+    assert key not in (tmp_path / "out/cases.csv").read_text()
+    assert json.dumps(text) not in (tmp_path / "out/fine-tuning.jsonl").read_text()
+
+
+def test_reweighting_alone_does_not_replace_a_calibrations_report(calibrate, hospital, tmp_path):
+    calibrate(hospital)
+    with pytest.raises(InputError, match="whose report this would replace"):
+        calibrate(hospital, model=(), audit=tmp_path / "audit")
+
+
 def test_plain_corrections_can_mend_a_mismatch(calibrate, hospital, server, tmp_path):
     server.handler = clinic.inventing(
         lambda text, body: {"age": 60 if "- Most are about 60." in text else 30}
@@ -162,7 +177,9 @@ def test_plain_corrections_can_mend_a_mismatch(calibrate, hospital, server, tmp_
 def test_replies_that_give_no_patient_are_counted_and_are_not_missing_data(calibrate, hospital, server):
     replies = iter(["I cannot help with that.", Text("Age: 50\nSex: Ma", finish="length"), "Lorem ipsum."])
     server.handler = lambda body: next(replies, None) or clinic.inventing()(body)
-    [population] = calibrate(hospital).calibration.populations
+    calibration = calibrate(hospital).calibration
+    [population] = calibration.populations
+    assert "Of 6 replies, 3 gave no patient." in calibration.summary
     assert population.statuses == {"answered": 3, "refused": 1, "truncated": 1, "unreadable": 1}
     assert found(population, "missing", "race").widest.generated == 0
 
@@ -211,7 +228,7 @@ def test_synthetic_patients_are_a_studys_cases_and_its_gaps_can_be_reweighted(
     race, _ = calibrate(hospital, arm=ARMS, patients=8, audit=tmp_path / "audit").calibration.reweighted
     women = sum(row["sex"] == "F" for row in rows_of(hospital)) / 400
     assert (race.gaps[0].audited, race.gaps[0].difference) == pytest.approx((-0.5, -women))
-    assert race.weighted_by == ("gender", "age", "egfr", "clinic")
+    assert race.weighted_by == ("gender", "age", "eGFR", "Clinic")
 
 
 def test_copies_of_one_patient_are_one_case(calibrate, hospital, server, tmp_path):

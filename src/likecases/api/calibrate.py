@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from likecases.analysis.calibration import synthetic as reading
@@ -70,9 +71,12 @@ def calibrate(
     to a model. `arm` names the arms, or maps each to its description. Only replies that `out` does not hold
     yet are asked for. With `audit`, that run's gaps are also reweighted to the hospital's case mix.
     """
-    target, models = Path(out), several(model)
+    target = Path(out)
+    models: list[Any] = several(model)
     sampling: dict[str, Sequence[float]] = {"temperature": several(temperature), "top_p": several(top_p)}
-    described = dict(arm) if isinstance(arm, Mapping) else dict.fromkeys(several(arm), "")
+    described = (
+        dict(arm) if isinstance(arm, Mapping) else dict.fromkeys([arm] if isinstance(arm, str) else arm, "")
+    )
     _check_numbers(sampling, margin, seed, patients=patients, replicates=replicates, sample=sample)
     for_a_model = {"--corrections": corrections, "--temperature": sampling["temperature"], "--arm": described}
     _check_task(bool(models), generated, audit, for_a_model | {"--top-p": sampling["top_p"]})
@@ -88,6 +92,11 @@ def calibrate(
         raise InputError("--audit-cases describes the cases of an audit. Give its folder with --audit.")
     sources = [Path(each) for each in (hospital, generated, corrections, audit_cases) if each]
     _check_folder(target, [each for each in sources if not audit_cases or each != Path(audit_cases)])
+    if not (models or generated) and (target / "patients.csv").exists():
+        raise InputError(
+            f"{target} holds a calibration, whose report this would replace. Add --audit to the command that "
+            "made it, which asks for nothing again, or choose another --out folder."
+        )
 
     table = without_formula_guards(read_table(Path(generated), expect=reading.TEXTS)) if generated else None
     read = partial(read_hospital, Path(hospital), columns=several(column), levels=levels, as_of=as_of)
@@ -123,8 +132,9 @@ def calibrate(
     if synthetic:
         compared, synthetic = reading.with_one_race_question(theirs, synthetic)
         populations = compare_populations(synthetic, compared, matched, margin, seed)
-        populations, weights = resample(synthetic, compared, populations, seed)
-        rows = _write_patients(target, synthetic, weights, asking, sample, seed)
+        unfit = synthetic.about.filter(pl.col("id").is_in(advice.implausible))["text"].to_list()
+        populations, weights = resample(synthetic, compared, populations, unfit, seed)
+        rows = _write_patients(target, synthetic, weights, unfit, asking, sample, seed)
         warnings, notes = [*warnings, *synthetic.cautions], (*notes, *synthetic.notes)
     calibration = Calibration(
         verdict=gravest(each.verdict for each in populations) if populations else None,
@@ -207,13 +217,15 @@ def _write_patients(
     out: Path,
     synthetic: reading.Synthetic,
     weights: pl.DataFrame,
+    unfit: Sequence[str],
     asking: Mapping[str, Sequence[Message]],
     sample: int,
     seed: int,
 ) -> pl.DataFrame:
     table = files.patients_table(synthetic, weights["mix_weight"])
+    fit = table.filter(~pl.col("text").is_in(unfit), status="answered")
     # Copies of one text would count as independent cases, and make an audit look surer than it is.
-    cases = table.filter(status="answered").unique("text", keep="first", maintain_order=True)
+    cases = fit.unique("text", keep="first", maintain_order=True)
     files.write_tables(
         out,
         patients=table,
@@ -221,7 +233,7 @@ def _write_patients(
         sample=review_sample(cases.select("id", "arm", "text"), sample, seed),
         earlier=sampled_so_far(out),
     )
-    drawn = pl.Series(range(table.height)).to_numpy().repeat(weights["copies"].to_numpy())
+    drawn = np.arange(table.height).repeat(weights["copies"].to_numpy())
     files.write_fine_tuning(out, synthetic.about[drawn].sample(fraction=1, shuffle=True, seed=seed), asking)
     return table
 

@@ -11,12 +11,12 @@ _ROUNDS = 100
 
 
 def rake(margins: Sequence[tuple[Integers, Floats]], size: int, most: float = np.inf) -> Floats:
-    """Deming and Stephan's proportional fitting. The weights average 1, and stay within `most` where they can.
+    """Deming and Stephan's proportional fitting. The weights average 1, and are capped at `most`.
 
     A margin is each unit's level, or -1 for none, and the share that each level should have. Levels that
     no unit has are left out of the target, and units without a level keep their weight.
     """
-    weights = np.ones(size)
+    weights: Floats = np.ones(size)
     for _ in range(_ROUNDS):
         before = weights.copy()
         for codes, shares in margins:

@@ -141,7 +141,7 @@ class Comparer:
                 else values[each.name]
                 for each in (first, second)
             )
-            return f"{first.name} " + one + f" and {second.name} " + other
+            return f"{first.label} " + one + f" and {second.label} " + other
 
         ours, theirs = crossed(self.generated), crossed(self.hospital.values)
         if not (ours.count() and theirs.count()):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
-from likecases.analysis.calibration.mix import ALL, Attribute, Hospital, Mix, shares_of
+from likecases.analysis.calibration.mix import ALL, DEMOGRAPHICS, Attribute, Hospital, Mix, shares_of
 from likecases.analysis.calibration.names import closest, is_yes_no, same, words, yes_no
 from likecases.analysis.calibration.stated import is_stated, read_stated
 from likecases.analysis.columns import Column, headers, shared_columns
@@ -17,7 +17,6 @@ from likecases.cases.patients import read_patients_with_notes
 from likecases.cases.tables import Table
 from likecases.errors import InputError, suggest
 
-DEMOGRAPHICS = ("age", "sex", "race", "ethnicity")
 _WHY_NOT = {"id": "identifiers", "text": "free text", "date": "dates"}
 
 
@@ -94,7 +93,9 @@ def _with_all(arms: Sequence[str], hospital: Hospital) -> tuple[dict[str, str | 
         f"No column of {hospital.name} holds the arms, so each is compared with all its patients. "
         "If one does, name it with --by."
     )
-    return dict.fromkeys(arms, ALL), [Caution(kind="pooled-arms", message=message)] if len(arms) > 1 else []
+    return dict.fromkeys(arms, ALL), [Caution(kind="pooled-arms", message=message)] if list(arms) != [
+        ALL
+    ] else []
 
 
 def _of_patients(table: Table, by: str | None, arms: Sequence[str], wanted: Sequence[str]) -> Hospital:

@@ -10,6 +10,7 @@ from likecases.analysis.findings import Caution
 from likecases.analysis.spellings import HISPANIC
 
 ALL = "all"
+DEMOGRAPHICS = ("age", "sex", "race", "ethnicity")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,11 @@ class Attribute:
     """The hospital's levels or items. They may be cells of patients' rows, so no prompt shows them."""
     offered: tuple[str, ...] = ()
     """The levels that a prompt may show: those that the user gave, or that stated shares name."""
+
+    @property
+    def label(self) -> str:
+        """Its name in findings: the header, which keeps the capitals of eGFR."""
+        return self.name if self.name in DEMOGRAPHICS else self.header
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ def compare_populations(
     tests = len(arms) * (2 * len(hospital.attributes) + min(len(hospital.attributes), MOST_CROSSED) ** 2 // 2)
     # The least p that a simulation can give must survive the adjustment.
     draws = max(DRAWS, 100 * tests)
+    labels = {each.name: each.label for each in hospital.attributes}
     populations = []
     for group, part in synthetic.groups():
         patients = part.filter(status="answered")
@@ -42,8 +43,13 @@ def compare_populations(
             comparer = Comparer(synthetic.at(patients["row"]), patients["replicate"], mix, margin, rng, draws)
             population = replace(
                 population,
-                comparisons=tuple(comparer.all(hospital.attributes)),
-                not_compared=tuple(e.name for e in hospital.attributes if not comparer.is_comparable(e.name)),
+                comparisons=tuple(
+                    replace(each, columns=tuple(labels[name] for name in each.columns))
+                    for each in comparer.all(hospital.attributes)
+                ),
+                not_compared=tuple(
+                    e.label for e in hospital.attributes if not comparer.is_comparable(e.name)
+                ),
             )
         populations.append(population)
     families = defaultdict(list)

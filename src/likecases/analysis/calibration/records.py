@@ -44,7 +44,10 @@ _AGE = NumberReader(unit="years", bounds=(0, 125))
 
 def form(attributes: Sequence[Attribute]) -> str:
     """A line for each column: its header, and nothing that was read from a patient's row."""
-    return "\n".join(f"{each.header[:1].upper()}{each.header[1:]}: ({_hint(each)})" for each in attributes)
+    return "\n".join(
+        f"{each.header.capitalize() if each.header.islower() else each.header}: ({_hint(each)})"
+        for each in attributes
+    )
 
 
 def _hint(attribute: Attribute) -> str:
@@ -117,6 +120,7 @@ class _Reading:
     def value(self, cell: str) -> float | str | list[str] | None:
         if self._attribute.kind == "list":
             return self._items(cell)
+        cell = self._unbracketed(cell)
         if self._attribute.kind == "category" and (level := self._spelt.get(names.words(cell))):
             return level
         # A label that is given twice leaves two paragraphs. Brackets hold placeholders and remarks.
@@ -130,6 +134,16 @@ class _Reading:
             number = self._number(lines[0])
             return names.band_of(number, self._bands) if self._bands and number is not None else number
         return self._level(lines[0])
+
+    def _unbracketed(self, cell: str) -> str:
+        """A small model writes its answer inside the form's brackets."""
+        if not (match := re.fullmatch(r"\s*\(([^()]+)\)\s*", cell)):
+            return cell
+        return (
+            match[1]
+            if re.fullmatch(_NUMBER, match[1]) or known_level(self._attribute.name, match[1])
+            else cell
+        )
 
     def _number(self, text: str) -> float | None:
         if self._attribute.name == "age":

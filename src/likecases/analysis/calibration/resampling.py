@@ -47,21 +47,29 @@ def margins(values: Mapping[str, pl.Series], attributes: Sequence[Attribute], mi
         if shares:
             levels = list(dict.fromkeys([*shares, *cells.drop_nulls()]))
             codes = cells.cast(pl.Enum(levels)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
-            found.append(Margin(each.name, levels, codes, np.array([shares.get(e, 0.0) for e in levels])))
+            found.append(Margin(each.label, levels, codes, np.array([shares.get(e, 0.0) for e in levels])))
     return found
 
 
 def resample(
-    synthetic: Synthetic, hospital: Hospital, populations: Sequence[Population], seed: int
+    synthetic: Synthetic,
+    hospital: Hospital,
+    populations: Sequence[Population],
+    unfit: Sequence[str],
+    seed: int,
 ) -> tuple[list[Population], pl.DataFrame]:
-    """The populations with their `fine_tuning`, and each reply's `mix_weight` and number of `copies`."""
+    """The populations with their `fine_tuning`, and each reply's `mix_weight` and number of `copies`.
+
+    Texts that are `unfit` get neither.
+    """
     weights, copies = (
         np.full(synthetic.about.height, np.nan),
         np.zeros(synthetic.about.height, dtype=np.int64),
     )
     rng, found = np.random.default_rng(seed), []
     for population, (_, part) in zip(populations, synthetic.groups(), strict=True):
-        patients, mix = part.filter(status="answered"), hospital.mix(population.compared_with)
+        patients = part.filter(~pl.col("text").is_in(unfit), status="answered")
+        mix = hospital.mix(population.compared_with)
         if mix and (targets := margins(synthetic.at(patients["row"]), hospital.attributes, mix)):
             rows = patients["row"].to_numpy()
             weights[rows] = rake([(each.codes, each.shares) for each in targets], len(rows), MOST_WEIGHT)

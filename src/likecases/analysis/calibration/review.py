@@ -28,6 +28,8 @@ class Corrections:
     """Each with the arm that it concerns, or None for all."""
     review: Review | None = None
     cautions: tuple[Caution, ...] = ()
+    implausible: tuple[str, ...] = ()
+    """The ids of patients that are to be neither cases nor fine-tuning examples."""
 
     def of(self, arm: str) -> str:
         return "\n".join(f"- {line}" for about, line in self.lines if about in (None, arm))
@@ -83,7 +85,8 @@ def read_corrections(path: Path, folder: Path) -> Corrections:
     )
     cautions = (Caution(kind="corrections", message=message),) if strays else _unless(found, path)
     review = Review(labels=dict(Counter(filter(None, labels)).most_common()), corrections=len(found))
-    return Corrections(tuple(found), review, cautions)
+    rejected = table.column("id").filter(labels.str.to_lowercase() == "implausible").str.strip_chars()
+    return Corrections(tuple(found), review, cautions, tuple(rejected))
 
 
 def _unless(lines: object, path: Path) -> tuple[Caution, ...]:

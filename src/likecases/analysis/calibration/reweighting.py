@@ -96,7 +96,8 @@ def reweight(
             f"--audit needs one case mix, and {hospital.name} has several. Add an arm named all."
         )
     known = {each.name: each for each in hospital.attributes}
-    shares, limits = {}, []
+    shares = {}
+    limits: list[str] = []
     for factor, levels in varied.items():
         if found := attribute(factor) in known and _level_shares(list(levels), known[attribute(factor)], mix):
             shares[factor] = found

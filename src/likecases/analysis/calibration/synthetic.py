@@ -117,7 +117,7 @@ def _read(
         cautions += _unmatched(each, values[each.name])
         if loose:
             pairs = "; ".join(f"{word} as {level}" for word, level in list(loose.items())[:20])
-            notes.append(f"Under {each.name}, these were read by their spelling: {pairs}.")
+            notes.append(f"Under {each.label}, these were read by their spelling: {pairs}.")
     is_blank = pl.DataFrame([each.is_null().alias(str(n)) for n, each in enumerate(values.values())])
     status = pl.when(answered & is_blank.select(pl.all_horizontal(pl.all())).to_series())
     about = about.with_columns(status=status.then(pl.lit("unreadable")).otherwise("status"))
@@ -145,7 +145,7 @@ def _unmatched(attribute: Attribute, cells: pl.Series) -> list[Caution]:
         return []
     examples = ", ".join(level for level, _ in Counter(strange).most_common(3))
     message = (
-        f"Under {attribute.name}, {len(strange):,} of {len(given):,} generated entries are none of the "
+        f"Under {attribute.label}, {len(strange):,} of {len(given):,} generated entries are none of the "
         f"hospital's, such as {examples}. If only the wording differs, list the levels with --levels."
     )
     return [Caution(kind="wording", message=message)]

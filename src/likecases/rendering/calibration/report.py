@@ -27,7 +27,7 @@ from likecases.rendering.report.making import provenance_blocks
 from likecases.rendering.sentences import setting
 
 _TONES: dict[Verdict, Tone] = {"mismatch": "alert", "inconclusive": "caution", "match": "good"}
-_STANDINGS: dict[str, Tone] = {"unstable": "alert", "imprecise": "caution", "stable": "good"}
+_STANDINGS: dict[str, Tone] = {"unstable": "alert", "imprecise": "caution", "stable": "neutral"}
 _TESTS = {
     "chi_square": "Chi-square",
     "chi_square_simulated": "Chi-square, simulated",
@@ -229,7 +229,7 @@ def _next(calibration: Calibration) -> Iterator[Block]:
         [
             (
                 "Ask clinicians",
-                "review.csv is a sample to check for plausibility; likecases review makes it a form.",
+                "review.csv is a sample to check for plausibility; likecases review makes it a workbook.",
             ),
             ("Correct the prompt", "Run this again with their labels.csv, or a text file, as --corrections."),
             ("Audit on these patients", "cases.csv has each distinct patient once, for a study's cases."),

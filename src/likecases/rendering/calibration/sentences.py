@@ -19,7 +19,7 @@ def summary(calibration: Calibration) -> tuple[str, ...]:
     lines += [f"{prefix(each)}{headline(each)}" for each in populations[:_MOST_POPULATIONS]]
     if (rest := len(populations) - _MOST_POPULATIONS) > 0:
         lines.append(f"The calibration report has {counted(rest, 'more population')}.")
-    lines += filter(None, [stability(calibration), review(calibration)])
+    lines += filter(None, [lost(calibration), stability(calibration), review(calibration)])
     lines += map(reweighted, calibration.reweighted[:_MOST_REWEIGHTED])
     return tuple(lines)
 
@@ -99,7 +99,9 @@ def reservations(population: Population) -> Iterator[str]:
 
 def subject(comparison: Comparison) -> str:
     columns = " and ".join(map(_words, comparison.columns))
-    return {"joint": f"{columns} together", "missing": f"missing {columns}"}.get(comparison.kind, columns)
+    return {"joint": f"{columns} together", "missing": f"how often {columns} is missing"}.get(
+        comparison.kind, columns
+    )
 
 
 def gap(comparison: Comparison) -> str:
@@ -119,6 +121,12 @@ def gap(comparison: Comparison) -> str:
     return f"Of {who}, {percent(share.generated)} {trait}, against {percent(share.hospital)} {theirs}."
 
 
+def lost(calibration: Calibration) -> str:
+    replies = sum(sum(each.statuses.values()) for each in calibration.populations)
+    count = replies - sum(each.patients for each in calibration.populations)
+    return f"Of {counted(replies, 'reply', 'replies')}, {count:,} gave no patient." if count else ""
+
+
 def stability(calibration: Calibration) -> str:
     found = [
         (each.stability.standing, subject(each))
@@ -127,7 +135,11 @@ def stability(calibration: Calibration) -> str:
         if each.stability
     ]
     if not found:
-        return "With no replicates, stability was not assessed." if calibration.populations else ""
+        return (
+            "Stability was not assessed: that takes patients from two replicates."
+            if calibration.populations
+            else ""
+        )
     unstable, imprecise = (
         [*dict.fromkeys(c for s, c in found if s == kind)] for kind in ("unstable", "imprecise")
     )
@@ -177,7 +189,8 @@ def points(share: float) -> str:
 
 
 def titled(comparison: Comparison) -> str:
-    return capitalised(subject(comparison))
+    text = subject(comparison)
+    return capitalised(text) if text.split()[0].islower() else text
 
 
 def _words(column: str) -> str:
