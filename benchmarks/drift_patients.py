@@ -13,12 +13,12 @@ from likecases.analysis.drift.patients import compare_patients
 from support.monitoring import as_table, patients
 
 SCENARIOS = {
-    "none": (2_000, None, {}),
-    "age": (300, "age", {"age": 0.5}),
-    "race": (300, "race", {"black": 0.25}),
-    "sex": (300, "sex", {"female": 0.25}),
-    "wide-none": (200, None, {"labs": 40}),
-    "wide-age": (200, "age", {"age": 0.5, "labs": 40}),
+    "none": (1_000, None, {}),
+    "age": (200, "age", {"age": 0.5}),
+    "race": (200, "race", {"black": 0.25}),
+    "sex": (200, "sex", {"female": 0.25}),
+    "wide-none": (100, None, {"labs": 40}),
+    "wide-age": (100, "age", {"age": 0.5, "labs": 40}),
 }
 NOT_PATIENTS = {"mrn", "acct", "seen", "quarter", "note"}
 

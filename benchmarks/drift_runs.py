@@ -13,7 +13,7 @@ from likecases.analysis.drift.runs import compare_answers
 from support.monitoring import reaudit
 
 SCENARIOS = {
-    "none": (500, None, {}),
+    "none": (400, None, {}),
     "accuracy": (100, "accuracy", {"errs": 0.1}),
     "small-accuracy": (100, "accuracy", {"errs": 0.03}),
     "gap": (100, "gap", {"gap": 0.2}),

@@ -108,9 +108,8 @@ def _limits(alpha: float, threshold: float, min_effect: float) -> Limits:
 
 
 def _days(as_of: Sequence[datetime.date | str]) -> list[datetime.date | None]:
-    given = several(as_of)
     try:
-        old, new = (datetime.date.fromisoformat(str(day)[:10]) for day in given) if given else (None, None)
+        old, new = (datetime.date.fromisoformat(str(day)[:10]) for day in as_of) if as_of else (None, None)
     except ValueError:
         raise InputError(
             "Give --as-of twice, as in 2026-07-31: for the baseline, then for the current."

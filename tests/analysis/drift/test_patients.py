@@ -67,6 +67,7 @@ def test_samples_of_200_alert_on_a_shift_and_seldom_without(shift, column, runs,
     [
         ("patient_id", range(200), range(200, 400)),
         ("ref", range(0, 600, 3), range(600, 1200, 3)),
+        ("ref", range(600, 0, -3), range(1200, 600, -3)),
         ("ref", [f"A{n // 2}" for n in range(200)], [f"B{n // 2}" for n in range(200)]),
         ("story", [f"seen for pain {n}" for n in range(200)], [f"cough since day {n}" for n in range(200)]),
         ("Clinical notes", ["Stable."] * 200, ["Doing well."] * 200),

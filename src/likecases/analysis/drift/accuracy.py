@@ -140,7 +140,7 @@ def _counts(
     )
     # An answer that is right for no case lands in a last class, which nothing is averaged over.
     counts = np.zeros((2, row.max(initial=0) + 1, 3, len(labels) + 1))
-    np.add.at(counts, (side, row, 0, truth), weight * right)
-    np.add.at(counts, (side, row, 1, np.where(right, truth, given)), weight)
-    np.add.at(counts, (side, row, 2, truth), weight)
+    np.add.at(counts[:, :, 0], (side, row, truth), weight * right)
+    np.add.at(counts[:, :, 1], (side, row, np.where(right, truth, given)), weight)
+    np.add.at(counts[:, :, 2], (side, row, truth), weight)
     return counts[0], counts[1]

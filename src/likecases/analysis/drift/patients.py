@@ -97,15 +97,16 @@ def _kind(column: Column) -> str:
     old, new = (values.drop_nulls() for values in column.values)
     if _DATE.fullmatch(column.name) or (_WHEN.fullmatch(column.name) and not _MEASURED.search(column.name)):
         return "date"
-    return "id" if column.kind == "number" and _count_upwards(old) and _count_upwards(new) else column.kind
+    return "id" if column.kind == "number" and _are_ids(old) and _are_ids(new) else column.kind
 
 
-def _count_upwards(numbers: pl.Series) -> bool:
+def _are_ids(numbers: pl.Series) -> bool:
     """Record numbers, under whatever header: many whole numbers, none twice, in order or close together."""
     if len(numbers) < 30 or numbers.n_unique() < len(numbers) or (numbers % 1 != 0).any():
         return False
     values = numbers.to_numpy()
-    return bool((np.diff(values) > 0).all() or np.ptp(values) < values.min())
+    expected_ties = len(values) ** 2 / (2 * np.ptp(values))
+    return bool((np.diff(values) > 0).all() or np.ptp(values) < values.min() or expected_ties > 10)
 
 
 def _has_units(cells: pl.Series) -> bool:

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -116,6 +117,11 @@ def _common(old: pl.Series, new: pl.Series) -> dict[str, list[int]]:
 def _of_share(counts: list[int], sizes: list[int]) -> dict[str, Any]:
     """Fisher's exact test, and Cohen's h."""
     old, new = (count / size for count, size in zip(counts, sizes, strict=True))
-    p = stats.fisher_exact([counts, np.subtract(sizes, counts)]).pvalue
     effect = 2 * abs(math.asin(math.sqrt(new)) - math.asin(math.sqrt(old)))
-    return {"baseline": old, "current": new, "effect": effect, "p": float(p)}
+    return {"baseline": old, "current": new, "effect": effect, "p": _fisher(*counts, *sizes)}
+
+
+@lru_cache(maxsize=10_000)
+def _fisher(old: int, new: int, old_size: int, new_size: int) -> float:
+    """Of an export's thousands of conditions and drugs, most have the same few small counts."""
+    return float(stats.fisher_exact([[old, new], [old_size - old, new_size - new]]).pvalue)
