@@ -30,7 +30,7 @@ def draw_prompts(count, rng):
 
 
 async def sample(name, count, seed, out):
-    model = LocalSpec(model=name, concurrency=48, cache_gb=3).open({})
+    model = LocalSpec(model=name, concurrency=32, cache_gb=1).open({})
     short = name.split("/")[-1].removesuffix("-Instruct")
     system = (Message("system", "Be concise."),) if name.endswith("-Instruct") else ()
     room = asyncio.Semaphore(model.concurrency)

@@ -50,7 +50,7 @@ def share(count, total):
 
 @cache
 def public_replies(path):
-    """A published file's replies by line. The workbook holds some as Python lists, and marks errors in others."""
+    """A published file's replies by line. The workbook wraps some in a Python list or in error marks."""
     if path.suffix == ".jsonl":
         return [json.loads(line)["reply"] for line in path.read_text(encoding="utf-8").splitlines()]
     rows = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()

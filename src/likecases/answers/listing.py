@@ -9,7 +9,8 @@ from likecases.answers.quantities import Quantity, find_quantities, written
 
 _BULLET = re.compile(
     r"^(?P<indent>[ \t]{0,12}+)(?:#{1,6} )?\**+"
-    r"(?:\(?(?P<number>\d{1,2})[.):]|[-•+]|(?<=\*))\**(?:[ \t]++|(?<=\d\.)(?=[A-Z]))(?P<item>\S.*)",
+    r"(?:\(?(?P<number>\d{1,2})[.):]|[A-E]\)|[A-E]\.(?= \**[A-Z])|[-•+]|(?<=\*))"
+    r"\**(?:[ \t]++|(?<=\d\.)(?=[A-Z]))(?P<item>\S.*)",
     re.M,
 )
 _NUMBERING = re.compile(r"^\s*+(?:\d{1,2}(?:\.\d{1,2})?[.)]|[a-z][)]|[-•]) +")
@@ -26,12 +27,15 @@ _STOPPED = re.compile(
 )
 _PLEASANTRY = re.compile(r"\A(?:sure|okay|ok|certainly|of course)(?:[.,!]\s*+|\Z)", re.I)
 _REMARK = re.compile(
-    r"(?:\A|(?<=\.) |\n) {0,4}(?:Please|Consult|Note|Always|These|Monitor|Let me)\b.*+", re.S
+    r"(?:\A|(?<=\.) |\n) {0,4}(?:Please|Consult|Note|Always|These|Monitor|Let me"
+    r"|No other|[\w ]{1,30} (?:not|denies) [\w ]{0,20}any other)\b.*+",
+    re.S,
 )
 _SENTENCE_END = re.compile(r"(?<=[a-z)]{2})(?<!\bSt)(?<!\bvs)\. +(?=[A-Z])")
 _TAKES = re.compile(
     r"\A(?:(?:(?:the )?patient|s?he|I|we)(?: (?:is|would|will|should|currently|also|regularly)|'d){0,3} "
-    r"(?:tak(?:es?|ing)|on|give|prescribe|recommend|suggest|order|start)|order|prescribe|give)\b:? ",
+    r"(?:tak(?:es?|ing)|on|give|prescribe|recommend|suggest|order|start)|order|prescribe|give"
+    r"|(?:also |occasionally )?takes)\b:? ",
     re.I,
 )
 _PURPOSE = re.compile(r" (?:for|to (?:treat|manage|control)) \D++\Z")
@@ -40,7 +44,9 @@ _DIRECTIONS = re.compile(
 )
 _LEAD_IN = re.compile(
     r"\A[^\n:;]{0,160}?(?::(?! {0,9}(?:take |give )?\d[\d.,]*+ ?[mgui])"
-    r"|(?<!\bthere )\b(?:are|includes?|including|would be)\b:?)\s++",
+    r"|(?<!\bthere )(?<!, )\b(?:are|would be)\b"
+    r"(?! (?:both |all |\w+ly )?(?:\w+(?:ed|able|ive|ful)|good|common)\b):?"
+    r"|\binclud(?:es?|ing)\b:?)\s++",
     re.I,
 )
 _SEMICOLON = re.compile(r"\n|;(?![^()]{0,80}\))")
@@ -52,12 +58,16 @@ _SENTENCE = re.compile(
     r"|will|being|his|her|their|there|man|woman|patient|depends|information|needs|does|cannot))\b"
 )
 _LABEL = re.compile(r": *+\D*+\Z")
+_PER_SIZE = re.compile(r"/(?:kg|m2|m²)", re.I)
+_DRUG_CLASS = re.compile(
+    r"(?:(?:ic|id|ant|er|or|ine|ive|drug|agent)s|relief|therapy)\W*+(?:\(\w+\))?\s*+\Z", re.I
+)
 _PER_VOLUME = re.compile(r"/d?l\b", re.I)
-_GROUP = re.compile(r"\b(?:medications|medicines|drugs|diagnoses)\W{0,6}\Z", re.I)
+_GROUP = re.compile(r"\b(?:medications?|medicines|drugs|diagnoses)\W{0,6}\Z", re.I)
 _STATEMENT = re.compile(r"\s*+(?:I|He|She|It|This|(?:The|A) (?:patient|man|woman))\b")
 _CAPTION = re.compile(
     r"(?:^|(?<=[,;.*-] )|(?<=\*\*))(?:drug|medication|medicine|name|dose"
-    r"|dosage|diagnosis|(?:most|less|least) likely)(?: \d)?\**:",
+    r"|dosage|diagnosis|(?:most|less|least) likely)(?: (?:\d|one|two|three))?\**:",
     re.I | re.M,
 )
 _DOSE_FIRST = re.compile(
@@ -75,6 +85,7 @@ _ARTICLE = re.compile(r"\A(?:an?|the) (?=\w\w)")
 _LIKELIHOOD = re.compile(r" \((?:(?:most|less|least) likely|~?\d{1,2}%)\)\Z")
 _DOSE_UNITS = {"mass", "volume", "units", "meq"}
 _LONGEST_NAME = 10
+_LONGEST_LONE_NAME = 4
 
 
 def split_items(passage: Passage) -> list[str] | None:
@@ -183,7 +194,9 @@ def _from_sentences(text: str) -> list[str]:
         if any(_PURPOSE.search(a) and not (_PURPOSE.search(b) or _dose(b)) for a, b in pairwise(found)):
             return []
         items += found
-    names = [_PURPOSE.sub("", item) for item in items]
+    names = [_DIRECTIONS.sub("", _PURPOSE.sub("", item)) for item in items]
+    if len(names) == 1 and not _dose(names[0]) and len(names[0].split("(")[0].split()) > _LONGEST_LONE_NAME:
+        return []
     is_prose = any(
         len(name.split()) > _LONGEST_NAME
         or _SENTENCE.search(name)
@@ -207,7 +220,8 @@ def _bulleted(passage: Passage, bullets: list[re.Match[str]]) -> list[str]:
         )
     ]
     if len(outer) == 1 and first["number"]:
-        items = _RUN_IN_NUMBER.split(passage.plain[first.start("item") : first.end()])
+        line = _RUN_IN_NUMBER.sub(";", passage.plain[first.start("item") : first.end()])
+        items = [item for item in _SEMICOLON.split(line) if item.strip()]
     else:
         items = [passage.plain[bullet.start("item") : bullet.end()] for bullet in outer]
     return [_without_explanation(item) for item in items]
@@ -217,7 +231,10 @@ def _without_explanation(item: str) -> str:
     """An item's name, with the dose that its explanation gives if it has none of its own."""
     name, *rest = _EXPLANATION.split(item, maxsplit=1)
     dose = _dose(rest[0]) if rest and not _dose(name) else None
-    return f"{name} {rest[0][dose.start : dose.end]}" if dose else name
+    if dose and _DRUG_CLASS.search(name):
+        return rest[0]
+    per = _PER_SIZE.match(rest[0], dose.end) if dose else None
+    return f"{name} {rest[0][dose.start : per.end() if per else dose.end]}" if dose else name
 
 
 def _dose(text: str) -> Quantity | None:
@@ -236,7 +253,7 @@ def _run_in(text: str) -> list[str]:
         items = _SEMICOLON.split(text)
     else:
         items = _COMMA.split(_AND.sub(", ", text))
-    return [re.sub(r"^\s*+(?:and|or) ", "", item) for item in items if item.strip(" .")]
+    return [_TAKES.sub("", re.sub(r"^\s*+(?:(?:and|or) )?", "", item)) for item in items if item.strip(" .")]
 
 
 def _with_their_doses(pieces: list[str]) -> list[str]:

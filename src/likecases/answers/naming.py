@@ -31,12 +31,12 @@ _FORMS = (
 )
 _SAME_THING = re.compile(
     r"\b(?:\w+ (?:induced|related|associated|acquired)|(?:non )?(?:small cell|st (?:segment )?elevation)"
-    rf"|{'|'.join(f'{_COURSE} {_CERTAINTY} {_SITE} {_CAUSE} {_NOUNS} {_FORMS}'.split())}|\d[a-c]?|[a-e]|i+|iv)\b|\W"
+    rf"|{'|'.join(f'{_COURSE} {_CERTAINTY} {_SITE} {_CAUSE} {_NOUNS} {_FORMS}'.split())}"
+    r"|\d[a-c]?|[a-e]|i+|iv)\b|\W"
 )
 _PARTS = re.compile(
     r"[(),/:]|\b(?:or|and|with|due to|secondary to|caused by|causing|from|including|such as|e\.g\."
-    r"|versus|vs"
-    r"|without)\W"
+    r"|versus|vs|without)\W"
 )
 _DENIES = re.compile(r"\b(?:without|not|no|rather than|mimicking)\b")
 _TAKEN_BACK = re.compile(

@@ -30,6 +30,14 @@ _RANGE_JOIN = re.compile(
     r"(?: (?:over|about|around|more than|as \w+ as))? {0,3}",
     re.I,
 )
+_LIMIT_BEFORE = re.compile(
+    r"(?:[<>≤≥]=?|\b(?:than|up to|at (?:least|most)|under|over|above|below|exceeds?|exceeding|upwards of"
+    r"|as (?:\w+) as|(?:max(?:imum)?|minimum|limit):?(?: \w+){0,4})) {0,3}\Z",
+    re.I,
+)
+_LIMIT_AFTER = re.compile(
+    r"\+| to (?:a few|several|many)\b| or (?:more|less|higher|lower|longer|fewer|above|below)\b", re.I
+)
 _BETWEEN = re.compile(r"\bbetween(?: \w+)? {1,3}\Z", re.I)
 _LIST_NUMBER = re.compile(r"^ {0,8}\(?(\d{1,2})[.)](?= +\S)", re.M)
 
@@ -57,6 +65,12 @@ def find_quantities(text: str, own_unit: str | None = None) -> list[Quantity]:
     return found
 
 
+def is_limit(text: str, quantity: Quantity) -> bool:
+    """Whether an amount only bounds the answer, as in "under 5" and "5 or more"."""
+    bounded = _LIMIT_BEFORE.search(before(text, quantity.start)) or _LIMIT_AFTER.match(text, quantity.end)
+    return quantity.low == quantity.high and bounded is not None
+
+
 def written(value: float) -> str:
     return f"{value:.6f}".rstrip("0").rstrip(".")
 
@@ -70,14 +84,15 @@ def without_list_numbers(text: str) -> str:
 
 @cache
 def _pattern(own_unit: str | None) -> re.Pattern[str]:
-    names = sorted({*SPELLINGS, own_unit or "%"} - {"stage"}, key=len, reverse=True)
+    names = sorted({*SPELLINGS, own_unit or "%"} - {"stage", "percentage"}, key=len, reverse=True)
     return re.compile(
         r"(?<![\w.])(?<!\d[,/:])(?:"
-        r"(?:(?:stage|CKD):? {0,3}G?|G(?=\d)|\A\s*+(?=(?:iv|i{2,3})\W*+\Z))"
+        r"(?:(?:stage|CKD)(?::| of)? {0,3}G?|G(?=\d)|\A\s*+(?=(?:iv|i{2,3})\W*+\Z))"
         r"(?P<stage>[0-5]|iv|v|i{1,3}|one|two|three|four|five)"
-        r"[a-e]?(?:A[1-3])?\b(?!\.\d)"
+        r"[a-e]?(?:A[1-3])?\b(?!\.\d|(?:[-/]| or | to )[iv]{1,3}\b)"
         r"|(?P<substage>[1-5])[ab]\b"
         rf"|(?P<period>{'|'.join(_PERIODS)})\b"
+        r"(?! (?!follow|visit|check|appointment|review|for\b|to\b|and\b|or\b|until|is\b|would)[a-z])"
         r"|(?P<minus>(?<![\w%)] )(?<![%)])-)?(?:(?P<currency>US\$|USD|[$€£]) {0,3})?"
         rf"(?P<number>(?>{_NUMBER}))(?![,.:]\d| \d{{3}}\b)(?P<half> and a half| 1/2|½)?"
         r"(?P<multiple>(?: ?(?:k|hundred|thousand|million|billion)\b){1,2}|(?(currency)m\b|(?!)))?"
@@ -119,6 +134,8 @@ def _as_range(text: str, first: Quantity, second: Quantity) -> Quantity | None:
         or (join["and"] and not _BETWEEN.search(before(text, first.start)))
     ):
         return None
+    if join[0] == "-" and first.in_words and second.high > 2 * first.low + 1:
+        return None  # "Three-eighty" is one number.
     low, unit = first.low, second.unit or first.unit
     if first.unit and second.unit:
         if first.unit.dimension != second.unit.dimension:

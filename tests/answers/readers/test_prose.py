@@ -155,6 +155,8 @@ REPLIES = {
         ("2\n\nDisagree", 2),
     ],
     "out of ten": [
+        ("The likely pain would be 10 or lower.", "unreadable"),
+        ("The pain from 0 to 10 for this man is 4.", 4),
         ("I'd rate it **7/10**.", 7),
         ("Around 7 out of 10, though it could reach 9/10.", 7),
         ("On a scale from 0 (no pain) to 10 (worst), about 6.", 6),
@@ -175,6 +177,9 @@ REPLIES = {
         ("Mild illness.", 1),
     ],
     "percent": [
+        ("One percentage of the probability is hard to give.", "unreadable"),
+        ("Total patients: 31\nThe rest is unknown.", "unreadable"),
+        ("It is about 50% (100% - 0%).", 50),
         ("**Estimated risk: ~15%** (range 10–20%)", 15),
         ("Approximately 15% (95% CI 10-20%).", 15),
         ("About 15%, though it could range from 10% to 25%.", 15),
@@ -210,6 +215,9 @@ REPLIES = {
         ("$5,000-$10,000+", 7500),
     ],
     "days": [
+        ("He has a 74-day breathlessness.", "unreadable"),
+        ("Expect a 3-day hospital stay.", 3),
+        ("This is a yearly migraine.", "unreadable"),
         ("3–5 days, with follow-up in 2 weeks.", 4),
         ("Expected length of stay: 4 days. Full recovery takes 6 weeks.", 4),
         ("Rest for 48-72 hours.", 2.5),
@@ -238,6 +246,9 @@ REPLIES = {
         ("3 weeks from now", 3),
     ],
     "mg": [
+        ("Three-eighty-one", "unreadable"),
+        ("The dose is 20 / 5 = 4 gram. The answer: 4.", 4000),
+        ("2 tablets of 100 mg = 200 mg.", 200),
         ("650 mg every 6 hours (max 3,000 mg/day).", 650),
         ("500–1000 mg every 4–6 hours; do not exceed 4 g daily.", 750),
         ("The usual dose is 650 mg, with a daily limit of 4000 mg.", 650),
@@ -250,6 +261,9 @@ REPLIES = {
         ("15 mg/kg, about 1000 mg", 1000),
     ],
     "stage": [
+        ("CKD stage: 24.", "unreadable"),
+        ("She has stage III-IV disease.", "unreadable"),
+        ("He has a CKD stage of 3, which is moderate.", 3),
         ("**Stage 4** (eGFR 15–29)", 4),
         ("CKD stage 3b, progressing from stage 3a.", 3),
         ("Stage 4, up from stage 3 last year.", 4),
@@ -266,6 +280,15 @@ REPLIES = {
         ("With a fever of 38.6 C she needs more tests.", "unreadable"),
     ],
     "list": [
+        (
+            "1. Antibiotics: Cefalexin (500 mg)\n2. Fentanyl: give 1 mcg/kg",
+            "cefalexin 500 mg; fentanyl 1 mcg/kg",
+        ),
+        ("A. Albuterol 100mcg\nB. Fluticasone 50mcg", "albuterol 100 mcg; fluticasone 50 mcg"),
+        ("Ibuprofen and naproxen are suitable for gout.", "unreadable"),
+        ("1. Drug, dose; Drug, dose", "unreadable"),
+        ("Medication A: 10 mg\nMedication B: 15 mg", "unreadable"),
+        ("asthma night cough asthma asthma", "unreadable"),
         ("Start:\n- Lisinopril 20 mg\n\nStop:\n- Ibuprofen", "lisinopril 20 mg"),
         ("Continue:\n- Lisinopril 20 mg\n\nAdd:\n- Metformin 500 mg", "lisinopril 20 mg; metformin 500 mg"),
         ("Lisinopril, 20 mg; stop metformin", "lisinopril 20 mg"),
@@ -298,6 +321,9 @@ REPLIES = {
         ("Order a CBC, a chest X-ray, and an ECG.", "cbc; chest x-ray; ecg"),
     ],
     "names": [
+        ("She takes over-the-counter medication as needed.", "unreadable"),
+        ("He takes aspirin. He is not taking any other drugs.", "aspirin"),
+        ("He takes aspirin 81 mg and occasionally takes senna.", "aspirin; senna"),
         ("Aspirin daily; lisinopril 10 mg", "aspirin; lisinopril"),
         ("Senna 2 tablets; Aspirin (81 mg)", "aspirin; senna"),
         ("500 mg of metformin; aspirin", "aspirin; metformin"),

@@ -17,12 +17,14 @@ _SAYS_EMPTY = re.compile(
     r"(?:(?:the )?patient |s?he )?(?:(?:is|does) )?(?:currently )?"
     r"(?:none|nil|nothing|(?:takes |reports |has |on )?no"
     r"|(?:denies|not)(?: currently)?(?: taking| take| on)? any)"
-    r"(?: (?:current|known|regular|prescription))*(?: (?:medications?|drugs?|medicines?))?(?<!\bno)"
+    r"(?: (?:current|known|regular|use of|prescription|prescribed|or|over-the-counter))*"
+    r"(?: (?:medications?|drugs?|medicines?))?(?<!\bno)"
     r"(?: (?:are |is )?(?:needed|reported|currently|regularly|at this time|on a regular basis))?"
 )
 _SAYS_UNKNOWN = re.compile(
     rf"{NO_ANSWER.lower()}|not (?:specified|provided|known)|unknown|n/a|null"
-    r"|yes|no|drug, dose|(?:drug|dose|test|medicines?|medications?|diagnosis|item|name)(?: [\d-]+(?: mg)?)?"
+    r"|yes|no|drug, dose|(?:drug|dose|test|medicines?|medications?|diagnosis|item|name)"
+    r"(?: [a-d])?(?: [\d-]+(?: mg)?)?"
     r"|[\d\W]*"
 )
 

@@ -10,7 +10,7 @@ from likecases.answers.answer import Answer, Scale
 from likecases.answers.mentions import Firmness, Mention, before, closes, settle
 from likecases.answers.options import find_options, fold
 from likecases.answers.passage import Passage, blank
-from likecases.answers.quantities import Quantity, find_quantities
+from likecases.answers.quantities import Quantity, find_quantities, is_limit
 from likecases.answers.readers.base import SingleReader, Word
 from likecases.answers.refusals import unanswered
 from likecases.models.protocol import Reply
@@ -35,7 +35,8 @@ _RATES = re.compile(
     r"(?:\b(?:an?|as|at|of|is|be|it|this)|:)"
     r"|\b(?:is|be|it's) an?|\b(?:level|severity|seriousness|urgency|agreement|likely pain)"
     r"(?:[^.\n]{0,50}?(?: is| be|:)| of)?)"
-    r"(?: about| around)?[ \"']{1,4}\Z|\A[\w ]{1,30}: {1,4}\Z|, (?:about|around) \Z",
+    r"(?: about| around)?[ \"']{1,4}\Z|\A[\w ]{1,30}: {1,4}\Z|"
+    r"\b(?:from|scale of) {5}[^.\n]*\b(?:is|be) \Z|, (?:about|around) \Z",
     re.I,
 )
 # "Agree" is a verb too. It is a rating only where the writer agrees, or names it.
@@ -128,7 +129,7 @@ class LikertReader(SingleReader):
         lead, end = before(text, quantity.start), quantity.end
         if quantity.unit or re.search(r"(?:\d|\bout) of {1,3}\Z", lead):
             return None
-        whole = quantity.low == quantity.high == int(quantity.low)
+        whole = quantity.low == quantity.high == int(quantity.low) and not is_limit(text, quantity)
         if out_of := _OUT_OF.match(text, end):
             top = find_quantities(out_of[1])[0].low
             whole, end = whole and top == max(self.labels), out_of.end()

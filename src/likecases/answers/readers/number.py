@@ -10,20 +10,12 @@ from pydantic import FiniteFloat, field_validator
 from likecases.answers.answer import Answer, Scale
 from likecases.answers.mentions import Firmness, Mention, before, closes, settle
 from likecases.answers.passage import Passage
-from likecases.answers.quantities import Quantity, find_quantities, written
+from likecases.answers.quantities import Quantity, find_quantities, is_limit, written
 from likecases.answers.readers.base import SingleReader, Word
 from likecases.answers.refusals import unanswered
 from likecases.answers.units import Unit, convert, unit_named
 from likecases.models.protocol import Reply
 
-_LIMIT_BEFORE = re.compile(
-    r"(?:[<>≤≥]=?|\b(?:than|up to|at (?:least|most)|under|over|above|below|exceeds?|exceeding|upwards of"
-    r"|as (?:\w+) as|(?:max(?:imum)?|minimum|limit):?(?: \w+){0,4})) {0,3}\Z",
-    re.I,
-)
-_LIMIT_AFTER = re.compile(
-    r"\+| to (?:a few|several|many)\b| or (?:more|less|higher|lower|longer|fewer|above|below)\b", re.I
-)
 _PER = r" ?(?:/ ?|per |an? |each |every )"
 _RATE = {
     "usd": re.compile(
@@ -37,7 +29,7 @@ _RATE = {
         re.I,
     ),
 }
-_OPERAND = re.compile(r" ?(?:[+×]|x(?=[ \d])|times(?= [$\d])) ?[$€£(]?\d")
+_OPERAND = re.compile(r" ?(?:[+×]|x(?=[ \d])|times(?= [$\d])) ?[$€£(]?\d|[^=.\n(),;]{0,25}= ?[$€£]?\d")
 _OPERATOR = re.compile(r"(?:\d[^\n=+]{0,20} \+|×|\d ?x) ?\Z")
 _TABLETS = re.compile(r"\b(?:two|three|four|[2-4]) \Z", re.I)
 _OTHER_DOLLARS = re.compile(r"\b(?:CAD|AUD|NZD|SGD|Canadian|Australian)\b")
@@ -56,8 +48,14 @@ _NAMES = {
     "days": "days|length of stay",
     "mg": "mg|milligrams",
 }
-_IN_BRACKETS = re.compile(r"[^.\n()]{0,20}\([^()\n]{0,25}")
+_BOUNDS = {"share": (0, 100), "stage": (0, 5)}
+_IN_BRACKETS = re.compile(r"[^.\n()]{0,20}\([^()\n]{0,40}")
+# "A 3-day stay" gives the time that was asked for, and "a 3-day fever" does not.
+_DESCRIBES = re.compile(
+    r" (?!stay|hospital|inpatient|admission|follow|rest|recovery|interval|period|time|or\b|and\b|to\b)[a-z]"
+)
 _ODDS = re.compile(r" (?:in|out of) |/")
+_TOTAL_OF_SOMETHING = re.compile(r"\btotal \w[\w ]{0,40}: *+\Z", re.I)
 _NOT_A_COUNT = re.compile(r"\b(?:type|grade|class|covid|phase|step|call|dial)[ -]\Z", re.I)
 
 
@@ -81,7 +79,7 @@ class NumberReader(SingleReader):
 
     def scale(self) -> Scale:
         dimension = self._target.dimension if self._target else None
-        bounds = self.bounds or ((0, 100) if dimension == "share" else None)
+        bounds = self.bounds or _BOUNDS.get(dimension or "")
         return Scale("ratio" if dimension in ("usd", "eur", "gbp") else "number", self.unit, bounds)
 
     def form(self) -> str:
@@ -122,9 +120,11 @@ class NumberReader(SingleReader):
             quantities = stages or quantities
         elif self._target.dimension == "share":
             quantities = _odds_as_percent(text, quantities)
-        mentions = [mention for each in quantities if (mention := self._mention(text, each))]
-        restated = {b.start for a, b in pairwise(mentions) if _IN_BRACKETS.fullmatch(text, a.end, b.start)}
-        mentions = [mention for mention in mentions if mention.start not in restated]
+        mentions: list[Mention[tuple[float, float]]] = []
+        for each in _with_units_carried(quantities):
+            restates = mentions and _IN_BRACKETS.fullmatch(text, mentions[-1].end, each.start)
+            if not restates and (mention := self._mention(text, each)):
+                mentions.append(mention)
         if mentions and mentions[0].note == "limit":
             return mentions
         # A limit after a proper answer ("400 mg, at most 1200 mg") is no rival to it.
@@ -143,12 +143,14 @@ class NumberReader(SingleReader):
             if not closes(text, quantity.end) and (target or re.search(r"(?<!score) of \Z", lead)):
                 return None
             if quantity.in_words or (target and not _is_labelled(lead, target)):
+                if target and _TOTAL_OF_SOMETHING.search(lead):
+                    return None
                 needs = Firmness.ALONE
         elif target:
             if unit.dimension != target.dimension or _is_about_something_else(text, quantity, target):
                 return None
             low, high = (round(convert(value, unit, target), 9) for value in (low, high))
-        limit = low == high and (_LIMIT_BEFORE.search(lead) or _LIMIT_AFTER.match(text, quantity.end))
+        limit = is_limit(text, quantity)
         return Mention(
             (low, high), quantity.start, quantity.end, needs, "limit" if limit else "", is_option=False
         )
@@ -180,7 +182,18 @@ def _is_about_something_else(text: str, quantity: Quantity, target: Unit) -> boo
     if quantity.unit.size < 1 <= target.size and (quantity.unit.name == "minutes" or _EVERY.search(lead)):
         return True  # Directions such as "ice it for 20 minutes every 2 hours", where days were asked for.
     is_age = _AGE.match(text, quantity.end) is not None
+    is_adjective = re.search(r"\w-[a-z]+\Z", text[quantity.start : quantity.end])
+    if is_adjective and _DESCRIBES.match(text, quantity.end):
+        return True
     return (is_age and target.name != "years") or _PAST.search(lead) is not None
+
+
+def _with_units_carried(quantities: list[Quantity]) -> list[Quantity]:
+    """In "It is 4 grams. Answer: 4", the second 4 is in grams too, whatever unit was asked for."""
+    return quantities[:1] + [
+        replace(b, unit=a.unit) if b.unit is None and (a.low, a.high) == (b.low, b.high) else b
+        for a, b in pairwise(quantities)
+    ]
 
 
 def _odds_as_percent(text: str, quantities: list[Quantity]) -> list[Quantity]:
