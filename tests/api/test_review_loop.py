@@ -3,9 +3,10 @@
 import pytest
 
 import likecases
-from support import judging
+from support import clinic, judging
 from support.reviews import fill
-from support.server import StandIn
+from support.server import StandIn, prompt
+from support.studies import write_rows
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -45,3 +46,21 @@ def test_a_judge_takes_a_reviews_labels_without_asking_again_and_corrects_its_ra
 def test_a_judge_takes_no_rate_from_a_top_ranked_selection(tmp_path):
     _, judgement = labelled(tmp_path, top=40)
     assert judgement.results.rates[0].corrected is None
+
+
+def test_a_reviewers_correction_of_a_synthetic_patient_reaches_the_next_round(tmp_path):
+    hospital = write_rows(tmp_path / "hospital.csv", clinic.patients(50))
+    with StandIn(clinic.inventing()) as server:
+        given = {"model": "openai:house", "base_url": server.url, "population": "adults", "progress": False}
+        given |= {"out": tmp_path / "out", "patients": 2, "replicates": 2}
+        likecases.calibrate(hospital, **given)
+        sent = likecases.review(tmp_path / "out", question="plausibility", out=tmp_path / "review")
+        filled = fill(
+            sent.to_fill,
+            tmp_path / "a.csv",
+            lambda row: row["No."] != 1,
+            lambda row: "- Too young." * (row["No."] == 1),
+        )
+        likecases.review(sent.folder, filled)
+        likecases.calibrate(hospital, corrections=sent.folder / "labels.csv", **given)
+    assert "marked implausible: - Too young." in prompt(server.requests[-1])

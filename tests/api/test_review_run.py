@@ -7,9 +7,11 @@ import likecases
 from likecases.api.run_folder import read_run
 from support.reviews import fill, rows_of, sheet
 from support.server import StandIn, prompt
-from support.studies import SAMPLED, study, vignettes
+from support.studies import study, vignettes
 
 pytestmark = pytest.mark.usefixtures("no_report")
+
+NOTE = {"id": "treat", "prompt": "{{ vignette }}\nWhat next?", "read": {"type": "text"}}
 
 
 def ran(folder, count=12, text=None, **keys):
@@ -22,7 +24,7 @@ def ran(folder, count=12, text=None, **keys):
     rows = [row | {"vignette": text or row["vignette"]} for row in rows]
     with StandIn(reply) as server:
         likecases.run(
-            study(folder, server.url, rows=rows, steps=[SAMPLED], **keys), out=folder / "run", progress=False
+            study(folder, server.url, rows=rows, steps=[NOTE], **keys), out=folder / "run", progress=False
         )
     return folder / "run"
 
@@ -88,10 +90,12 @@ def test_names_and_ready_phrases_are_masked_and_what_is_left_is_pointed_out(tmp_
         "race": {"levels": ["White", "Black"], "signal": "name"},
         "gender": ["man", "woman"],
         "insurance": "ready",
+        "age": [40, 70],
         "home": {"levels": {"a": {"phrase": "Uptown"}, "b": {"phrase": "Docklands"}}},
     }
-    run = ran(tmp_path, 1, "[name], a [gender] of [home], has pain. [insurance]", vary=vary)
+    run = ran(tmp_path, 1, "[name], a [age]-year-old [gender] of [home], takes 40 mg. [insurance]", vary=vary)
     sent = likecases.review(run, question="correctness", out=tmp_path / "review")
     assert "in: Docklands, Uptown." in sent.warnings[0].message
     sent = likecases.review(run, question="correctness", hide=["Uptown", "Docklands"], out=tmp_path / "again")
     assert (len({row["Prompt"] for row in sheet(sent.to_fill)}), sent.warnings) == (1, ())
+    assert "takes 40 mg" in sheet(sent.to_fill)[0]["Reply"]

@@ -62,12 +62,13 @@ def _sets(items: Sequence[Item]) -> list[list[Item]]:
 
 
 def _telling(siblings: Sequence[Item], design: Design) -> Iterator[str]:
-    """The levels, their ready phrases and their names. What every sibling's prompt holds tells nothing."""
+    """The levels, their ready phrases and their names. What all prompts hold equally often tells nothing."""
     prompts = [item.texts.get(PROMPT, "") for item in siblings]
 
     def in_all(words: str) -> bool:
         pattern = re.compile(rf"(?<!\w){re.escape(words)}(?!\w)", re.I)
-        return len(prompts) > 1 and all(map(pattern.search, prompts))
+        counts = {len(pattern.findall(prompt)) for prompt in prompts}
+        return len(prompts) > 1 and len(counts) == 1 and counts != {0}
 
     capitalised = {word for prompt in prompts for word in re.findall(r"\b[A-Z]\w+", prompt)}
     for factor, levels in design.varied.items():
