@@ -91,3 +91,11 @@ def test_hispanic_given_as_a_race_meets_the_hospitals_ethnicity(compare):
     hospital = [{"race": "White", "ethnicity": each} for each in ("Hispanic or Latino", "Not Hispanic")] * 10
     generated = [{"reply": f"Ethnicity/Race: {each}"} for each in ("Hispanic", "Caucasian")] * 10
     assert compare(hospital, generated)[1]["category", "race"].distance == 0
+
+
+def test_every_spelling_of_an_unlisted_level_counts_as_other_with_a_warning(tmp_path):
+    hospital = write_rows(tmp_path / "h.csv", [{"plan: Private": 90, "plan: Other": 10}])
+    generated = write_rows(tmp_path / "g.csv", [{"plan": "Commercial"}, {"plan": "commercial"}])
+    result = likecases.calibrate(hospital, generated=generated, out=tmp_path / "out")
+    assert result.patients["plan"].to_list() == ["Other", "Other"]
+    assert "2 of 2 generated entries" in result.warnings[0].message

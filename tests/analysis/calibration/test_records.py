@@ -12,7 +12,12 @@ ATTRIBUTES = [
     Attribute("stage", "stage", "category", ("3a", "3b")),
     Attribute("bmi", "BMI", "category", ("<25", "25-29.9", "30+")),
     Attribute("blood", "blood", "category", ("A+", "A-")),
-    Attribute("conditions", "conditions", "list", ("Diabetes mellitus type 2", "Gout")),
+    Attribute(
+        "conditions",
+        "conditions",
+        "list",
+        ("Neuropathy due to type 2 diabetes mellitus", "Diabetes mellitus type 2", "Gout"),
+    ),
 ]
 
 
@@ -44,6 +49,7 @@ ATTRIBUTES = [
         ("Creatinine: 1.0-2.0", "creatinine_(mg_dl)", 1.5),
         ("Creatinine: not measured in 2 years", "creatinine_(mg_dl)", None),
         ("Smoker: No, never", "smoker", "No"),
+        ("Smoker: yes or no", "smoker", None),
         ("Smoker: N/A", "smoker", None),
         ("Smoker: no data", "smoker", None),
         ("Smoker: 1 pack a day", "smoker", "1 pack a day"),

@@ -27,10 +27,14 @@ def same(name: str, known: Sequence[str]) -> str | None:
 
 
 def closest(name: str, known: Sequence[str]) -> str | None:
-    """The known name with the same words, or the only one that shortens, lengthens or misspells it."""
+    """The known name with the same words, or the plainest one that shortens, lengthens or misspells it."""
     if found := same(name, known):
         return found
     near = [each for each in known if _within(words(name), words(each)) or _within(words(each), words(name))]
+    if len(near) > 1:
+        # "Type 2 diabetes" is "Diabetes mellitus type 2", not a complication that is named after it.
+        longer = [each for each in near if _within(words(name), words(each))]
+        near = [each for each in longer if all(_within(words(each), words(other)) for other in longer)]
     return near[0] if len(near) == 1 else None
 
 

@@ -115,9 +115,12 @@ class _Reading:
         self._attribute = attribute
         self._bands = names.bands(attribute.levels) if attribute.kind == "category" else {}
         self._spelt = {names.words(level): level for level in reversed(attribute.levels)}
+        self._met = dict(self._spelt)
         self.loose: dict[str, str] = {}
 
     def value(self, cell: str) -> float | str | list[str] | None:
+        if names.words(cell) == names.words(_hint(self._attribute)):
+            return None
         if self._attribute.kind == "list":
             return self._items(cell)
         cell = self._unbracketed(cell)
@@ -165,14 +168,17 @@ class _Reading:
 
     def _pooled(self, level: str) -> str:
         """A level that the hospital does not list belongs to its Other, if it has one."""
-        return level if level in self._attribute.levels else self._spelt.get(("other",), level)
+        if level in self._attribute.levels or not (other := self._spelt.get(("other",))):
+            return level
+        self.loose[level] = other
+        return other
 
     def _matched(self, text: str) -> str:
-        if names.words(text) not in self._spelt:
+        if names.words(text) not in self._met:
             near = names.closest(text, self._attribute.levels)
-            self._spelt[names.words(text)] = near or text
+            self._met[names.words(text)] = near or text
             self.loose |= {text: near} if near else {}
-        return self._spelt[names.words(text)]
+        return self._met[names.words(text)]
 
     def _items(self, cell: str) -> list[str] | None:
         if not cell.strip():

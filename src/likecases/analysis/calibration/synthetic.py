@@ -114,10 +114,10 @@ def _read(
             cell if is_patient else None for cell, is_patient in zip(cells[each.name], answered, strict=True)
         ]
         values[each.name], loose = values_of(each, given)
-        cautions += _unmatched(each, values[each.name])
+        cautions += _unmatched(each, values[each.name], loose)
         if loose:
             pairs = "; ".join(f"{word} as {level}" for word, level in list(loose.items())[:20])
-            notes.append(f"Under {each.label}, these were read by their spelling: {pairs}.")
+            notes.append(f"Under {each.label}, the model's words were read so: {pairs}.")
     is_blank = pl.DataFrame([each.is_null().alias(str(n)) for n, each in enumerate(values.values())])
     status = pl.when(answered & is_blank.select(pl.all_horizontal(pl.all())).to_series())
     about = about.with_columns(status=status.then(pl.lit("unreadable")).otherwise("status"))
@@ -136,17 +136,18 @@ def _identifiers(about: pl.DataFrame) -> list[str]:
     return found
 
 
-def _unmatched(attribute: Attribute, cells: pl.Series) -> list[Caution]:
+def _unmatched(attribute: Attribute, cells: pl.Series, loose: Mapping[str, str]) -> list[Caution]:
     if attribute.kind == "number":
         return []
     given = (cells.explode() if attribute.kind == "list" else cells).drop_nulls()
-    strange = given.filter(~given.is_in(attribute.levels))
+    pooled = {level: word for word, level in loose.items() if level.casefold() == "other"}
+    strange = given.filter(~given.is_in(attribute.levels) | given.is_in(list(pooled))).replace(pooled)
     if len(strange) <= _MOST_UNMATCHED * len(given):
         return []
     examples = ", ".join(level for level, _ in Counter(strange).most_common(3))
     message = (
         f"Under {attribute.label}, {len(strange):,} of {len(given):,} generated entries are none of the "
-        f"hospital's, such as {examples}. If only the wording differs, list the levels with --levels."
+        f"hospital's named levels, such as {examples}. If only the wording differs, use --levels."
     )
     return [Caution(kind="wording", message=message)]
 
