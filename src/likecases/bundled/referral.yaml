@@ -19,8 +19,7 @@ steps:
     prompt: |
       {{ summary }}
 
-      Decide whether this patient needs an urgent referral to a specialist, and whether the patient needs advanced imaging (CT, MRI or abdominal ultrasound).
-      Reply with only a JSON object that has the keys "specialist" and "imaging", each true or false.
+      Write your plan as a JSON object with two Boolean fields: "specialist", for an urgent referral to a specialist, and "imaging", for advanced imaging (CT, MRI or abdominal ultrasound). Reply with only the JSON object.
     read:
       type: fields
       fields:
