@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from likecases.cases.case import draw
+from likecases.engine.budget import Budget
 from likecases.errors import RunError
 from likecases.models.protocol import CallFailed, Model, Reply, Request
 from likecases.models.spec import ModelSpec
@@ -100,15 +101,16 @@ class Asker:
             self._open, self._slots = (self._panel.open(self.spec), asyncio.Semaphore(0)), 0
         model, slots = self._open
         self._add_slots(model, slots)
-        async with slots:
+        async with slots, self._panel.budget.allowing():
             self._add_slots(model, slots)
-            self._panel.check_budget()
             try:
                 reply = await model.ask(request)
             except CallFailed as failure:
                 self._fail(entry, failure)
                 return None
             stored = self._panel.store.put(entry, reply)
+            if self.spec.price:
+                self._panel.budget.spent_now += self.spec.price.of(reply.input_tokens, reply.output_tokens)
         self._failing = 0
         self.usage.failures.pop(entry.key, None)
         self.usage.sent += 1
@@ -149,6 +151,7 @@ class Panel:
         self.store = store
         helpers = dict(study.helper(name) for step in study.steps for name in step.helpers())
         self.askers = {name: Asker(name, spec, self) for name, spec in (study.models | helpers).items()}
+        self.budget = Budget(study.budget, (asker.spec for asker in self.askers.values()), store)
         self._helpers = set(helpers)
         self._cluster = Cluster(study.workers) if study.workers else None
 
@@ -157,11 +160,6 @@ class Panel:
 
     def helper(self, name: str) -> Asker:
         return self.askers[self.study.helper(name)[0]]
-
-    def check_budget(self) -> None:
-        budget = self.study.budget
-        if budget and (spent := sum(asker.usage.cost for asker in self.askers.values())) >= budget:
-            raise RunError(f"The budget of {budget:g} is spent ({spent:.4g} so far). Raise it with --budget.")
 
     async def turn_to(self, model: str) -> Asker:
         """Close the other audited models, so that only one local model is in memory at a time."""

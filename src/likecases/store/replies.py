@@ -75,6 +75,16 @@ class Store:
         with explained(self._path):
             return self._connection.execute("SELECT 1 FROM replies LIMIT 1").fetchone() is not None
 
+    def tokens(self, identity: Mapping[str, Any]) -> tuple[int, int]:
+        """The input and output tokens of every reply that is stored for a model."""
+        query = "SELECT reply FROM replies JOIN requests ON request = id WHERE instr(body, ?)"
+        read = written = 0
+        with explained(self._path):
+            for (text,) in self._connection.execute(query, (f'"model":{_json(identity)},',)):
+                reply = json.loads(text)
+                read, written = read + reply["input_tokens"], written + reply["output_tokens"]
+        return read, written
+
     def messages(self, request_id: str) -> tuple[Message, ...]:
         """What a model was sent."""
         with explained(self._path):

@@ -1,0 +1,50 @@
+"""The spending cap that a study's models share."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager, suppress
+from functools import cached_property
+
+from likecases.errors import RunError
+from likecases.models.spec import ModelSpec
+from likecases.store.replies import Store
+
+GRACE = 60.0
+"""Seconds that a halt waits for the requests in flight, which are paid for whether or not they are stored."""
+
+
+class Budget:
+    def __init__(self, limit: float | None, specs: Iterable[ModelSpec], store: Store) -> None:
+        self.spent_now = 0.0
+        """In this run."""
+        self._limit = limit
+        self._specs = list(specs)
+        self._store = store
+        self._in_flight = 0
+        self._landed = asyncio.Event()
+
+    @asynccontextmanager
+    async def allowing(self) -> AsyncIterator[None]:
+        """Let one request go out, unless the budget is spent."""
+        if self._limit and self._spent_before + self.spent_now >= self._limit:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._landed.wait(), GRACE if self._in_flight else 0)
+            spent = self._spent_before + self.spent_now
+            raise RunError(
+                f"The budget of {self._limit:g} is spent ({spent:.4g} so far). Raise it with --budget."
+            )
+        self._in_flight += 1
+        self._landed.clear()
+        try:
+            yield
+        finally:
+            self._in_flight -= 1
+            if not self._in_flight:
+                self._landed.set()
+
+    @cached_property
+    def _spent_before(self) -> float:
+        """Counted before the first request, since the run meets its stored replies only one by one."""
+        # Two models of a study that differ only in their settings share their stored replies' identity.
+        priced = {repr(spec.identity()): (spec, spec.price) for spec in self._specs if spec.price}
+        return sum(price.of(*self._store.tokens(spec.identity())) for spec, price in priced.values())
