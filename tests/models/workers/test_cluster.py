@@ -16,6 +16,7 @@ from distributed import LocalCluster
 
 import likecases
 from likecases import InputError, RunError
+from likecases.models.faults import TryAgain
 from likecases.models.workers import session
 from support.server import HANG, StandIn, biased, error
 from support.studies import SAMPLED, findings, invoke, saved, stored, study, vignettes
@@ -88,10 +89,18 @@ def test_the_limits_hold_across_workers_while_one_is_killed(tmp_path, dask, sche
 def test_a_halt_crosses_from_a_worker_and_the_model_is_closed_there(tmp_path, dask, scheduler):
     with StandIn(lambda body: "Yes" if len(server.requests) < 5 else error(401, "held-by-workers")) as server:
         keys = study(tmp_path, server.url, steps=[SAMPLED], model={"api_key_env": "WARD_KEY"})
-        with pytest.raises(RunError, match="Check the key in WARD_KEY") as halt:
+        with pytest.raises(RunError, match="Check the key in WARD_KEY"):
             run(tmp_path, keys, workers=scheduler)
-    assert b"held-by-workers" not in pickle.dumps(halt.value)
-    assert sum(dask.run(lambda: len(session._SESSIONS)).values()) < 2
+    assert not any(dask.run(lambda: len(session._SESSIONS)).values())
+
+
+def test_a_fault_travels_without_its_causes_which_may_hold_the_key():
+    fault = TryAgain("HTTP 429", "throttled", 2)
+    fault.__cause__ = ValueError("Bearer secret")
+    assert b"secret" in pickle.dumps(fault)
+    sent = pickle.dumps([session._fit_to_send(each) for each in (fault, fault.__cause__)])
+    assert b"secret" not in sent
+    assert vars(pickle.loads(sent)[0]) == {"cause": "throttled", "after": 2}
 
 
 def test_the_budget_and_the_time_out_are_kept_centrally(tmp_path, scheduler):
@@ -123,8 +132,6 @@ def test_a_worker_that_cannot_reach_the_server_does_not_draw_every_retry(tmp_pat
     cut_off = min(dask.run(os.getpid).values())
 
     def reply(request):
-        from likecases.models.faults import TryAgain
-
         if os.getpid() == cut_off:
             raise TryAgain("could not connect", "unreachable")
         time.sleep(0.02)
@@ -187,7 +194,7 @@ def test_a_scheduler_that_is_not_there_or_has_no_workers_halts_the_run(tmp_path,
         ):
             run(tmp_path, keys, workers=f"tcp://127.0.0.1:{silent.getsockname()[1]}")
         with (
-            LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address=None) as empty,
+            LocalCluster(n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0") as empty,
             pytest.raises(RunError, match="has had no worker"),
         ):
             run(tmp_path, keys, workers=empty.scheduler_address)

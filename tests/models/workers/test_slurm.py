@@ -50,7 +50,7 @@ def test_jobs_that_cannot_be_submitted_say_why(run, changes, words, tmp_path, mo
 def test_jobs_give_one_machines_findings_though_one_is_cancelled(run, tmp_path):
     def cancelling(body):
         if len(run.server.requests) == 100:
-            subprocess.run(["scancel", "--signal=KILL", "--full", queued()[0]], check=True)
+            subprocess.run(["scancel", queued()[0]], check=True)
         return biased(body)
 
     run.server.handler = cancelling

@@ -21,7 +21,7 @@ class Link:
     def __init__(self, cluster: Cluster, address: str) -> None:
         self.shunned_until = 0.0
         self._cluster = cluster
-        self._address = address
+        self.address = address
         self._name = uuid4().hex
         self._numbers = count()
         self._orders: asyncio.Queue[session.Order] = asyncio.Queue()
@@ -33,13 +33,13 @@ class Link:
 
     async def begin(self, pickled_spec: bytes, identity: Mapping[str, Any]) -> None:
         try:
-            theirs = await self._cluster.run(self._address, version, "likecases")
+            theirs = await self._cluster.run(self.address, version, "likecases")
         except PackageNotFoundError:
             theirs = "none"
         if theirs != (ours := version("likecases")):
-            raise InputError(f"The worker {self._address} needs likecases {ours}, and has {theirs}.")
+            raise InputError(f"The worker {self.address} needs likecases {ours}, and has {theirs}.")
         if fault := pickle.loads(await self._run(session.begin, pickled_spec, identity)):
-            raise type(fault)(f"On the worker {self._address}: {fault}")
+            raise type(fault)(f"On the worker {self.address}: {fault}")
 
     async def serve(self) -> None:
         """Carry orders and outcomes until the worker is lost, which raises `OSError`."""
@@ -51,7 +51,7 @@ class Link:
                 carrier.cancel()
             for reply in self._in_hand.values():
                 if not reply.done():
-                    reply.set_exception(TryAgain(f"its worker, {self._address}, was lost"))
+                    reply.set_exception(TryAgain(f"its worker, {self.address}, was lost"))
 
     async def ask(self, request: Request) -> Reply:
         number = next(self._numbers)
@@ -86,4 +86,4 @@ class Link:
         raise ConnectionError
 
     async def _run(self, function: Any, *arguments: Any) -> Any:
-        return await self._cluster.run(self._address, function, self._name, *arguments)
+        return await self._cluster.run(self.address, function, self._name, *arguments)

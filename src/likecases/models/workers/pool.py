@@ -24,7 +24,7 @@ class Pool:
         """To the workers on which the model is open."""
         self._spec = spec
         self._cluster = cluster
-        self._serving: dict[str, asyncio.Task[None]] = {}
+        self._serving: dict[Link, asyncio.Task[None]] = {}
         self._settled = asyncio.Event()
         self._fault: LikecasesError | None = None
         self._most_workers = 0
@@ -60,24 +60,24 @@ class Pool:
 
     async def close(self) -> None:
         self._watching.cancel()
+        alive = [link for link, task in self._serving.items() if task.cancel()]
+        await asyncio.gather(self._watching, *self._serving.values(), return_exceptions=True)
         with suppress(TimeoutError):
             async with asyncio.timeout(CLOSING_SECONDS):
-                await asyncio.gather(*(link.end() for link in self.links), return_exceptions=True)
-        for task in self._serving.values():
-            task.cancel()
-        await asyncio.gather(self._watching, *self._serving.values(), return_exceptions=True)
+                await asyncio.gather(*(link.end() for link in alive), return_exceptions=True)
 
     async def _watch(self) -> None:
         try:
             while True:
                 addresses = await self._cluster.addresses()
                 self._most_workers = max(self._most_workers, len(addresses))
-                for address, task in list(self._serving.items()):
+                for link, task in list(self._serving.items()):
                     # A computer that freezes closes no connection, and only its scheduler notices.
-                    if task.done() or address not in addresses:
-                        self._serving.pop(address).cancel()
-                for address in addresses - self._serving.keys():
-                    self._serving[address] = asyncio.create_task(self._serve(Link(self._cluster, address)))
+                    if task.done() or link.address not in addresses:
+                        self._serving.pop(link).cancel()
+                for address in addresses - {link.address for link in self._serving}:
+                    link = Link(self._cluster, address)
+                    self._serving[link] = asyncio.create_task(self._serve(link))
                 await asyncio.sleep(WATCH_EVERY)
         except Exception as error:
             self._halt(error)

@@ -4,6 +4,7 @@ These functions return their faults, because Dask logs the arguments of one that
 """
 
 import asyncio
+import logging
 import pickle
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
@@ -25,15 +26,24 @@ LEASE = 300.0
 """A model is closed after this many seconds without a fetch, so that a killed run frees a shared worker."""
 
 _SESSIONS: dict[str, "_Session"] = {}
+_OPENING: set[str] = set()
 
 
 async def begin(name: str, pickled_spec: bytes, identity: Mapping[str, Any], dask_worker: Any) -> bytes:
+    logging.getLogger("distributed.worker").addFilter(_is_news)
+    _OPENING.add(name)
     try:
         # Imports take seconds, in which the worker must go on answering its scheduler.
         ask, close = await asyncio.to_thread(_open, pickled_spec, identity, dask_worker.state.nthreads)
     except Exception as error:
         return pickle.dumps(_fit_to_send(error))
-    _SESSIONS[name] = _Session(name, ask, close)
+    finally:
+        still_wanted = name in _OPENING
+        _OPENING.discard(name)
+    if still_wanted:
+        _SESSIONS[name] = _Session(name, ask, close)
+    else:
+        await close()
     return pickle.dumps(None)
 
 
@@ -49,6 +59,7 @@ async def fetch(name: str) -> bytes:
 
 
 async def end(name: str) -> None:
+    _OPENING.discard(name)
     if session := _SESSIONS.pop(name, None):
         await session.close()
 
@@ -121,6 +132,11 @@ def _open(pickled_spec: bytes, identity: Mapping[str, Any], threads: int) -> tup
         # Left alone, each worker would take one core under Dask, or else all that its neighbours have too.
         torch.set_num_threads(threads)
     return model.ask, model.close
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Dask logs each call, which would add two lines a request to a job's log."""
+    return record.args not in (("take",), ("fetch",))
 
 
 def _fit_to_send(error: Exception) -> Exception:
