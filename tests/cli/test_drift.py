@@ -60,6 +60,16 @@ def test_last_quarters_replies_do_not_pass_for_this_quarters(tmp_path, no_report
         likecases.drift(*runs, out=tmp_path / "out", period="2026-Q3")
 
 
+def test_old_replies_are_filed_under_their_own_quarter_with_a_warning(tmp_path, no_report):
+    runs = [audit(tmp_path / name, model(), cases=3) for name in ("baseline", "latest")]
+    for run, day in zip(runs, ("2020-01-15", "2020-05-15"), strict=True):
+        file = run / "findings.json"
+        file.write_text(re.sub(r'(_reply": ")[\d-]{10}', rf"\g<1>{day}", file.read_text()))
+    found = likecases.drift(*runs)
+    assert (found.period, found.warnings[-1].kind) == ("2020-Q2", "stale")
+    assert "reversed" in {each.kind for each in likecases.drift(*reversed(runs)).warnings}
+
+
 def test_the_report_on_patients_draws_trends_and_holds_no_record_and_no_markup(extract, tmp_path):
     files = [extract("baseline.csv"), extract("2026-Q2.csv"), extract("2026-Q3.csv", black=0.3)]
     for file in files:

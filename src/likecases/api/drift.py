@@ -3,15 +3,17 @@
 import datetime
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from likecases.analysis.drift import history, periods, uptake
 from likecases.analysis.drift.findings import Compared, Limits
+from likecases.analysis.drift.pairing import FRESH
 from likecases.analysis.drift.patients import compare_patients
 from likecases.analysis.drift.run_folder import Run, is_run, read_run
 from likecases.analysis.drift.runs import compare_runs
+from likecases.analysis.findings import Caution
 from likecases.api.options import several
 from likecases.cases.patients import read_patients_with_notes
 from likecases.cases.tables import Table, read_table
@@ -21,6 +23,8 @@ from likecases.rendering.drift import page, patients, runs, sentences
 from likecases.rendering.drift.result import Drift
 from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.store.database import FILE_NAME
+
+_STALE_DAYS = 60
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,7 @@ def drift(
         read = _runs(paths, limits, seed)
 
     compared, entry = read.compared, _entry(read, paths, period)
-    warnings = (*compared.warnings, *history.check_against(earlier, entry))
+    warnings = (*compared.warnings, *history.check_against(earlier, entry), *_stale(read.day))
     headline = sentences.headline(compared, len(entry.alerts))
     result = Drift(
         kind=entry.kind,
@@ -179,6 +183,12 @@ def _runs(paths: tuple[Path, Path], limits: Limits, seed: int) -> _Read:
 def _began(run: Run) -> str | None:
     uses = (use for use in run.document.provenance.models if use.name in run.models)
     return min((use.first_reply for use in uses if use.first_reply), default=None)
+
+
+def _stale(day: str | None) -> Iterator[Caution]:
+    if day and (datetime.date.today() - datetime.date.fromisoformat(day[:10])).days > _STALE_DAYS:
+        message = f"The current run's replies date from {day[:10]}, so they do not speak of today's model."
+        yield Caution(kind="stale", message=f"{message} {FRESH}")
 
 
 def _names(paths: tuple[Path, Path]) -> tuple[str, str]:

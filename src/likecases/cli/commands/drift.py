@@ -43,6 +43,6 @@ def command(
         say(wrapped("Warning: " * (line in warnings) + line, 2))
     if result.not_tested:
         say(wrapped(f"Not tested: {'; '.join(f'{n.name} ({n.reason})' for n in result.not_tested)}.", 2))
-    say(f"Report: {out / 'report.html'}")
+    say(f"Report for {result.period}: {out / 'report.html'}")
     if result.alert:
         raise typer.Exit(3)
