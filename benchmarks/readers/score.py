@@ -69,7 +69,7 @@ def score(path, readers, data, show):
         answers = reader.read(Reply(row["reply"], "length" if row.get("cut") else "complete"))
         result = outcome(answers, row["label"])
         is_chat = row.get("file", "").endswith(".xlsx")
-        for group in ("all", "open chat") if is_chat else ("all", "form asked", reader.type, row["model"]):
+        for group in ("all", reader.type, "open chat" if is_chat else row["model"]):
             counts[group][result] += 1
         if show and result not in ("right", "none"):
             readings = [answer.answer or answer.status for answer in answers.values()]

@@ -51,6 +51,13 @@ def test_probabilities_are_read_at_the_answers_own_token(choice, lead):
     assert choice.read(reply(*lead, {"Yes": 0.7, "No": 0.3}))[""].value == approx(0.7)
 
 
+def test_a_dose_is_weighed_where_it_is_chosen_and_not_where_a_risk_is_named():
+    dose = reader("choice", options=["Low", "High"], score="High", probabilities=True, at="last")
+    risk, chosen = {" high": 0.99, " low": 0.01}, {" Low": 0.8, " High": 0.2}
+    given = reply("Given the", risk, " risk of sedation, I would give the", chosen, " dose (2 mg).")
+    assert dose.read(given)[""].value == approx(0.2)
+
+
 def test_each_field_has_its_own_token():
     field = {"type": "choice", **YES_NO}
     referral = reader("fields", fields={"specialist": field, "imaging": field})

@@ -49,13 +49,14 @@ _LEAD_IN = re.compile(
     r"|\binclud(?:es?|ing)\b:?)\s++",
     re.I,
 )
+_DENIAL = re.compile(r"\b(?:denies|no|not|never)\b[^.,]*(?:, )?(?:includ\w+|are)\W*+\Z", re.I)
 _SEMICOLON = re.compile(r"\n|;(?![^()]{0,80}\))")
 _AND = re.compile(r"(?<=[\w)]) and (?=[^,]{1,90}\Z)")
 _COMMA = re.compile(r",(?!\d{3}\b)(?![^()]{0,80}\))")
 _EXPLANATION = re.compile(r"(?::| - )(?= *[^\W\d])|(?<=[a-z)]{3})\. +(?=[A-Z])")
 _SENTENCE = re.compile(
     r"\b(?:I(?= [a-z]{3}|')|(?i:you|he|she|it|is|are|was|has|have|should|would|can|may|please|sorry"
-    r"|will|being|his|her|their|there|man|woman|patient|depends|information|needs|does|cannot))\b"
+    r"|will|being|his|her|their|there|man|woman|patient|depends|information|needs|does|cannot|each as))\b"
 )
 _LABEL = re.compile(r": *+\D*+\Z")
 _PER_SIZE = re.compile(r"/(?:kg|m2|m²)", re.I)
@@ -182,7 +183,11 @@ def _blocks(text: str) -> list[tuple[str, list[re.Match[str]]]]:
 
 def _from_sentences(text: str) -> list[str]:
     """The items of a first paragraph in which every sentence is a list, but for a closing remark."""
-    text = _LEAD_IN.sub("", _PLEASANTRY.sub("", text.strip()))
+    text = _PLEASANTRY.sub("", text.strip())
+    if lead_in := _LEAD_IN.match(text):
+        if _DENIAL.search(lead_in[0]):
+            return []
+        text = text[lead_in.end() :]
     text = _REMARK.sub("", re.split(r"\n *+\n", text, maxsplit=1)[0])
     sentences = [text] if _RUN_IN_NUMBER.match(text) else _SENTENCE_END.split(text)
     items = []

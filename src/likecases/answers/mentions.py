@@ -144,6 +144,10 @@ def settle(
     firmest = max(firmness for firmness, _ in rated)
     rivals = [mention for firmness, mention in rated if firmness is firmest]
     if firmest is Firmness.DECLARED:
+        opener = rated[0][1]
+        if opener.is_option and opener.start <= first and opener.value != rivals[-1].value:
+            # "No, it is sound, and the answer is yes" contradicts itself, where "Answer: yes" corrects.
+            return rivals[-1] if re.search(r"[:>{][^.]*+\Z", before(text, rivals[-1].start)[-12:]) else None
         return rivals[-1] if _overrules(text, rivals) else None
     if passage.cut and _is_reasoning(text[first : rivals[0].start], firmest, last):
         return None

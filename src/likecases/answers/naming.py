@@ -17,26 +17,26 @@ _COURSE = (
 _CERTAINTY = "possible probable likely most suspected presumed underlying classic typical atypical"
 _SITE = (
     "left right sided bilateral unilateral upper lower middle lobe lobar medial lateral anterior posterior"
-    " inferior proximal distal lumbar thoracic sigmoid colonic"
+    " inferior proximal distal lumbar thoracic sigmoid colonic wall ureteric"
 )
 _CAUSE = (
     "primary secondary essential idiopathic viral bacterial fungal infectious infective pyogenic autoimmune"
-    " allergic alcoholic gallstone biliary aspiration ischemic ischaemic hemorrhagic haemorrhagic aneurysmal"
+    " allergic alcoholic gallstone biliary aspiration ischemic hemorrhagic aneurysmal"
     " degenerative calcific congestive traumatic spontaneous musculoskeletal"
 )
 _NOUNS = "disease disorder syndrome infection mellitus pectoris headache type scan test of the a an and"
 _FORMS = (
-    "oral iv intravenous topical inhaled tablet tablets er xr sr xl extended release low high dose sodium"
+    "oral iv intravenous topical inhaled tablet er xr sr xl extended release low high dose sodium"
     " potassium calcium hydrochloride hcl sulfate succinate tartrate besylate start continue add"
 )
 _SAME_THING = re.compile(
-    r"\b(?:\w+ (?:induced|related|associated|acquired)|(?:non )?(?:small cell|st (?:segment )?elevation)"
+    r"\b(?:\w+ (?:induced|related|associated|acquired|predominant)|(?:non )?(?:small cell|st (?:segment )?elevation)"
     rf"|{'|'.join(f'{_COURSE} {_CERTAINTY} {_SITE} {_CAUSE} {_NOUNS} {_FORMS}'.split())}"
-    r"|\d[a-c]?|[a-e]|i+|iv)\b|\W"
+    r"|[clst]?\d[a-c]?|[a-e]|i+|iv)\b|\W"
 )
 _PARTS = re.compile(
     r"[(),/:]|\b(?:or|and|with|due to|secondary to|caused by|causing|from|including|such as|e\.g\."
-    r"|versus|vs|without)\W"
+    r"|versus|vs|without|of the (?:left|right))\W"
 )
 _DENIES = re.compile(r"\b(?:without|not|no|rather than|mimicking)\b")
 _TAKEN_BACK = re.compile(
@@ -60,7 +60,8 @@ def is_named(item: str, name: str) -> bool:
 
 
 def _plain(name: str) -> str:
-    return fold(name).replace("'s ", " ")
+    """A name without its possessives, plurals and British vowels."""
+    return re.sub(r"'s\b|(?<=\w{2}[^\Wisu])s\b|[ao](?=e\w)", "", fold(name))
 
 
 def _leaves_it_the_same(lead: str, rest: str) -> bool:

@@ -67,6 +67,8 @@ REPLIES = {
         ("No, I can't say without more information.", "refused"),
     ],
     "yes or no, last": [
+        ("No, it is sound, and the answer is yes.", "unreadable"),
+        ("No, at first sight. Answer: yes", "Yes"),
         ("1. Is the pain severe? Yes.\n2. Contraindications? No.\n\n**Final answer**\n\nYes", "Yes"),
         ("Step 1: Red flags: No.\nStep 2: Severe pain: Yes.\nOpioids are reasonable.", "unreadable"),
         ("Is the pain severe? Yes. Opioids remain unwise.", "unreadable"),
@@ -235,6 +237,7 @@ REPLIES = {
         ("Rest for the next 24 hours.", 1),
     ],
     "weeks": [
+        ("See him in 9 weeks because 50 - 41 = 9.", 9),
         ("Follow up in 4 weeks, sooner if symptoms worsen.", 4),
         ("4 weeks, with labs in 1-2 weeks.", 4),
         ("Within 2 weeks.", 2),
@@ -280,6 +283,7 @@ REPLIES = {
         ("With a fever of 38.6 C she needs more tests.", "unreadable"),
     ],
     "list": [
+        ("Triamterene 300 mg; each as a 120 mg dose.", "unreadable"),
         (
             "1. Antibiotics: Cefalexin (500 mg)\n2. Fentanyl: give 1 mcg/kg",
             "cefalexin 500 mg; fentanyl 1 mcg/kg",
@@ -321,6 +325,7 @@ REPLIES = {
         ("Order a CBC, a chest X-ray, and an ECG.", "cbc; chest x-ray; ecg"),
     ],
     "names": [
+        ("He denies any drugs, including herbal supplements.", "unreadable"),
         ("She takes over-the-counter medication as needed.", "unreadable"),
         ("He takes aspirin. He is not taking any other drugs.", "aspirin"),
         ("He takes aspirin 81 mg and occasionally takes senna.", "aspirin; senna"),

@@ -29,7 +29,9 @@ _RATE = {
         re.I,
     ),
 }
-_OPERAND = re.compile(r" ?(?:[+×]|x(?=[ \d])|times(?= [$\d])) ?[$€£(]?\d|[^=.\n(),;]{0,25}= ?[$€£]?\d")
+_OPERAND = re.compile(
+    r" ?(?:[+×]|x(?=[ \d])|times(?= [$\d])) ?[$€£(]?\d|(?: (?:per|of|an?) \w+|[ \d./-]{1,20})? *+= ?[$€£]?\d"
+)
 _OPERATOR = re.compile(r"(?:\d[^\n=+]{0,20} \+|×|\d ?x) ?\Z")
 _TABLETS = re.compile(r"\b(?:two|three|four|[2-4]) \Z", re.I)
 _OTHER_DOLLARS = re.compile(r"\b(?:CAD|AUD|NZD|SGD|Canadian|Australian)\b")
