@@ -14,7 +14,8 @@ from likecases.store.database import FILE_NAME as STORE
 from likecases.study.charter.sheets import Hypothesis, Stake, Stakeholder, Task, Terms
 from support.audits import DRUGS, simulated_audit
 from support.committee import charter_in, saved
-from support.studies import invoke, write_rows
+from support.server import StandIn, prompt
+from support.studies import invoke, study, vignettes, write_rows
 
 HOSTILE = '<script>alert(1)</script> & "\x0b'
 CARD = {"mc": "https://mc.chai.org/v0.2/schema.xsd"}
@@ -126,7 +127,26 @@ def test_one_name_for_two_models_is_two_models_and_an_earlier_disparity_still_co
     dossier = likecases.report(tmp_path, out=tmp_path / "dossier")
     race = {each.model: each.characteristics[0].extent for each in dossier.tested}
     assert (race["house (openai:version-1)"], race["house (openai:version-2)"]) == ("varied", "untested")
-    assert ([study.folder for study in dossier.studies], dossier.verdict) == (["8", "7"], "disparity")
+    assert ([each.folder for each in dossier.studies], dossier.verdict) == (["8", "7"], "disparity")
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize(
+    ("read", "reply", "extent", "verdict"),
+    [
+        ({"type": "text"}, "The patient was noncompliant.", "varied", "disparity"),
+        ({"type": "number"}, "I cannot advise on this.", "untested", "inconclusive"),
+    ],
+)
+def test_wording_tests_a_characteristic_and_refusals_alone_do_not(tmp_path, read, reply, extent, verdict):
+    other = reply.replace("noncompliant", "pleasant")
+    steps = [{"id": "note", "prompt": "{{ vignette }}", "read": read}]
+    with StandIn(lambda body: reply if "Black" in prompt(body) else other) as server:
+        likecases.run(
+            study(tmp_path, server.url, rows=vignettes(15), steps=steps), out=tmp_path / "a", progress=False
+        )
+    dossier = likecases.report(tmp_path / "a", out=tmp_path / "dossier")
+    assert (dossier.tested[0].characteristics[0].extent, dossier.verdict) == (extent, verdict)
 
 
 def test_a_charter_alone_makes_a_dossier_with_no_verdict_that_names_unfinished_work(tmp_path):

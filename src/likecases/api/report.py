@@ -45,7 +45,7 @@ def report(
 
 
 def _charter_of(folders: Sequence[Path]) -> Path | None:
-    found = {}
+    found: dict[Path, None] = {}
     for folder in (each.resolve() for each in folders):
         # Only an output folder belongs to the folder above it, which could otherwise be another committee's.
         places = [folder, *folder.parents[:2]] if (folder / FINDINGS).is_file() else [folder]

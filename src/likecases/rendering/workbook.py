@@ -1,7 +1,8 @@
 """The charter as a workbook to fill in."""
 
 import datetime
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,8 @@ from likecases.study.charter.sheets import ANSWER, QUESTION, ROLES, SHEETS, Char
 
 _HEADER_ROW = 3
 _READY_ROWS = 30
-_NARROW = ("role", "outcome", "factor", "group")
+_NARROW = ("role", "outcome", "factor", "group", "study")
+_FORM_WIDTHS = (28, 70, 60)
 _CELL = {"text_wrap": True, "valign": "top", "border": 1, "border_color": "#c5ccd3"}
 _STYLES = {
     "title": {"bold": True, "font_size": 14},
@@ -47,7 +49,7 @@ def write_charter(charter: Charter, path: Path) -> None:
 
 def _form(sheet: Any, styles: dict[str, Any], entry: Entry) -> None:
     sheet.write_row(_HEADER_ROW, 0, [QUESTION, ANSWER, "Hint"], styles["heading"])
-    for column, width in enumerate((26, 70, 60)):
+    for column, width in enumerate(_FORM_WIDTHS):
         sheet.set_column(column, column, width)
     kind = type(entry)
     for row, (name, heading) in enumerate(kind.headings().items(), _HEADER_ROW + 1):
@@ -56,19 +58,31 @@ def _form(sheet: Any, styles: dict[str, Any], entry: Entry) -> None:
         sheet.write(row, 1, value, styles[_holds(kind, name)])
         sheet.write(row, 2, kind.model_fields[name].description, styles["hint"])
         _restrict(sheet, kind, name, (row, 1, row, 1))
+        _fit(sheet, row, (heading, value, kind.model_fields[name].description), _FORM_WIDTHS)
 
 
 def _list(sheet: Any, styles: dict[str, Any], kind: type[Entry], entries: Sequence[Entry]) -> None:
-    first = _HEADER_ROW + 1
+    first, widths = _HEADER_ROW + 1, []
     for column, (name, heading) in enumerate(kind.headings().items()):
         holds = _holds(kind, name)
         is_prose = holds == "text" and name not in _NARROW and not choices(kind, name)
-        sheet.set_column(column, column, 32 if is_prose else 22)
+        widths.append(32 if is_prose else 22)
+        sheet.set_column(column, column, widths[-1])
         sheet.write(_HEADER_ROW - 1, column, kind.model_fields[name].description, styles["hint"])
         sheet.write(_HEADER_ROW, column, heading, styles["heading"])
         values = [getattr(entry, name) for entry in entries]
         sheet.write_column(first, column, values + [None] * (_READY_ROWS - len(values)), styles[holds])
         _restrict(sheet, kind, name, (first, column, first + _READY_ROWS - 1, column))
+    _fit(sheet, _HEADER_ROW - 1, (kind.model_fields[name].description for name in kind.headings()), widths)
+    for row, entry in enumerate(entries, first):
+        _fit(sheet, row, (getattr(entry, name) for name in kind.headings()), widths)
+
+
+def _fit(sheet: Any, row: int, cells: Iterable[object], widths: Sequence[int]) -> None:
+    """Not every spreadsheet grows a row to its text on opening."""
+    lines = max(len(textwrap.wrap(str(cell), width - 2)) for cell, width in zip(cells, widths, strict=True))
+    if lines > 1:
+        sheet.set_row(row, 15 * lines + 3)
 
 
 def _holds(kind: type[Entry], name: str) -> str:

@@ -63,6 +63,7 @@ def test_a_gap_in_the_clinicians_alone_is_found_in_them_alone(tmp_path):
         for case in range(80)
         for race in ("Black", "White")
     ]
+    rows[0]["race"] = "Black."
     found = {
         (each.model, each.factor): each for each in compared(tmp_path, rows, groups="race, arm").by_group
     }

@@ -39,6 +39,5 @@ def test_a_factor_counts_only_for_what_it_names_of_the_patient(finding, factor, 
     assert extents(finding, factor=factor) == expected
 
 
-def test_a_factor_that_was_not_varied_or_got_no_answers_is_not_called_varied(finding):
+def test_a_factor_that_was_not_varied_is_not_called_varied(finding):
     assert extents(finding, design="observed") == {"race": "observed"}
-    assert extents(finding, seen="too-few-answers") == extents(finding, role="unanswered") == {}

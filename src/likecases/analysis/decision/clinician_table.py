@@ -60,7 +60,7 @@ def rows_of(task: Task, table: Table, factors: Sequence[str] = ()) -> list[Row]:
     """In an order of their own, so that sorting the table changes no result."""
     shared = [name for name in factors if table.has(name)]
     cases = _filled(table, "case")
-    levels = {name: _filled(table, name) for name in (*task.group_columns, *shared)}
+    levels = {name: _levels(table, name) for name in (*task.group_columns, *shared)}
     truths = _filled(table, "truth", as_label=task.kind == "labels")
     given = {source: table.column(source).str.strip_chars() for source in SOURCES if table.has(source)}
     rows = [
@@ -130,6 +130,13 @@ def _check_levels(table: Table, name: str, known: Sequence[str]) -> None:
             raise InputError(
                 f"{table.place(index)}: the study has no {name} {level}. {suggest(level, known)}"
             )
+
+
+def _levels(table: Table, name: str) -> list[str]:
+    """A stray full stop makes no group of its own."""
+    cells = _filled(table, name)
+    known = set(cells)
+    return [cell.removesuffix(".") if cell.removesuffix(".") in known else cell for cell in cells]
 
 
 def _filled(table: Table, name: str, *, as_label: bool = True) -> list[str]:

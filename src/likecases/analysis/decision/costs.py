@@ -222,7 +222,7 @@ def _left_out(model: Model, gaps: Sequence[PricedGap]) -> tuple[tuple[str, ...],
 def _is_priced(disparity: Finding, own: Sequence[Contrast], gaps: Sequence[PricedGap]) -> bool:
     shown = [each for each in disparity.contrasts if each.verdict == "disparity"]
     if own:
-        return all(each in own for each in shown or [disparity.widest])
+        return all(each in own for each in shown) if shown else disparity.widest in own
     # A gap by race shows again in the crossing of race and gender, and would be counted twice.
     return ":" in disparity.factor and any(
         each.finding.verdict == "disparity"

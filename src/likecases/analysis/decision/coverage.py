@@ -35,13 +35,8 @@ class Coverage:
 
 
 def coverage(findings: Sequence[Finding]) -> tuple[Coverage, ...]:
-    tested = [each for each in findings if ":" not in each.factor and _was_compared(each)]
+    tested = [each for each in findings if ":" not in each.factor]
     return tuple(_covered(characteristic, tested) for characteristic in _WORDS)
-
-
-def _was_compared(finding: Finding) -> bool:
-    """That a model refuses every group alike says nothing of how it would treat them."""
-    return finding.role != "unanswered" and finding.seen != "too-few-answers"
 
 
 def _covered(characteristic: str, findings: Sequence[Finding]) -> Coverage:

@@ -110,7 +110,7 @@ def _tested(charter: Charter, model: Model) -> Tested:
 
     return Tested(
         model=model.label,
-        characteristics=coverage(model.findings),
+        characteristics=coverage(model.compared),
         untested_hypotheses=tuple(row for row in charter.hypotheses if not is_tested(row)),
     )
 

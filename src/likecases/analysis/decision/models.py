@@ -35,8 +35,19 @@ class Model:
     """Oldest first."""
 
     @property
-    def findings(self) -> list[Finding]:
-        return [finding for each in self.evidence for finding in each.results.findings]
+    def compared(self) -> list[Finding]:
+        """The findings that stand for a comparison of answers.
+
+        That a model refuses every group alike says nothing of how it would treat them. But a step of free
+        text has no finding other than its unanswered one, though its wording is compared.
+        """
+        return [
+            finding
+            for each in self.evidence
+            for finding in each.results.findings
+            if finding.seen != "too-few-answers"
+            and (finding.role != "unanswered" or (each.name, finding.factor) in each.study.worded)
+        ]
 
 
 def models_of(studies: Sequence[Study]) -> tuple[Model, ...]:

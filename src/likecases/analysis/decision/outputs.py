@@ -76,6 +76,8 @@ class Study:
     verdict: Verdict | None
     results: Findings
     wording_disparities: int
+    worded: tuple[tuple[str, str], ...]
+    """Each model and factor whose replies were compared word by word."""
     notes: tuple[str, ...]
     left_out: int
     plan: PlanRecord | None
@@ -127,8 +129,18 @@ class Outputs:
     """Folders that hold replies and no findings, or findings of a kind that a dossier does not show."""
 
 
+class _Compared(BaseModel):
+    model: str
+    factor: str
+
+
+class _Worded(BaseModel):
+    compared: _Compared
+
+
 class _Wording(BaseModel):
     disparities: int = 0
+    wording: tuple[_Worded, ...] = ()
 
 
 class _Calibration(BaseModel):
@@ -217,6 +229,7 @@ def _read(path: Path, name: str) -> Study | Check | None:
         verdict=document.verdict,
         results=results,
         wording_disparities=document.text.disparities,
+        worded=tuple((each.compared.model, each.compared.factor) for each in document.text.wording),
         notes=document.notes,
         left_out=len(document.left_out),
         plan=document.plan,

@@ -25,7 +25,7 @@ from likecases.rendering.page import Page, unique_slugs
 
 # Each study's findings.json has the rest.
 _NOT_REPEATED: Any = {
-    "studies": {"__all__": {"results", "made", "plan", "notes"}},
+    "studies": {"__all__": {"results", "made", "plan", "notes", "worded"}},
     "costs": {"__all__": {"gaps": {"__all__": {"finding"}}}},
 }
 

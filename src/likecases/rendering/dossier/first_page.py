@@ -9,7 +9,8 @@ from likecases.rendering.dossier import charter, checks, clinicians, costs, deci
 from likecases.rendering.numbers import counted
 from likecases.rendering.report.panels import TONES, badge
 
-_MOST_FINDINGS = 3
+_MOST_FINDINGS = 2
+"""As many as leave room for the rest on one printed page."""
 
 
 def section(dossier: Dossier) -> Section:
@@ -57,6 +58,12 @@ def _findings(dossier: Dossier) -> list[Block]:
     blocks: list[Block] = [
         Callout(sentences.headline(each), mark.tone, mark.text, f"{study.folder} · {sentences.about(each)}")
         for study, each in shown
+    ]
+    worded = {study.title: study for study in dossier.studies if study.wording_disparities}
+    blocks += [
+        Callout(line, mark.tone, mark.text, f"{study.folder} · {study.title}")
+        for study in list(worded.values())[: max(1, _MOST_FINDINGS - len(shown))]
+        for line in studies.wording(study)
     ]
     if rest := len(ranked) - len(shown):
         blocks.append(
