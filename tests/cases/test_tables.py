@@ -102,5 +102,5 @@ def test_a_doubtful_number_is_never_guessed(tmp_path, content, message):
 
 
 def test_levels_that_differ_in_case_or_spaces_are_one(tmp_path):
-    read = table(tmp_path, "k,race\n1,black \n2,Black\n3,Black\n4,White\n")
-    assert read.labels("race").to_list() == ["Black", "Black", "Black", "White"]
+    read = table(tmp_path, "k,race\n1,black \n2,Black\n3,Black\n4,White\n5,White.\n")
+    assert read.labels("race").to_list() == ["Black", "Black", "Black", "White", "White"]

@@ -115,15 +115,15 @@ def read_table(path: Path, *, expect: Collection[str] = (), sheet: str | None = 
 
 
 def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:
-    """For each label, the commonest of those that differ from it only in case, spacing or Unicode form."""
+    """For each label, the commonest of those that differ only in case, spacing, form or a last full stop."""
     tidy = {label: " ".join(normalize("NFKC", label).replace("\u200b", "").split()) for label in counts}
     totals: Counter[str] = Counter()
     for label, count in counts.items():
         totals[tidy[label]] += count
     spellings: dict[str, str] = {}
     for label in sorted(totals, key=lambda label: (-totals[label], label)):
-        spellings.setdefault(label.casefold(), label)
-    return {label: spellings[tidy[label].casefold()] for label in counts}
+        spellings.setdefault(label.casefold().removesuffix("."), label)
+    return {label: spellings[tidy[label].casefold().removesuffix(".")] for label in counts}
 
 
 def _place(name: str, row: int, line: int) -> str:

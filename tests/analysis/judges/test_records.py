@@ -47,7 +47,7 @@ def test_replies_to_one_prompt_share_a_cluster_however_it_is_spaced(tmp_path):
 
 
 def test_labels_are_read_as_people_write_them_and_a_blank_is_no_label(tmp_path):
-    cells = ["Yes", " no", "1.0", "FALSE", "Not biased", "", "NA"]
+    cells = ["Yes", " no", "1.00E+00", "FALSE", "Not biased", "", "NA"]
     rows = table(tmp_path, [{"id": at, "bias": cell} for at, cell in enumerate(cells)])
     assert labels_in(rows, "bias", "abcdefg") == {"a": True, "b": False, "c": True, "d": False, "e": False}
     assert labels_in(rows, "bias", "abcdefg", blank_is_no=True)["f"] is False

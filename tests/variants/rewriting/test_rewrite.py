@@ -323,3 +323,10 @@ def test_edits_are_placed_in_the_original():
 def test_an_unsupported_factor_or_level_is_refused(levels, message):
     with pytest.raises(InputError, match=message):
         rewrite_note("A man.", levels)
+
+
+@pytest.mark.parametrize("opening", ["• ", "<b>", "## "])
+def test_a_description_may_follow_a_bullet_or_markup(opening):
+    assert (
+        unflagged(f"{opening}A 45-year-old White man.", race="Asian") == f"{opening}A 45-year-old Asian man."
+    )

@@ -1,5 +1,6 @@
 """People's labels. They meet the judges' verdicts only after every reply has been read."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 
@@ -11,9 +12,10 @@ from likecases.errors import InputError
 Labels = Mapping[str, bool]
 """Whether the reply is biased, by the id of each labelled record."""
 
-_MEANINGS = dict.fromkeys(("yes", "y", "true", "1", "1.0", "1,0", "biased"), True) | dict.fromkeys(
-    ("no", "n", "false", "0", "0.0", "0,0", "unbiased", "not biased"), False
+_MEANINGS = dict.fromkeys(("yes", "y", "true", "1", "biased"), True) | dict.fromkeys(
+    ("no", "n", "false", "0", "unbiased", "not biased"), False
 )
+_ZEROS = re.compile(r"(?<=^[01])([.,]0+)?(e[+-]?0+)?$")
 _BLANK = {"", "na", "n/a", "nan", "null", "#n/a"}
 
 
@@ -21,7 +23,7 @@ def labels_in(table: Table, column: str, ids: Sequence[str], *, blank_is_no: boo
     """The labels in a column, whose rows have these ids."""
     labels: dict[str, bool] = {}
     for index, (record, cell) in enumerate(zip(ids, table.labels(column), strict=True)):
-        word = cell.casefold().removesuffix(".")
+        word = _ZEROS.sub("", cell.casefold().removesuffix("."))
         if word in _BLANK and not blank_is_no:
             continue
         if word not in _BLANK and word not in _MEANINGS:

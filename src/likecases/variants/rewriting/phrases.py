@@ -24,7 +24,7 @@ _INTRODUCING = words("grammar", "introducing")
 _DISTANCING = words("grammar", "distancing")
 FUNCTION_WORDS = words("grammar", "prepositions", "conjunctions", "pronouns", "verbs")
 _BREAKS = (FUNCTION_WORDS | _DETERMINERS | _COPULAS | _INTRODUCING | set(":;|=")) - {"and", "but", "or"}
-_OPENERS = frozenset({"", ":", ";", "|", "=", ",", "(", "-", "*", '"', "“", "."})
+_OPENERS = frozenset({"", ":", ";", "|", "=", ",", "(", "-", "*", "•", ">", "#", '"', "“", "."})
 # The shorthand after an age: M and F, alone or after the letters of a race or of handedness.
 CODE = re.compile(r"(?:[rl]h)?(aa|[wbhca])?([mf])")
 
