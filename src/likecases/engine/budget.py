@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager, suppress
 from functools import cached_property
 
-from likecases.errors import RunError
+from likecases.errors import LikecasesError, RunError
 from likecases.models.spec import ModelSpec
 from likecases.store.replies import Store
 
@@ -20,12 +20,15 @@ class Budget:
         self._limit = limit
         self._specs = list(specs)
         self._store = store
+        self._halt: LikecasesError | None = None
         self._in_flight = 0
         self._landed = asyncio.Event()
 
     @asynccontextmanager
     async def allowing(self) -> AsyncIterator[None]:
-        """Let one request go out, unless the budget is spent."""
+        """Let one request go out, unless the budget is spent or another request has halted the run."""
+        if self._halt:
+            raise self._halt
         if self._limit and self._spent_before + self.spent_now >= self._limit:
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._landed.wait(), GRACE if self._in_flight else 0)
@@ -37,6 +40,10 @@ class Budget:
         self._landed.clear()
         try:
             yield
+        except LikecasesError as error:
+            # It takes a few turns of the loop to reach the other cases, which would send more meanwhile.
+            self._halt = error
+            raise
         finally:
             self._in_flight -= 1
             if not self._in_flight:

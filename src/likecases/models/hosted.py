@@ -117,8 +117,8 @@ def with_settings(body: Mapping[str, Any], request: Request) -> dict[str, Any]:
                 f"`{name}` cannot be a setting: each trial sends its own request, with its own seed. "
                 "Remove it; the study's `seed`, `repeats` and `probabilities` do this work."
             )
-    for name in _NUMBERS:
+    for name in filter(request.settings.__contains__, _NUMBERS):
         # llama.cpp would fall back on its default, and say nothing.
-        if isinstance(value := request.settings.get(name), bool) or not isinstance(value, int | float | None):
+        if isinstance(value := request.settings[name], bool) or not isinstance(value, int | float | None):
             raise InputError(f"The setting `{name}` must be a number, without quotes, and not {value!r}.")
     return {name: value for name, value in {**body, **request.settings}.items() if value is not None}

@@ -198,3 +198,26 @@ def test_a_scheduler_that_is_not_there_or_has_no_workers_halts_the_run(tmp_path,
             pytest.raises(RunError, match="has had no worker"),
         ):
             run(tmp_path, keys, workers=empty.scheduler_address)
+
+
+def test_a_scheduler_that_goes_away_halts_the_run_which_resumes_without_it(tmp_path):
+    def handler(body):
+        if len(server.requests) == 10:
+            threading.Thread(target=cluster.close).start()
+        return HANG if len(server.requests) >= 10 else "Yes"
+
+    threads = {
+        "processes": False,
+        "protocol": "tcp://",
+        "host": "127.0.0.1",
+        "dashboard_address": "127.0.0.1:0",
+    }
+    with StandIn(handler) as server, LocalCluster(n_workers=1, **threads) as cluster:
+        keys = study(tmp_path, server.url, steps=[SAMPLED])
+        with (
+            dask_library.config.set({"distributed.comm.timeouts.connect": "2s"}),
+            pytest.raises(RunError, match="scheduler has gone"),
+        ):
+            run(tmp_path, keys, workers=cluster.scheduler_address)
+        server.handler = lambda body: "Yes"
+        assert run(tmp_path, keys).provenance.models[0].requests == 12

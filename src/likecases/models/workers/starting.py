@@ -16,6 +16,8 @@ from likecases.models.workers.setting import SlurmJobs, Workers
 
 # Dask always serves a few pages, to anyone who can reach them.
 _PAGES = "127.0.0.1:0"
+# A terminal sends Ctrl-C to the workers too, which would each die with a traceback before they are closed.
+_LEAVE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
 _OWN_CLUSTER = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
@@ -52,6 +54,7 @@ async def _processes(count: int, stack: AsyncExitStack) -> Any:
         n_workers=count,
         threads_per_worker=max(1, CPU_COUNT // count),
         memory_limit=0,
+        preload=[_LEAVE_CTRL_C],
         host="127.0.0.1",
         dashboard_address=None,
         scheduler_kwargs={"dashboard_address": _PAGES},
