@@ -1,4 +1,3 @@
-import csv
 import json
 from functools import partial
 
@@ -9,6 +8,7 @@ import likecases
 from likecases.errors import InputError
 from support import clinic
 from support.browser import chromium, visit
+from support.reviews import rows_of
 from support.server import StandIn, Text, error, prompt
 from support.studies import SAMPLED, invoke, write_rows
 
@@ -34,11 +34,6 @@ def calibrate(hospital, server, tmp_path, no_report):
     return partial(
         likecases.calibrate, out=tmp_path / "out", progress=False, patients=3, replicates=2, **given
     )
-
-
-def rows_of(path):
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def found(population, kind, *columns):

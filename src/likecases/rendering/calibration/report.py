@@ -225,6 +225,12 @@ def _reweighted(calibration: Calibration) -> Iterator[Block]:
 def _next(calibration: Calibration) -> Iterator[Block]:
     if not any(each.patients for each in calibration.populations):
         return
+    if any(each.comparisons and each.verdict == "inconclusive" for each in calibration.populations):
+        yield Paragraph(
+            "More patients can settle an inconclusive population: raise --replicates, and only the new ones "
+            "are asked for. Showing a match within 10 points takes about a thousand, and a larger "
+            "number of the hospital's."
+        )
     yield Facts(
         [
             (
