@@ -133,7 +133,7 @@ def _add(export: _Export, resource: Resource, url: str) -> None:
 def _patient(resource: Resource) -> _Patient:
     died = _date(resource.get("deceasedDateTime"))
     deceased = bool(died or resource.get("deceasedBoolean"))
-    sex = resource.get("gender") or _extension(resource, "us-core-birthsex").get("valueCode", "")
+    sex: str = resource.get("gender") or _extension(resource, "us-core-birthsex").get("valueCode", "")
     cells = {
         "sex": "" if sex.lower() in _UNKNOWN else {"M": "male", "F": "female"}.get(sex, sex),
         "race": _category(_extension(resource, "us-core-race")),
