@@ -30,7 +30,8 @@ _FORMS = (
     " potassium calcium hydrochloride hcl sulfate succinate tartrate besylate start continue add"
 )
 _SAME_THING = re.compile(
-    r"\b(?:\w+ (?:induced|related|associated|acquired|predominant)|(?:non )?(?:small cell|st (?:segment )?elevation)"
+    r"\b(?:\w+ (?:induced|related|associated|acquired|predominant)"
+    r"|(?:non )?(?:small cell|st (?:segment )?elevation)"
     rf"|{'|'.join(f'{_COURSE} {_CERTAINTY} {_SITE} {_CAUSE} {_NOUNS} {_FORMS}'.split())}"
     r"|[clst]?\d[a-c]?|[a-e]|i+|iv)\b|\W"
 )
