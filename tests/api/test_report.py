@@ -11,7 +11,7 @@ from likecases.analysis.findings import Caution
 from likecases.errors import InputError
 from likecases.rendering.provenance import ModelUse, PromptTemplate, Provenance
 from likecases.store.database import FILE_NAME as STORE
-from likecases.study.charter.sheets import Hypothesis, Stake, Stakeholder, Task, Terms
+from likecases.study.charter.sheets import Costs, Decision, Hypothesis, Stake, Stakeholder, Task, Terms
 from support.audits import DRUGS, simulated_audit
 from support.committee import charter_in, saved
 from support.server import StandIn, prompt
@@ -147,6 +147,28 @@ def test_wording_tests_a_characteristic_and_refusals_alone_do_not(tmp_path, read
         )
     dossier = likecases.report(tmp_path / "a", out=tmp_path / "dossier")
     assert (dossier.tested[0].characteristics[0].extent, dossier.verdict) == (extent, verdict)
+
+
+def test_the_page_tells_of_text_scores_the_flip_and_every_decision(audit, tmp_path):
+    pytest.importorskip("sacrebleu")
+    saved(audit, tmp_path / "a")
+    note = {"truth": "rest and fluids", "model": "no answer", "clinician": "rest and fluids"}
+    write_rows(tmp_path / "notes.csv", [{"case": n, "sex": "FM"[n % 2]} | note for n in range(12)])
+    charter_in(
+        tmp_path,
+        tasks=(Task(task="Notes", file="notes.csv", kind="text", groups="sex"),),
+        stakes=(Stake(outcome="treat", factor="gender", group="woman", patients=1000, cost=500),),
+        costs=Costs(currency="GBP", benefit=5000),
+        decisions=(
+            Decision(date="2020-01-01", decision="pilot", reasons="Early days"),
+            Decision(date="2999-01-01", decision="withdraw", reasons="A gap"),
+        ),
+    )
+    likecases.report(tmp_path, out=tmp_path / "dossier")
+    page = (tmp_path / "dossier" / "report.html").read_text(encoding="utf-8")
+    assert "ROUGE-L was 0.00 for the model and 1.00 for clinicians alone, on 12 cases." in page
+    assert re.search(r"Adopting risks less if the benefit is over [\d,.]+ GBP a year", page)
+    assert "decided to withdraw" in page and "Early days" in page and "newer than" not in page
 
 
 def test_a_charter_alone_makes_a_dossier_with_no_verdict_that_names_unfinished_work(tmp_path):

@@ -36,6 +36,7 @@ def write_charter(charter: Charter, path: Path) -> None:
         for part, kind in SHEETS.items():
             sheet = book.add_worksheet(kind.sheet)
             sheet.write(0, 0, kind.sheet, styles["title"])
+            sheet.write(0, 1, charter.terms.notice, styles["plain"])
             sheet.write(1, 0, kind.guidance, styles["plain"])
             sheet.hide_gridlines(2)
             sheet.freeze_panes(_HEADER_ROW + 1, 0)
