@@ -18,7 +18,7 @@ from likecases.models.workers.setting import SlurmJobs, Workers
 _PAGES = "127.0.0.1:0"
 # A terminal sends Ctrl-C to the workers too, which would each die with a traceback before they are closed.
 _LEAVE_CTRL_C = "import signal\nsignal.signal(signal.SIGINT, signal.SIG_IGN)\n"
-_OWN_CLUSTER = {
+_OWN_CLUSTER: dict[str, Any] = {
     "distributed.scheduler.http.routes": [],
     "distributed.worker.http.routes": [],
     # These would slow a local model's allocations, and Dask would leave them in this process's environment.
