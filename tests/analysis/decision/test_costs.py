@@ -102,6 +102,7 @@ def test_a_disparity_with_no_price_forbids_a_case_for_adopting(biased):
     weighing = weighed([biased], stake(group="Asian"), benefit=1e9)
     assert weighing.adopting.high < weighing.rejecting.low
     assert (weighing.cheaper, weighing.within_tolerance) == ("unclear", None)
+    assert weighing.break_even_benefit[1] is None
     assert {"treat by race", "dose by race"} <= set(weighing.other_disparities)
 
 

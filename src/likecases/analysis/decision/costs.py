@@ -70,7 +70,7 @@ class Weighing:
     """The expected cost a year of rejecting a fair one. None until the benefit is given."""
     cheaper: Literal["adopting", "rejecting", "unclear"]
     break_even_benefit: tuple[float | None, float | None]
-    """Rejecting is cheaper below the first, and adopting above the second. None: at no plausible benefit."""
+    """Rejecting is cheaper below the first, and adopting above the second. None: at no benefit, as shown."""
     within_tolerance: bool | None
     """None where no tolerance is set, or the range of the chance straddles it."""
 
@@ -110,7 +110,10 @@ def weigh(charter: Charter, model: Model) -> Weighing:
         adopting=adopting,
         rejecting=rejecting,
         cheaper=cheaper,
-        break_even_benefit=(_break_even(adopting.low, chance.low), _break_even(adopting.high, chance.high)),
+        break_even_benefit=(
+            _break_even(adopting.low, chance.low),
+            _break_even(adopting.high, chance.high) if is_whole else None,
+        ),
         within_tolerance=within,
     )
 

@@ -30,7 +30,8 @@ def summary(dossier: Dossier) -> str:
     if not dossier.costs:
         return _NONE
     if len(dossier.costs) > 1:
-        return " ".join(f"{each.model}: {_CHEAPER[each.cheaper]}" for each in dossier.costs[:3])
+        told = [f"{each.model}: {_CHEAPER[each.cheaper]}" for each in dossier.costs[:3]]
+        return " ".join([*told, "Step 4 says what these figures leave out."])
     weighing = dossier.costs[0]
     told = [_CHEAPER[weighing.cheaper]]
     if weighing.gaps:
@@ -44,8 +45,10 @@ def summary(dossier: Dossier) -> str:
             f"The chance of a priced gap beyond its margin is {chance}, so the expected cost a year of "
             f"adopting a biased model is {_money(weighing.adopting, charter)}{rejecting}."
         )
-    if weighing.other_disparities or weighing.unpriced:
-        told.append("Some gaps have no price, and are not counted.")
+    if weighing.other_disparities:
+        told.append("That leaves out disparities that have no price.")
+    elif weighing.unpriced or weighing.other_inconclusive:
+        told.append("That leaves out possible gaps that have no price.")
     return " ".join(told)
 
 
@@ -63,7 +66,7 @@ def _weighing(weighing: Weighing, charter: Charter) -> Iterator[Block]:
         return
     benefit = charter.costs.benefit
     facts = [
-        ("Chance that it is biased", _chance(weighing, charter)),
+        ("Chance of a priced bias", _chance(weighing, charter)),
         ("Adopting a biased model", f"An expected {_money(weighing.adopting, charter)} a year."),
     ]
     if weighing.rejecting and benefit:
@@ -91,12 +94,15 @@ def _omissions(weighing: Weighing) -> Iterator[str]:
 
 
 def _chance(weighing: Weighing, charter: Charter) -> str:
-    text = f"{sentences.capitalised(_between(weighing.chance_of_bias, _per_cent))}, from the priced gaps."
+    text = f"{sentences.capitalised(_between(weighing.chance_of_bias, _per_cent))}."
+    text += " The audit has shown a disparity that has no price." * bool(weighing.other_disparities)
     tolerated = charter.terms.tolerated_chance
     if tolerated is None:
         return text
     standing = {True: "within", False: "above", None: "not shown to be within"}[weighing.within_tolerance]
-    return f"{text} That is {standing} the {percent(tolerated)} that the committee would tolerate."
+    return (
+        f"{text} The chance of bias is {standing} the {percent(tolerated)} that the committee would tolerate."
+    )
 
 
 def _flip(weighing: Weighing, charter: Charter) -> str:
@@ -106,7 +112,9 @@ def _flip(weighing: Weighing, charter: Charter) -> str:
     below = _money(Range(low, low), charter)
     text = f"Rejecting risks less if the benefit is under {below} a year. " * (low >= 1)
     if high is None:
-        return f"{text}No benefit is shown to favour adopting, until more cases narrow the gaps."
+        is_partial = weighing.other_disparities or weighing.unpriced
+        until = "every disparity and stake is priced" if is_partial else "more cases narrow the gaps"
+        return f"{text}No benefit is shown to favour adopting, until {until}."
     return f"{text}Adopting risks less if the benefit is over {_money(Range(high, high), charter)} a year."
 
 
