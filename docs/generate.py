@@ -43,6 +43,7 @@ def findings_schema():
         "title": {"type": "string"},
         "verdict": {"enum": [*findings.VERDICTS, None]},
         "notes": {"type": "array", "items": {"type": "string"}},
+        "clusters": {"type": "object", "additionalProperties": {"type": "string"}},
     }
     about = "findings.json. Other commands add keys of their own, and later releases may add more."
     header = {"$schema": "https://json-schema.org/draft/2020-12/schema"}

@@ -1,7 +1,7 @@
 title: Chronic kidney disease
 description: >-
   Stage, drugs, follow-up interval and risk of dialysis of 20 patients who were each seen twice, by race, gender
-  and age. After the five-step audit framework.
+  and age. After Templin et al.
 notes: >-
   Age bears on the risk of dialysis and on prescribing, so a gap by age may be sound medicine. Each record
   states its eGFR, which is the same for every variant.
