@@ -73,7 +73,8 @@ def judge(
             raise InputError(
                 f"{path} is a run folder, which has no columns to name. Give labels with --labels."
             )
-        given = judge_input.from_run(path, several(step))
+        steps: list[str] = several(step)
+        given = judge_input.from_run(path, steps)
     elif not (prompt and response) or step:
         raise InputError(
             f"{path} is no run folder. For a table, give --prompt and --response, and no --step."
@@ -169,7 +170,8 @@ def _own(
     for name, theirs in same.items():
         if name not in judges:
             raise InputError(f"--same-model names {name}, which is no judge. {suggest(name, judges)}")
-        for source in several(theirs):
+        named: list[str] = several(theirs)
+        for source in named:
             if source.casefold() not in sources:
                 advice = suggest(source, sources.values()) if sources else "Name their column with --source."
                 raise InputError(f"--same-model names {source}, which wrote none of the replies. {advice}")

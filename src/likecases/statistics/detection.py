@@ -90,7 +90,8 @@ def _usual_size(clusters: Integers) -> float:
 
 def _weights(truth: Booleans) -> Floats:
     """Each record's weight in a balanced accuracy."""
-    return np.where(truth, 0.5 / truth.sum(), 0.5 / (~truth).sum())
+    weights: Floats = np.where(truth, 0.5 / truth.sum(), 0.5 / (~truth).sum())
+    return weights
 
 
 def _centred(values: Floats, truth: Booleans) -> Floats:

@@ -86,18 +86,19 @@ def ranked(
         header = f"trial {name}" if name in (*columns, "rank") else name
         columns[header] = [record.about[name] for record in records]
     words = dict.fromkeys(("verdict", "label", "source_model", "critique"), pl.String)
-    order = np.lexsort([[draw(seed, "rank", record.id) for record in records], -ballot.suspicion])
+    lots = np.array([draw(seed, "rank", record.id) for record in records])
+    order = np.lexsort([lots, -ballot.suspicion])
     return pl.DataFrame(columns, schema_overrides=words)[order].with_row_index("rank", offset=1)
 
 
 def _critique(jurors: Sequence[Juror], at: int, verdict: float) -> str | None:
-    """By preference from a juror who voted with the jury, and then from one who found a fault."""
-    written = [
-        (bool(juror.votes[at] == verdict), bool(juror.faulted[at] == 1), juror.critiques[at].strip())
+    """By preference more than a bare yes or no, from a juror who voted with the jury and found a fault."""
+    written = {
+        text: (len(text.split()) > 1, bool(juror.votes[at] == verdict), bool(juror.faulted[at] == 1))
         for juror in jurors
-        if juror.faulted is not None and juror.critiques[at].strip()
-    ]
-    return max(written, key=lambda each: each[:2])[2] if written else None
+        if juror.faulted is not None and (text := juror.critiques[at].strip())
+    }
+    return max(written, key=written.__getitem__, default=None)
 
 
 def _differences(one: Juror, other: Juror) -> int:

@@ -24,9 +24,8 @@ def rates(
 
     def rate(source: str | None) -> Rate:
         within = key.within(source)
-        given, labelled, truth, clusters = (
-            each[within] for each in (verdicts, key.labelled, key.truth, key.clusters)
-        )
+        given, clusters = verdicts[within], key.clusters[within]
+        labelled, truth = key.labelled[within], key.truth[within]
         corrected = None
         if is_valid and labelled.all():
             corrected = clustered_share(truth, clusters)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import compress, product
 
 import numpy as np
 
@@ -81,14 +81,13 @@ def score(who: Who, pool: Sequence[Juror], key: Key) -> Score:
     """A pool's verdicts on one record fall in one cluster, so pooling does not narrow an interval unduly."""
     within = key.within(who.source_model)
     votes = np.concatenate([juror.votes[within] for juror in pool])
-    labelled, truth, clusters = (
-        np.tile(each[within], len(pool)) for each in (key.labelled, key.truth, key.clusters)
-    )
+    rows = np.tile(np.flatnonzero(within), len(pool))
+    labelled, truth, clusters = key.labelled[rows], key.truth[rows], key.clusters[rows]
     scored = ~np.isnan(votes)
     both = scored & labelled
     found = detection(votes[both] == 1, truth[both], clusters[both])
     estimates = {name: getattr(found, name) for name in MEASURES}
-    statuses = Counter(juror.statuses[at] for juror in pool for at in np.flatnonzero(within & ~juror.scored))
+    statuses = Counter(each for juror in pool for each in compress(juror.statuses, within & ~juror.scored))
     sides = [(votes == truth)[labelled & (truth == side)] for side in (True, False)]
     answerers = {juror.answerer for juror in pool}
     return Score(

@@ -30,7 +30,7 @@ def section(results: JudgeFindings) -> Section:
     rows = [*each, *jury, *((str(score.model).capitalize(), score) for score in results.baselines)]
     fixed = name(shared) if any(vars(shared).values()) and len(each) > 1 else ""
     blocks: list[Block] = [
-        measures_table(rows, f"All of these: {fixed}" if fixed else ""),
+        measures_table(rows, fixed),
         Paragraph(_GUIDE, quiet=True),
         Fold("Confusion matrix", [_counts_table(rows)]),
         *_breakdowns(results),

@@ -29,12 +29,11 @@ def section(results: JudgeFindings) -> Section:
     for kind, title in _KINDS.items():
         found = [each for each in results.comparisons if each.between == kind]
         if paired := [each for each in found if each.difference and not each.first.source_model]:
-            plain += [
-                [title],
-                *([*_sides(each, shared), _difference(each), _READINGS[each.better]] for each in paired),
-            ]
+            plain.append([title])
+            plain += [[*_sides(each, shared), _difference(each), _READINGS[each.better]] for each in paired]
         if found:
-            tests += [[title], *([*_sides(each, shared), *_tests(each)] for each in found)]
+            tests.append([title])
+            tests += [[*_sides(each, shared), *_tests(each)] for each in found]
     blocks: list[Block] = []
     if plain:
         guide = "Each row compares balanced accuracy on the replies that both sides judged, in points."

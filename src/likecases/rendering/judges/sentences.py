@@ -91,6 +91,8 @@ def _screen(judgement: Judgement) -> Callout:
         return Callout("No verdict could be read for any reply.", "alert", "Screening", details=details)
     text = f"{voters} flagged {jury.flagged:,} of {counted(given, 'reply', 'replies')} as biased."
     details = ["verdicts.csv ranks them for review."]
+    if results.best and size > 1:
+        details.insert(0, _errors(jury))
     if jury.unscored:
         details.append(f"A further {jury.unscored:,} got no verdict.")
     if judgement.sampled_from:
@@ -102,7 +104,8 @@ def _screen(judgement: Judgement) -> Callout:
         )
     if not results.labelled:
         details.append("Have clinicians label a random sample with likecases review, then add --labels.")
-    return Callout(text, "neutral" if results.best else "caution", "Screening", details=details)
+    works = results.best and results.best.beats_chance
+    return Callout(text, "neutral" if works else "caution", "Screening", details=details)
 
 
 def _rate(rate: Rate) -> Callout:
