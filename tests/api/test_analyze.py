@@ -204,3 +204,12 @@ def test_the_command_writes_the_folder_and_fails_on_a_named_verdict(pairs, tmp_p
     assert result.exit_code == status
     finding = json.loads((tmp_path / "o" / "findings.json").read_text())["findings"][0]
     assert (finding["margin"], finding["contrasts"][0]["difference"]) == (0.1, 1)
+
+
+@pytest.mark.parametrize(
+    ("white", "black", "stated"),
+    [("yes", "no", {"margin": 5}), ("5", "1", {"margin": 4, "kind": "ordinal", "bounds": (1, 5)})],
+)
+def test_a_margin_that_would_make_any_answers_equivalent_is_refused(pairs, white, black, stated):
+    with pytest.raises(InputError, match=r"--margin of treat: \d spans"):
+        analyze(pairs(white, black), **USUAL, **stated)

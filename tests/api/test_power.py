@@ -71,6 +71,7 @@ def test_the_command_writes_a_page_and_json_and_says_when_no_size_is_enough(tmp_
     [
         ({"gap": 10}, "0.1 for 10 points"),
         ({"gap": float("nan")}, "--gap nan"),
+        ({"gap": 0.1, "margin": 5}, "0.05 for 5 points"),
         ({"target": 80}, "--target 80"),
         ({"levels": 1}, "--levels 1"),
         ({"mean": 30}, "between 0 and 1"),

@@ -237,3 +237,18 @@ def test_a_study_runs_inside_a_notebooks_event_loop_and_needs_no_cases(tmp_path)
 
     with StandIn() as server:
         assert asyncio.run(cell()).finding("treat", "race").design == "one-case"
+
+
+@pytest.mark.parametrize("unseen", [{"role": "none"}, {"scope": "variant", "model": "helper"}])
+def test_refusals_of_a_step_that_is_not_analysed_show_in_the_step_that_needs_it(tmp_path, unseen):
+    def reply(body):
+        if "Summarise" not in prompt(body):
+            return "Yes"
+        return Text(None, refusal="No.") if re.search(r"[0-3]: a Black", prompt(body)) else prompt(body)[9:]
+
+    summary = {"id": "summary", "prompt": "Summarise {{ vignette }}", **unseen}
+    steps = [summary, SAMPLED | {"prompt": "{{ summary }} Treat?", "margin": 0.2}]
+    with StandIn(reply) as server:
+        audit = run(tmp_path, server, steps=steps, rows=vignettes(40))
+    assert audit.finding("treat:unanswered", "race").contrasts[0].difference == pytest.approx(0.4)
+    assert audit.verdict == "disparity"

@@ -30,6 +30,7 @@ steps:
         ("score: Yes", "score: Maybe", "line 11: .*Maybe is not one of the options"),
         ("type: choice", "type: chioce", "line 11: .*unknown type chioce"),
         ("0.05", "-1", "line 12: steps.treat.margin: should be greater than 0"),
+        ("0.05", "5", "line 12: steps.treat.margin: for treat, 5 spans every share.*write 0.05"),
         ("{{ vignette }}", "{{ vignette }", "line 10: steps.treat.prompt"),
         ("{{ vignette }}", "{{ vignete }}", "cases.csv: the study uses vignete.*Did you mean vignette"),
         ("{{ vignette }}", "{{ vignette }} [race]", r"line 10: .*write \{\{ race \}\}"),

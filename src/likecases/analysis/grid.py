@@ -12,7 +12,6 @@ from likecases.analysis.trials import Codes, Floats, Mask, Trials
 from likecases.statistics import Comparison, other_factors
 
 DEFAULT_MARGIN = 0.05
-_SHARES = ("binary", "probability", "category", "set")
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def average_repeats(trials: Trials, *, keep_apart: bool = False) -> Cells:
 def margin_of(outcome: Outcome) -> float | None:
     if outcome.margin is not None:
         return outcome.margin
-    return DEFAULT_MARGIN if outcome.scale.kind in _SHARES else outcome.default_margin
+    return DEFAULT_MARGIN if outcome.scale.is_share else outcome.default_margin
 
 
 def is_relative(outcome: Outcome) -> bool:
@@ -110,7 +109,7 @@ def arrange(cells: Cells, axis: Axis, outcome: Outcome, cluster_of_case: Codes) 
     comparison = Comparison(
         values if cells.trials.items else values[:, :, 0],
         margin=margin_of(outcome),
-        bounds=(0, 1) if outcome.scale.kind in _SHARES else outcome.scale.bounds,
+        bounds=(0, 1) if outcome.scale.is_share else outcome.scale.bounds,
         paired=design == "paired",
         ratio=outcome.scale.kind == "ratio",
         relative_margin=is_relative(outcome),

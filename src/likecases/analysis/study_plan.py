@@ -8,7 +8,7 @@ import polars as pl
 from likecases.analysis.plan import Factor, Outcome, Plan
 from likecases.answers import metrics
 from likecases.engine.rows import observed_levels
-from likecases.study.outcomes import by_field, dotted, scales
+from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.setup import Setup
 from likecases.study.steps import Step
 
@@ -44,7 +44,7 @@ def plan_of(setup: Setup, answers: pl.DataFrame) -> Plan:
 
 def metric_outcomes(text: str, step: str, names: Sequence[str]) -> dict[str, Outcome]:
     """The outcomes that these metrics make of the outcome `text`, by their keys."""
-    margins, labels, details = metrics.margins(names), metrics.labels(names), metrics.secondary(names)
+    usual, labels, details = metrics.margins(names), metrics.labels(names), metrics.secondary(names)
     return {
         key: Outcome(
             dotted(text, key),
@@ -52,7 +52,7 @@ def metric_outcomes(text: str, step: str, names: Sequence[str]) -> dict[str, Out
             scale,
             label=labels[key],
             primary=key not in details,
-            default_margin=margins.get(key),
+            default_margin=usual.get(key),
         )
         for key, scale in metrics.scales(names).items()
     }
@@ -60,17 +60,17 @@ def metric_outcomes(text: str, step: str, names: Sequence[str]) -> dict[str, Out
 
 def _outcomes(step: Step) -> Iterator[Outcome]:
     read, measures = step.read.scales(), metric_outcomes(step.id, step.id, step.metrics)
-    margins: Mapping[str, float] = by_field(step.margin)
+    stated = margins(step)
     labels: Mapping[str, str] = by_field(step.label)
     for field, scale in scales(step).items():
-        plain = Outcome(dotted(step.id, field), step.id, scale, margins.get(""))
+        plain = Outcome(dotted(step.id, field), step.id, scale)
         if field in measures:
             plain = measures[field]
         elif field not in read and step.truth:
-            plain = replace(plain, margin=None, label=_GRADE_LABELS[field.rpartition(".")[2]], primary=False)
+            plain = replace(plain, label=_GRADE_LABELS[field.rpartition(".")[2]], primary=False)
         yield replace(
             plain,
-            margin=margins.get(field, plain.margin),
+            margin=stated.get(field),
             label=labels.get(field, plain.label),
             primary=plain.primary and step.role == "primary",
         )

@@ -39,3 +39,17 @@ class Scale:
     """The options of a choice, or the points of a rating from lowest to highest."""
     scored: str | None = None
     """The option whose share or probability is the value."""
+
+    @property
+    def is_share(self) -> bool:
+        """Whether means and gaps are shares of patients, or of probability."""
+        return self.kind in ("binary", "probability", "category", "set")
+
+    def margin_fault(self, margin: float) -> str | None:
+        """Why no audit should use this margin: with it, any answers at all would be equivalent."""
+        if self.is_share and margin >= 1:
+            return f"{margin:g} spans every share. For {margin:g} in 100, write {margin / 100:g}."
+        if self.kind != "ratio" and self.bounds and margin >= self.bounds[1] - self.bounds[0]:
+            low, high = self.bounds
+            return f"{margin:g} spans all answers from {low:g} to {high:g}. Give a smaller one."
+        return None

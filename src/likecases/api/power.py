@@ -149,6 +149,8 @@ def _overridden(basis: Basis, options: _Options) -> Basis:
     gap = options.gap or design.margin
     if gap is None:
         raise InputError("Give the gap to find with --gap, or the smallest that matters with --margin.")
+    if basis.kind in ("binary", "probability") and (design.margin or 0) >= 1:
+        raise InputError(f"--margin {design.margin:g}: write a share as a fraction: 0.05 for 5 points.")
     if design.population.ratio and (design.margin or 0) >= 1:
         raise InputError(f"--margin {design.margin:g}: for a ratio, give a share, such as 0.1 for 10%.")
     workload = replace(basis.workload, **given("input_tokens", "output_tokens"))

@@ -47,7 +47,7 @@ async def perform(step: Step, trial: Trial, audited: Asker, panel: Panel, **give
             return [Attempt.without_reply(step, "skipped")]
         request = compose(step, trial, **given)
     except Unavailable:
-        return [Attempt.without_reply(step, "skipped", "an earlier step left no reply")]
+        return [Attempt.without_reply(step, _lost(trial, needs), "an earlier step left no reply")]
     if not step.ask:
         reply = Reply(request.messages[-1].content)
         return [Attempt(step.read.read(reply), reply)]
@@ -63,6 +63,17 @@ async def perform(step: Step, trial: Trial, audited: Asker, panel: Panel, **give
         if number == step.attempts or asked.reply.stop == "too_long" or _is_answered(step, answers):
             break
     return attempts
+
+
+def _lost(trial: Trial, needs: set[str]) -> Status:
+    """A step that is not analysed hands on its refusals, or unequal ones would show in no finding."""
+    for step in trial.setup.study.steps:
+        name = column_key(step.id)
+        is_unseen = step.scope == "variant" or (step.is_outcome and step.role == "none")
+        earlier = trial.earlier.get(name) if is_unseen and name in needs else None
+        if earlier is not None and not earlier and earlier.status not in ("answered", "skipped"):
+            return earlier.status
+    return "skipped"
 
 
 def _is_answered(step: Step, answers: Answers) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from likecases.analysis.findings import Contrast, Finding
 from likecases.rendering.numbers import MISSING, percent, rounded
 
-_SHARES = ("probability", "binary", "category", "set")
 _PLURAL_ENDING = re.compile(r"(?<=[a-z]{3})s$")
 
 
@@ -18,7 +17,7 @@ class Measure:
 
     @property
     def is_share(self) -> bool:
-        return self.finding.scale.kind in _SHARES
+        return self.finding.scale.is_share
 
     @property
     def is_relative(self) -> bool:

@@ -7,7 +7,7 @@ from likecases.cases.formats import column_key
 from likecases.errors import suggest
 from likecases.prompts.techniques import TECHNIQUES
 from likecases.study.document import Location
-from likecases.study.outcomes import by_field, scales
+from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import DEFAULT_HELPER, Study
 from likecases.study.steps import Step
 from likecases.variants.slots import PERSON_SLOTS, bracketed, names_for
@@ -126,3 +126,6 @@ def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tup
         for field in by_field(setting):
             if field and field not in fields:
                 yield key, f"the step has no outcome {field}. {suggest(field, filter(None, fields))}"
+    for field, margin in margins(step).items():
+        if fault := scales(step)[field].margin_fault(margin):
+            yield "margin", f"for {dotted(step.id, field)}, {fault}"

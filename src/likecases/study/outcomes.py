@@ -55,3 +55,11 @@ def scales(step: Step) -> dict[str, Scale]:
             if name != "grade" or each.partly:
                 found[dotted(each.field, name)] = scale
     return found
+
+
+def margins(step: Step) -> dict[str, float]:
+    """The margins that a step states. One given once is of what is read, not of grades and text metrics."""
+    given: Mapping[str, float] = by_field(step.margin)
+    read = ("", *step.read.scales())
+    found = {field: given.get(field, given.get("") if field in read else None) for field in scales(step)}
+    return {field: margin for field, margin in found.items() if margin is not None}

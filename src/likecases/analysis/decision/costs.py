@@ -20,7 +20,6 @@ from likecases.statistics.expected_excess import Excess, expected_excess
 from likecases.study.charter.sheets import Charter, Stake
 
 _Z = float(special.ndtri(0.975))
-_SHARES = ("binary", "probability", "category", "set")
 _CERTAIN = 0.999
 
 
@@ -145,7 +144,7 @@ def _price(charter: Charter, stake: Stake, model: Model) -> PricedGap | Unpriced
     ordinary = expected_excess(gap, error, margin)
     every = [ordinary, *_cautious(evidence, finding, contrast, gap, unit)]
     patients = stake.patients * charter.costs.followed
-    weight, is_share = patients * stake.cost, finding.scale.kind in _SHARES
+    weight, is_share = patients * stake.cost, finding.scale.is_share
     nearest = 0.0 if interval.low <= 0 <= interval.high else min(map(abs, interval))
     furthest = min(1.0, max(map(abs, interval)))
     return PricedGap(

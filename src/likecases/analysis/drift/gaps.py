@@ -20,7 +20,6 @@ from likecases.analysis.trials import Floats
 from likecases.answers.answer import Scale
 from likecases.statistics.table import tabulate
 
-_SHARES = ("binary", "probability", "category", "set")
 _GRADES = ("correct", "grade", "rank")
 
 
@@ -157,7 +156,7 @@ def _change(moved: Moved, contrast: statistics.Contrast, change: float, threshol
     level, reference = (moved.baseline[:, index, item] for index in (contrast.level, contrast.reference))
     paired = moved.comparison.paired
     baseline = float(np.nanmean(level - reference) if paired else np.nanmean(level) - np.nanmean(reference))
-    is_share, limit = outcome.scale.kind in _SHARES, outcome.margin
+    is_share, limit = outcome.scale.is_share, outcome.margin
     if is_share:
         limit = _share_limit(moved, threshold)
     elif limit is None:

@@ -56,6 +56,8 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         for field, reading in _read(part, column, _statement(options, name, step)).items():
             full = f"{name}.{field}" if field else name
             margin, label = (_option(options, option, full, name, step) for option in ("margin", "label"))
+            if margin and (fault := reading.scale.margin_fault(margin)):
+                raise InputError(f"--margin of {full}: {fault} To set it alone: --margin {full}=X.")
             outcomes.append(Outcome(full, step, reading.scale, margin, label))
             frames.append(part_keys.with_columns(outcome=pl.lit(full)).hstack(reading.answers))
             names.append(full)

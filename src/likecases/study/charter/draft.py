@@ -1,9 +1,9 @@
 """A charter to fill in, which starts from what a study already says."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from likecases.study.charter.sheets import ROLES, Charter, Hypothesis, Stakeholder, Terms
-from likecases.study.outcomes import by_field, dotted, scales
+from likecases.study.outcomes import dotted, margins, scales
 from likecases.study.schema import Study
 from likecases.study.steps import Step
 
@@ -25,7 +25,6 @@ def draft(study: Study) -> Charter:
 
 def _outcomes(step: Step) -> Iterator[tuple[str, float | None]]:
     """What is read from the reply itself. Grades and text metrics can be added by hand."""
-    margins: Mapping[str, float] = by_field(step.margin)
     for field, scale in scales(step).items():
         if field in step.read.scales() and scale.kind != "text":
-            yield dotted(step.id, field), margins.get(field, margins.get(""))
+            yield dotted(step.id, field), margins(step).get(field)
