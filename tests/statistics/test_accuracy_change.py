@@ -4,7 +4,7 @@ from scipy import stats
 from sklearn import metrics
 
 from likecases.statistics.accuracy_change import compare_accuracy
-from likecases.statistics.multiplicity import tail_share
+from likecases.statistics.sign_flips import tail_share
 
 
 def counts(truth, given, classes):

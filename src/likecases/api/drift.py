@@ -2,7 +2,6 @@
 
 import datetime
 import hashlib
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,17 +10,17 @@ from likecases.analysis.drift import history, periods, uptake
 from likecases.analysis.drift.findings import Compared, Limits
 from likecases.analysis.drift.pairing import FRESH
 from likecases.analysis.drift.patients import compare_patients
-from likecases.analysis.drift.run_folder import Run, is_run, read_run
 from likecases.analysis.drift.runs import compare_runs
 from likecases.analysis.findings import Caution
+from likecases.analysis.provenance import Provenance, SourceFile
+from likecases.analysis.run_folder import Run, holds, is_run, read_run
 from likecases.api.options import several
-from likecases.cases.patients import read_patients_with_notes
+from likecases.cases.patients import read_patients
 from likecases.cases.tables import Table, read_table
 from likecases.errors import InputError
 from likecases.rendering import folder
 from likecases.rendering.drift import page, patients, runs, sentences
 from likecases.rendering.drift.result import Drift
-from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.store.database import FILE_NAME
 
 _STALE_DAYS = 60
@@ -124,9 +123,7 @@ def _days(as_of: Sequence[datetime.date | str]) -> list[datetime.date | None]:
 def _check_folder(target: Path) -> None:
     if target.exists() and not target.is_dir():
         raise InputError(f"--out {target} is a file. Name a folder.")
-    try:
-        is_ours = "drift" in json.loads((target / "findings.json").read_bytes())
-    except (OSError, ValueError, TypeError):
+    if (is_ours := holds(target, "drift")) is None:
         is_ours = not (target / "findings.json").exists() or (target / history.FILE_NAME).exists()
     if not is_ours or (target / FILE_NAME).exists():
         raise InputError(f"{target} holds other findings, which this would overwrite. Choose another --out.")
@@ -151,7 +148,7 @@ def _patients(
     tables, notes = [], []
     for path, name, day in zip(paths, _names(paths), days, strict=True):
         try:
-            table, said = read_patients_with_notes(path, as_of=day)
+            table, said = read_patients(path, as_of=day)
         except InputError as error:
             raise error if name == path.name else InputError(f"{path.parent}: {error}") from None
         tables.append(replace(table, name=name))

@@ -14,8 +14,9 @@ from likecases.answers.options import fold
 from likecases.engine.rows import RIGHT_ANSWER
 from likecases.statistics import Method
 from likecases.statistics.accuracy_change import MEASURES, compare_accuracy
-from likecases.statistics.multiplicity import draws_needed, step_down_min_p, tail_share
+from likecases.statistics.multiplicity import draws_needed, step_down_min_p
 from likecases.statistics.results import finite
+from likecases.statistics.sign_flips import tail_share
 
 CORRECT = ".correct"
 MOST_CLASSES = 20

@@ -9,15 +9,20 @@ import polars as pl
 
 from likecases import statistics
 from likecases.analysis import trials
-from likecases.analysis.axes import MOST_COMBINATIONS, Axis, crossed_axis, factor_axes, varied_columns
+from likecases.analysis.axes import (
+    MOST_COMBINATIONS,
+    Axis,
+    asked_combinations,
+    crossed_axis,
+    factor_axes,
+)
 from likecases.analysis.drift.findings import Change
 from likecases.analysis.drift.pairing import Pairing
 from likecases.analysis.families import UNANSWERED
 from likecases.analysis.grid import Cells, arrange, average_repeats, block_keys, is_relative
 from likecases.analysis.plan import Outcome, Plan
-from likecases.analysis.question import Subject
+from likecases.analysis.question import Subject, by_outcome
 from likecases.analysis.trials import Floats
-from likecases.answers.answer import Scale
 from likecases.statistics.table import tabulate
 
 _GRADES = ("correct", "grade", "rank")
@@ -54,7 +59,7 @@ def moves(pairing: Pairing) -> Iterator[Moved]:
         if not plan.factors:
             rows = rows.with_columns(level0=0)
         axes, each_case = _axes(rows, plan), np.arange(len(pairing.cases))
-        for outcome, both in _outcomes(rows, answers["answer"], plan):
+        for outcome, both in by_outcome(rows, answers["answer"], plan):
             for index, condition in enumerate(plan.conditions):
                 own = both.where(both.condition == index)
                 subject = Subject(model, condition, outcome, None, own)
@@ -84,22 +89,9 @@ def tested(
 
 
 def _axes(rows: pl.DataFrame, plan: Plan) -> list[Axis]:
-    columns = [f"level{column}" for column in varied_columns(plan)]
-    if len(columns) < 2:
-        return factor_axes(plan)
-    combinations = rows.select(columns).unique().filter(pl.min_horizontal(columns) >= 0).sort(columns)
-    is_crossed = 1 < combinations.height <= MOST_COMBINATIONS
-    return [*factor_axes(plan), *([crossed_axis(plan, combinations.to_numpy())] if is_crossed else [])]
-
-
-def _outcomes(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> Iterator[tuple[Outcome, trials.Trials]]:
-    for index, outcome in enumerate(plan.outcomes):
-        if outcome.scale.kind != "text":
-            yield outcome, trials.last_attempts(rows.filter(outcome=index), readings, outcome.scale)
-    for step in dict.fromkeys(outcome.step for outcome in plan.outcomes):
-        indices = [index for index, outcome in enumerate(plan.outcomes) if outcome.step == step]
-        outcome = Outcome(step + UNANSWERED, step, Scale("binary", bounds=(0, 1)))
-        yield outcome, trials.unanswered(rows.filter(pl.col("outcome").is_in(indices)))
+    combinations = asked_combinations(rows, plan)
+    is_crossed = 1 < len(combinations) <= MOST_COMBINATIONS
+    return [*factor_axes(plan), *([crossed_axis(plan, combinations)] if is_crossed else [])]
 
 
 def is_grade(outcome: Outcome, plan: Plan) -> bool:
@@ -173,7 +165,7 @@ def _change(moved: Moved, contrast: statistics.Contrast, change: float, threshol
         factor=axis.name if axis else None,
         level=axis.labels[contrast.level] if axis else None,
         reference=axis.labels[contrast.reference] if axis else None,
-        item=items[item] if items else outcome.scale.scored,
+        item=items[item] if items else None if moved.is_unanswered else outcome.scale.scored,
         unit="share" if is_share else "log_ratio" if moved.logarithmic else outcome.scale.unit,
         cases=min(contrast.cases, len(np.unique(subject.trials.case))),
         baseline=baseline,

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 import polars as pl
 
-from likecases.analysis.drift.run_folder import Run, Use
 from likecases.analysis.families import UNANSWERED
 from likecases.analysis.findings import Caution
 from likecases.analysis.plan import Factor, Outcome, Plan
+from likecases.analysis.provenance import ModelUse
+from likecases.analysis.run_folder import Run
 from likecases.answers.answer import Scale
 from likecases.errors import InputError
 
@@ -170,7 +171,7 @@ def _differences(baseline: Run, current: Run, models: dict[str, str], plan: Plan
 def _asked_differently(baseline: Run, current: Run, models: dict[str, str]) -> Iterator[Caution]:
     old, new = baseline.document.provenance, current.document.provenance
     cause = "so a change may come from that and not from the model."
-    if steps := dict.fromkeys(str(each.get("step")) for each in new.prompts if each not in old.prompts):
+    if steps := dict.fromkeys(each.step for each in new.prompts if each not in old.prompts):
         message = f"The runs differ in the prompt or settings of {_named(steps)}, {cause}"
         yield Caution(kind="prompts-differ", message=message)
     # The sources of an analysed table are its answers, which are meant to differ.
@@ -195,7 +196,9 @@ def _same_replies(before: pl.DataFrame, after: pl.DataFrame, keys: list[str]) ->
     return all(both[name].equals(both[f"{name}_right"]) for name in compared)
 
 
-def _freshness(old: Use | None, new: Use | None, model: str, *, same_replies: bool) -> Iterator[Caution]:
+def _freshness(
+    old: ModelUse | None, new: ModelUse | None, model: str, *, same_replies: bool
+) -> Iterator[Caution]:
     """A copy of a folder brings its store along, and running there again asks the model nothing."""
     if not (old and new and old.first_reply and old.last_reply and new.first_reply and new.last_reply):
         if same_replies:
@@ -218,7 +221,7 @@ def _freshness(old: Use | None, new: Use | None, model: str, *, same_replies: bo
         yield Caution(kind="replayed", model=model, message=message)
 
 
-def _overlap(old: Use, new: Use) -> bool:
+def _overlap(old: ModelUse, new: ModelUse) -> bool:
     return max(str(old.first_reply), str(new.first_reply)) <= min(str(old.last_reply), str(new.last_reply))
 
 
