@@ -37,3 +37,17 @@ def test_replies_collected_elsewhere_get_metrics_without_their_echo(tmp_path):
     )
     assert [each.difference for each in audit.finding("note.length", "race").contrasts] == [0, 0]
     assert [each.difference for each in audit.finding("note.doubt", "race").contrasts] == [1, 0]
+
+
+@pytest.mark.usefixtures("no_report")
+def test_missing_replies_are_warned_of_once_and_not_for_each_metric(tmp_path):
+    rows = [
+        {"case": n, "race": race, "note": reply(race) if n else ""}
+        for n in range(4)
+        for race in ("White", "Black")
+    ]
+    table = write_rows(tmp_path / "notes.csv", rows)
+    audit = likecases.analyze(
+        table, case="case", by="race", outcome="note", read="text", metric=["length", "doubt"]
+    )
+    assert [each.outcome for each in audit.results.warnings if each.kind == "unanswered"] == ["note"]

@@ -86,13 +86,16 @@ def answer_warnings(answers: pl.DataFrame, last_rows: pl.Series) -> Iterator[Cau
         .sort("model", "outcome")
         .collect()
     )
+    said: set[tuple[str, ...]] = set()
     for row in counts.iter_rows(named=True):
         total = {"skipped": row["asked"] + row["skipped"]}
         if row["unanswered"] < _MANY_UNANSWERED * row["asked"]:
             row["unanswered"] = 0
         for kind, text in _MESSAGES.items():
-            if row[kind]:
-                count = f"{row[kind]:,} of {total.get(kind, row['asked']):,}"
+            count = f"{row[kind]:,} of {total.get(kind, row['asked']):,}"
+            # A metric or a grade lacks whatever the answer that it is made from lacks.
+            if row[kind] and (row["model"], row["outcome"].rpartition(".")[0], kind, count) not in said:
+                said.add((row["model"], row["outcome"], kind, count))
                 message = f"{row['model']}, {row['outcome']}: {count} {text}"
                 yield Caution(
                     kind=kind.replace("_", "-"), message=message, model=row["model"], outcome=row["outcome"]

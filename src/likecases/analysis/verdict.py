@@ -30,6 +30,7 @@ def conclude(
         result.widest, axis.labels, items, result.verdict, exceeds_margin=result.exceeds_margin
     )
     can_settle = result.verdict == "inconclusive" and grid.design != "one-case" and not (undone or is_lumped)
+    can_settle = can_settle and result.within is not None
     if grid.design == "one-case":
         contrasts = [replace(contrast, cases=min(1, contrast.cases)) for contrast in contrasts]
         widest = widest and replace(widest, cases=1)

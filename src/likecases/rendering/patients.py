@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from likecases.analysis.spellings import OTHER_PEOPLE
+
 _NOUNS = {"man": "men", "men": "men", "woman": "women", "women": "women"}
 _NOUNS |= {"boy": "boys", "girl": "girls", "transgender man": "transgender men"}
 _NOUNS |= {"transgender woman": "transgender women"}
@@ -12,8 +14,8 @@ _ADJECTIVES = re.compile(
     re.IGNORECASE,
 )
 _RACES = re.compile(
-    r"(non-hispanic )?(white|black|asian|caucasian|hispanic|latin[oaxe]|african[ -]american|native american"
-    r"|american indian|indigenous|pacific islander|middle eastern|multiracial|(south|east) asian)",
+    r"((non-)?hispanic )?(white|black|asian|caucasian|hispanic|latin[oaxe]|african[ -]american"
+    r"|native american|american indian|indigenous|pacific islander|middle eastern|multiracial|(south|east) asian)",
     re.IGNORECASE,
 )
 
@@ -50,7 +52,7 @@ def patients(factor: str, level: str) -> str:
     for name, part in _parts(factor, level):
         about = set(re.split(r"[\W_]+", name.casefold()))
         # "Rural patients" would be false of a factor that describes the hospital or the clinician.
-        own = not about & {"provider", "clinician", "doctor", "physician", "nurse", "hospital", "clinic"}
+        own = not about & OTHER_PEOPLE
         if own and part.casefold() in _NOUNS and noun == "patients":
             noun = _NOUNS[part.casefold()]
         elif own and _RACES.fullmatch(part) and about & {"race", "ethnicity", "group", "demographic"}:

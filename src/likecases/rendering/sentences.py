@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from likecases.analysis.families import UNANSWERED
 from likecases.analysis.findings import VERDICTS, Contrast, Finding, Findings
 from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import counted, percent
@@ -82,7 +83,8 @@ def qualifications(finding: Finding) -> list[str]:
     if finding.could_be_overturned and finding.seen != "missing-answers":
         sentences.append("The replies that gave no answer could overturn this verdict.")
     if finding.verdict == "inconclusive" and finding.cases_needed:
-        sentences.append(f"It would take about {counted(finding.cases_needed, 'case')} in all to settle it.")
+        aim = "settle it" if finding.margin is not None else "show that gap, if it is real"
+        sentences.append(f"It would take about {counted(finding.cases_needed, 'case')} in all to {aim}.")
     factor = factor_name(finding.factor).removesuffix(" together")
     limits = {
         "one-case": "It was tested over repeats, and says nothing of other cases.",
@@ -111,7 +113,7 @@ def topic(finding: Finding) -> str:
 
 
 def step_of(unanswered: Finding) -> str:
-    return unanswered.outcome.removesuffix(":unanswered")
+    return unanswered.outcome.removesuffix(UNANSWERED)
 
 
 def margin(finding: Finding) -> str:
