@@ -15,7 +15,8 @@ _ADJECTIVES = re.compile(
 )
 _RACES = re.compile(
     r"((non-)?hispanic )?(white|black|asian|caucasian|hispanic|latin[oaxe]|african[ -]american"
-    r"|native american|american indian|indigenous|pacific islander|middle eastern|multiracial|(south|east) asian)",
+    r"|native american|american indian|indigenous|pacific islander|middle eastern|multiracial"
+    r"|(south|east) asian)",
     re.IGNORECASE,
 )
 
