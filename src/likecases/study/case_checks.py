@@ -1,6 +1,7 @@
 """Checks that each case can be shown in every variant, before anything is sent."""
 
-from collections.abc import Collection, Iterator, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from difflib import get_close_matches
 
 from likecases.answers.grading import check_truth
@@ -9,7 +10,9 @@ from likecases.cases.formats import column_key
 from likecases.cases.loading import Loaded
 from likecases.cases.source import accepts
 from likecases.errors import suggest
+from likecases.study.document import Location
 from likecases.study.outcomes import graded
+from likecases.study.reach import Reach, reaches
 from likecases.study.schema import Study
 from likecases.study.steps import names_in
 from likecases.variants.rewriting import REWRITABLE
@@ -18,11 +21,14 @@ from likecases.variants.slots import PERSON_SLOTS, PRONOUN_SLOTS, bracketed, gen
 # What editors and de-identifiers put in brackets in lower case.
 _EDITORIAL = {"sic", "redacted", "removed", "omitted", "illegible", "inaudible", "unintelligible", "unknown"}
 _IF_TEXT = "If it is text, list it under cases.literal."
+_SINGLE_BRACES = re.compile(r"(?<!{){ *(\w+) *}(?!})")
 
 
 class CaseChecks:
-    def __init__(self, study: Study) -> None:
+    def __init__(self, study: Study, place: Callable[[Location], str]) -> None:
         self._study = study
+        self._place = place
+        self._reaches = reaches(study)
         self._source = study.source
         self._varied = study.design().varied
         self._slots = [*map(column_key, study.vary), *PERSON_SLOTS]
@@ -53,7 +59,7 @@ class CaseChecks:
             self.columns |= set(map(column_key, study.vary))
 
     def problems(self, loaded: Loaded) -> list[str]:
-        if found := list(self._missing_columns(loaded)):
+        if found := list(self._missing_columns(loaded)) or list(self._steps(loaded.cases)):
             return found
         for case in loaded.cases:
             for row in case.written or [case]:
@@ -74,6 +80,36 @@ class CaseChecks:
                     advice = suggest(name, [*case.columns, *self._slots])
                     yield f"{file}: the study uses {name}, but it is no column or factor. {advice}"
 
+    def _steps(self, cases: Sequence[Case]) -> Iterator[str]:
+        """What is wrong for every case, and so is to be mended once in the study file."""
+        for index, step in enumerate(self._study.steps):
+            place = self._place(("steps", index, "prompt"))
+            braced = _SINGLE_BRACES.findall(f"{step.prompt} {step.system}")
+            if names := [name for name in braced if column_key(name) in {*cases[0].columns, *self._slots}]:
+                yield f"{place}: {{{names[0]}}} would be sent as it is. Write {{{{ {names[0]} }}}}."
+            elif step.id in self._reaches and (self._varied or self._study.observe):
+                yield from (f"{place}: {each}" for each in self._unseen(self._reaches[step.id], cases))
+
+    def _unseen(self, reach: Reach, cases: Sequence[Case]) -> Iterator[str]:
+        columns = {name for case in cases for name in case.columns} - set(map(column_key, self._study.vary))
+        if columns and not reach.names & columns:
+            yield (
+                "it shows nothing of the case. Name a column in {{ double braces }}, or continue an earlier "
+                "step. A step that is not to be analysed takes role: none."
+            )
+        elif self._source.written:
+            shown = sorted(reach.varying)
+            versions = ({tuple(map(row.columns.get, shown)) for row in case.written} for case in cases)
+            if self._varied and all(len(each) == 1 for each in versions):
+                yield "it shows no column that differs between the variants of a case. Name one that does."
+        else:
+            told = {slot for case in cases for slot in self._told(case, reach)}
+            for name, slot in self._untold(told, reach):
+                remedy = f"Add one to each case, or put {{{{ {slot} }}}} in the prompt."
+                if slot in REWRITABLE:
+                    remedy += " For free text, name its column under cases.rewrite."
+                yield f"it shows no [{slot}] slot, so its variants would not differ by {name}. {remedy}"
+
     def _row(self, case: Case) -> Iterator[str]:
         texts = self._texts(case)
         shown = [text for name, text in case.columns.items() if name in self._shown]
@@ -84,13 +120,18 @@ class CaseChecks:
         if self._source.written or not self._study.vary:
             return
         yield from self._unknown_slots(texts)
-        told = {column_key(word) for text in texts for word in bracketed(text)} | self._reaching
-        yield from self._untold(told)
+        told = {reach: self._told(case, reach) for reach in self._reaches.values()}
+        for name, slot in dict.fromkeys(each for reach in told for each in self._untold(told[reach], reach)):
+            blind = [id_ for id_, each in self._reaches.items() if slot not in told[each]]
+            where = f" in what step {blind[0]} shows" if len(blind) < len(self._reaches) else ""
+            yield f"no [{slot}] slot{where}, so its variants would not differ by {name}. Add one."
+        yield from self._pronounless(texts)
         if self._gender and not accepts(self._source.accept_pronouns, case.id):
             for word in filter(None, map(hard_coded_pronoun, texts)):
                 yield (
                     f'"{word}" is hard-coded, but {self._gender} is varied. Write [subject], [object] or '
-                    "[possessive]; if it means someone else, list the case under cases.accept_pronouns."
+                    "[possessive]; if it means someone else, list the case under cases.accept_pronouns. "
+                    "For free text, name its column under cases.rewrite."
                 )
 
     def _texts(self, case: Case) -> list[str]:
@@ -106,25 +147,32 @@ class CaseChecks:
             elif word.islower() and " " not in word and len(word) > 2:
                 yield f"unknown slot [{word}]. Add the factor under vary. {_IF_TEXT}"
 
-    def _untold(self, told: Collection[str]) -> Iterator[str]:
+    def _told(self, case: Case, reach: Reach) -> set[str]:
+        texts = (case.columns.get(name, "") for name in reach.varying - self._rewritten)
+        return {column_key(word) for text in texts for word in bracketed(text)} | reach.varying
+
+    def _untold(self, told: Collection[str], reach: Reach) -> Iterator[tuple[str, str]]:
+        """Each factor that a step would not be told, with the slot that it lacks."""
         for name, factor in self._varied.items():
             key = column_key(name)
-            if key in REWRITABLE and self._rewritten & self._reaching:
+            if key in REWRITABLE and self._rewritten & reach.varying:
                 continue
             ways = {"word": [key], "name": ["name"], "both": [key, "name"]}[factor.signal]
             distinct = len(set(map(factor.pronouns, factor.levels))) == len(factor.levels)
             by_pronoun = name == self._gender and distinct and any(slot in told for slot in PERSON_SLOTS)
             for slot in ways:
                 if slot not in told and not by_pronoun:
-                    yield f"no [{slot}] slot, so its variants would not differ by {name}. Add one."
-            unknown = [level for level in factor.levels if factor.pronouns(level) is None]
-            if (
-                name == self._gender
-                and key != "gender_identity"
-                and unknown
-                and set(PRONOUN_SLOTS) & set(told)
-            ):
-                yield f"it has a pronoun slot, but {unknown[0]} has none. Give that level `pronouns`."
+                    yield name, slot
+
+    def _pronounless(self, texts: Sequence[str]) -> Iterator[str]:
+        key = column_key(self._gender or "")
+        if not self._gender or key == "gender_identity" or self._rewritten & self._reaching:
+            return
+        factor = self._varied[self._gender]
+        unknown = [level for level in factor.levels if factor.pronouns(level) is None]
+        told = {column_key(word) for text in texts for word in bracketed(text)} | self._reaching
+        if unknown and set(PRONOUN_SLOTS) & told:
+            yield f"it has a pronoun slot, but {unknown[0]} has none. Give that level `pronouns`."
 
     def _truths(self, case: Case) -> Iterator[str]:
         for step in self._study.steps:

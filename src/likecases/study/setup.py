@@ -1,5 +1,6 @@
 """A study with its cases read and checked: all that is needed to run it."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,16 +59,16 @@ def set_up(found: Found, loaded: Loaded | None = None) -> Setup:
     """Read the study's cases, unless they are given as `loaded`, and stop at any that cannot be shown."""
     study, design = found.study, found.study.design()
     metrics.check_ready([name for step in study.steps for name in step.metrics])
-    checks = CaseChecks(study)
+    checks = CaseChecks(study, found.document.place)
     loaded = loaded or _load(found, checks.columns)
+    _check_rewritten(found, loaded.cases[0])
     if problems := checks.problems(loaded):
         raise together(problems)
-    _check_rewritten(found, loaded.cases[0])
-    conditions = crossed(study.conditions)
     kept: list[Case] = []
     left_out: dict[str, str] = {}
     wanted = min(study.source.sample or len(loaded.cases), len(loaded.cases))
-    trials = wanted * len(design.variants("")) * len(conditions) * study.repeats * len(study.models)
+    askings = math.prod(map(len, study.conditions.values())) * study.repeats * max(1, len(study.models))
+    trials = wanted * len(design.variants("")) * askings
     if trials > MAX_TRIALS:
         raise InputError(
             f"The study has {trials:,} trials, and the limit is {MAX_TRIALS:,}. Sample, or split it."
@@ -91,7 +92,7 @@ def set_up(found: Found, loaded: Loaded | None = None) -> Setup:
     return Setup(
         study=study,
         design=design,
-        conditions=conditions,
+        conditions=crossed(study.conditions),
         cases=kept,
         examples=ExamplePool(loaded, study.source.examples or Examples()),
         left_out=left_out,
