@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -150,3 +151,12 @@ def test_a_noisy_model_alerts_on_a_change_and_seldom_without(change, runs, least
     rng = np.random.default_rng(0)
     found = [compare_answers(reaudit(rng, **change), Limits(), seed)[0] for seed in range(runs)]
     assert least <= sum(any(each.standing == "alert" for each in run) for run in found) <= most
+
+
+def test_cases_of_one_cluster_are_one_piece_of_evidence():
+    pairing = reaudit(np.random.default_rng(0), cases=40, errs=0.3, gap=0.3)
+    clusters = {case: f"patient {index % 4}" for index, case in enumerate(pairing.cases)}
+    clustered = replace(pairing, plan=replace(pairing.plan, clusters=clusters))
+    apart, together = (compare_answers(each, Limits(), 0)[0] for each in (pairing, clustered))
+    assert min(each.p for each in apart) < 0.001
+    assert min(each.p for each in together) > 0.1, "four clusters cannot give a p under 1/8"

@@ -37,7 +37,7 @@ def accuracy_changes(
         known = {} if isinstance(classes, str) else classes
         labels = sorted(set(known.values())) or [""]
         scored = _scored(scale, labels) if known else None
-        before, after = _counts(graded, known, labels, pairing.variant)
+        before, after = _counts(graded, known, labels, pairing)
         result = compare_accuracy(before, after, labels.index(scored) if scored else None, draws, rng)
         nulls = list(result.null if known else result.null[:1])
         for index, adjusted in enumerate(step_down_min_p(nulls).tolist()):
@@ -120,11 +120,13 @@ def _scored(scale: Scale, classes: list[str]) -> str | None:
 
 
 def _counts(
-    graded: pl.DataFrame, classes: Mapping[str, str], labels: list[str], variant: list[str]
+    graded: pl.DataFrame, classes: Mapping[str, str], labels: list[str], pairing: Pairing
 ) -> tuple[Floats, Floats]:
-    """Each run as cases × 3 × classes, with repeats averaged. One case alone is tested over its repeats."""
-    unit = "case" if graded["case"].n_unique() > 1 else "repeat"
-    if unit == "repeat":
+    """Each run as clusters × 3 × classes, with repeats averaged. One case is tested over its repeats."""
+    variant, cases = pairing.variant, pairing.cases
+    unit = pl.col("case").replace_strict(cases, pairing.plan.cluster_codes(cases), return_dtype=pl.Int64)
+    if graded["case"].n_unique() == 1:
+        unit = pl.col("repeat")
         graded = graded.filter(pl.col("_side").n_unique().over([*variant, "repeat"]) == 2)
     position = {label: index for index, label in enumerate(labels)}
     of_truth = {truth: position[label] for truth, label in classes.items()}
@@ -132,7 +134,7 @@ def _counts(
         column.to_numpy()
         for column in graded.select(
             "_side",
-            row=pl.col(unit).rank("dense").cast(pl.Int64) - 1,
+            row=unit.rank("dense").cast(pl.Int64) - 1,
             weight=1 / pl.len().over([*variant, "_side"]),
             right=pl.col("_right").fill_null(False),
             truth=pl.col("_truth").replace_strict(of_truth, default=0, return_dtype=pl.Int64),

@@ -58,7 +58,7 @@ def moves(pairing: Pairing) -> Iterator[Moved]:
         rows = trials.coded(answers, plan, pairing.cases, [])
         if not plan.factors:
             rows = rows.with_columns(level0=0)
-        axes, each_case = _axes(rows, plan), np.arange(len(pairing.cases))
+        axes, clusters = _axes(rows, plan), np.array(plan.cluster_codes(pairing.cases), dtype=np.int64)
         for outcome, both in by_outcome(rows, answers["answer"], plan):
             for index, condition in enumerate(plan.conditions):
                 own = both.where(both.condition == index)
@@ -67,8 +67,8 @@ def moves(pairing: Pairing) -> Iterator[Moved]:
                 if not len(old.case) or not len(new.case):
                     continue
                 if not is_grade(outcome, plan):
-                    yield _of_mean(subject, old, new)
-                yield from (_of_gaps(subject, axis, old, new, each_case) for axis in axes)
+                    yield _of_mean(subject, old, new, clusters)
+                yield from (_of_gaps(subject, axis, old, new, clusters) for axis in axes)
 
 
 def tested(
@@ -100,17 +100,19 @@ def is_grade(outcome: Outcome, plan: Plan) -> bool:
     return last in _GRADES and any(each.name == stem for each in plan.outcomes)
 
 
-def _of_mean(subject: Subject, old: Cells, new: Cells) -> Moved:
+def _of_mean(subject: Subject, old: Cells, new: Cells, clusters: trials.Codes) -> Moved:
     if len(np.unique(old.case)) == 1:
         old, new = (average_repeats(cells.trials, keep_apart=True) for cells in (old, new))
-        keys, units = [_repeat_keys(cells) for cells in (old, new)], np.arange(len(old.case))
+        keys, cases = [_repeat_keys(cells) for cells in (old, new)], np.arange(len(old.case))
+        clusters = cases
     else:
-        keys, units = [block_keys(cells.case, cells.levels) for cells in (old, new)], np.asarray(old.case)
+        keys, cases = [block_keys(cells.case, cells.levels) for cells in (old, new)], np.asarray(old.case)
     _, ours, theirs = np.intersect1d(keys[0], keys[1], return_indices=True)
     values = np.stack([old.mean[ours], new.mean[theirs]], axis=1)
     values[np.isnan(values).any(axis=(1, 2))] = np.nan
     baseline = np.stack([values[:, 0] * 0, values[:, 0]], axis=1)
-    return Moved(subject, None, statistics.Comparison(values, cases=units[ours]), baseline)
+    comparison = statistics.Comparison(values, cases=cases[ours], clusters=clusters[cases[ours]])
+    return Moved(subject, None, comparison, baseline)
 
 
 def _repeat_keys(cells: Cells) -> trials.Codes:
@@ -121,8 +123,8 @@ def _repeat_keys(cells: Cells) -> trials.Codes:
     return block_keys(np.arange(len(variant)) - first[variant], cells.levels)
 
 
-def _of_gaps(subject: Subject, axis: Axis, old: Cells, new: Cells, each_case: trials.Codes) -> Moved:
-    first, second = (arrange(cells, axis, subject.outcome, each_case) for cells in (old, new))
+def _of_gaps(subject: Subject, axis: Axis, old: Cells, new: Cells, clusters: trials.Codes) -> Moved:
+    first, second = (arrange(cells, axis, subject.outcome, clusters) for cells in (old, new))
     keys = [first.keys, second.keys]
     if first.design == "one-case":
         keys = [_repeat_keys(average_repeats(cells.trials, keep_apart=True)) for cells in (old, new)]
@@ -132,7 +134,10 @@ def _of_gaps(subject: Subject, axis: Axis, old: Cells, new: Cells, each_case: tr
     table = (table.logarithms() if is_relative(subject.outcome) else None) or table
     before, after = np.split(table.values, 2)
     cases = np.asarray(first.comparison.cases)[ours]
-    comparison = statistics.Comparison(after - before, paired=first.comparison.paired, cases=cases)
+    units = None if first.comparison.clusters is None else first.comparison.clusters[ours]
+    comparison = statistics.Comparison(
+        after - before, paired=first.comparison.paired, cases=cases, clusters=units
+    )
     return Moved(subject, axis, comparison, np.where(np.isnan(after), np.nan, before), table.logarithmic)
 
 

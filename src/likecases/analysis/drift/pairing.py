@@ -95,7 +95,7 @@ def _plan(baseline: Run, current: Run, models: tuple[str, ...]) -> Plan:
     for name, factor in _factors(baseline).items():
         levels = _factors(current)[name].levels
         factors.append(replace(factor, levels=tuple(level for level in factor.levels if level in levels)))
-    return Plan(models, tuple(factors), outcomes, conditions)
+    return Plan(models, tuple(factors), outcomes, conditions, clusters=baseline.document.clusters)
 
 
 def _reading(scale: Scale) -> str:
