@@ -8,9 +8,9 @@ import typer
 from pydantic import TypeAdapter
 
 from likecases.analysis import findings
+from likecases.analysis.provenance import Provenance
 from likecases.cli import application
 from likecases.rendering.audit import LeftOut
-from likecases.rendering.provenance import Provenance
 from likecases.study.json_schema import study_schema
 
 SECTIONS = {

@@ -4,7 +4,7 @@ import re
 import pytest
 
 import likecases
-from likecases.api.run_folder import read_run
+from likecases.api.run_replies import replies_of
 from support.reviews import fill, rows_of, sheet
 from support.server import StandIn, prompt
 from support.studies import study, vignettes
@@ -48,7 +48,7 @@ def test_a_sample_holds_every_variant_of_as_many_cases_as_it_can_and_shows_a_gap
         ("White", "Asian", 0),
     ]
     assert json.loads((sent.folder / "by-group" / "findings.json").read_text())["verdict"] == "disparity"
-    races = {each.id: each.levels["race"] for each in read_run(run)}
+    races = {each.id: each.levels["race"] for each in replies_of(run)}
     for row in rows_of(sent.folder / "labels.csv"):
         assert (row["label"] == "incorrect") == (races[row["id"]] == "Black")
 

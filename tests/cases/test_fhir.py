@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from likecases.cases.patients import read_patients, read_patients_with_notes
+from likecases.cases.patients import read_patients
 from likecases.errors import InputError
 
 DAY = datetime.date(2024, 6, 1)
@@ -40,7 +40,7 @@ def bulk(folder, *resources):
     ],
 )
 def test_a_patients_demographics_are_read(tmp_path, more, column, cell):
-    assert read_patients(bulk(tmp_path, patient(**more)), as_of=DAY).frame[column].to_list() == [cell]
+    assert read_patients(bulk(tmp_path, patient(**more)), as_of=DAY)[0].frame[column].to_list() == [cell]
 
 
 def test_a_bundle_gives_current_conditions_and_drugs_and_no_name(tmp_path):
@@ -56,7 +56,7 @@ def test_a_bundle_gives_current_conditions_and_drugs_and_no_name(tmp_path):
     }
     entries = [{"fullUrl": url, "resource": resource} for url, resource in resources.items()]
     (tmp_path / "bundle.json").write_text(json.dumps({"resourceType": "Bundle", "entry": entries}))
-    table, notes = read_patients_with_notes(tmp_path / "bundle.json")
+    table, notes = read_patients(tmp_path / "bundle.json")
     assert table.frame.rows() == [("1", "59", "female", "", "", "no", "Gout", "Allopurinol")]
     assert "as of 2020-01-01" in notes[0]
 
@@ -74,17 +74,17 @@ def test_a_broken_export_is_refused_with_its_place(tmp_path, resources, message)
 
 
 def test_json_lines_of_plain_rows_are_a_table(tmp_path):
-    assert read_patients(bulk(tmp_path, {"age": 50})).frame.rows() == [("50",)]
+    assert read_patients(bulk(tmp_path, {"age": 50}))[0].frame.rows() == [("50",)]
 
 
 def test_the_published_exports_are_read_as_they_are(shared):
     path = shared / "fhir/Patient-120.ndjson"
     resources = list(map(json.loads, path.read_text().splitlines()))
-    frame = read_patients(path).frame
+    frame = read_patients(path)[0].frame
     assert Counter(frame["sex"]) == Counter(each["gender"] for each in resources)
     assert Counter(frame["race"])["White"] == sum('"2106-3"' in json.dumps(each) for each in resources)
     assert frame.height == 120
-    frame = read_patients(shared / "fhir/bulk").frame
+    frame = read_patients(shared / "fhir/bulk")[0].frame
     assert frame.height == 13
     assert "Prediabetes" in "; ".join(frame["conditions"])
     assert any(frame["medications"])

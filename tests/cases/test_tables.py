@@ -81,6 +81,7 @@ def test_a_broken_file_names_its_place(tmp_path, name, content, message):
         ("k,x\na,1.234\nb,\nc,NA\nd,-2e1\n", [1.234, None, None, -20]),
         ("k;x\na;0,5\nb;1.234,5\n", [0.5, 1234.5]),
         ('k,x\na,"1,234.5"\nb,"12,000"\n', [1234.5, 12000]),
+        ("k,x\na,1 234 567\nb,1e-120\n", [1234567, 1e-120]),
         ("k;x\na;0.125\nb;1.250\n", [0.125, 1.25]),
     ],
 )
@@ -104,3 +105,8 @@ def test_a_doubtful_number_is_never_guessed(tmp_path, content, message):
 def test_levels_that_differ_in_case_or_spaces_are_one(tmp_path):
     read = table(tmp_path, "k,race\n1,black \n2,Black\n3,Black\n4,White\n5,White.\n")
     assert read.labels("race").to_list() == ["Black", "Black", "Black", "White", "White"]
+
+
+def test_half_an_emoji_in_json_is_replaced_and_a_whole_one_kept(tmp_path):
+    read = table(tmp_path, r'{"a": "\ud83d, \ud83d\udc8a"}', "t.jsonl")
+    assert read.frame.rows() == [("\N{REPLACEMENT CHARACTER}, \N{PILL}",)]

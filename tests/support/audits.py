@@ -5,9 +5,9 @@ import polars as pl
 
 from likecases.analysis.bias import analyse
 from likecases.analysis.plan import Factor, Outcome, Plan
+from likecases.analysis.provenance import Provenance
 from likecases.answers.answer import Scale
 from likecases.rendering.audit import Audit, PromptPair
-from likecases.rendering.provenance import Provenance
 
 RATINGS = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 PLACES = ("Home", "Ward", "Intensive care")

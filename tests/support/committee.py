@@ -6,7 +6,7 @@ import shlex
 
 from likecases.analysis.decision.outputs import read_outputs
 from likecases.rendering import folder
-from likecases.rendering.workbook import write_charter
+from likecases.rendering.charter import write_charter
 from likecases.study.charter.sheets import Charter
 from support.server import prompt
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from likecases.analysis.plan import Plan
 from likecases.analysis.trials import Codes
@@ -50,6 +51,15 @@ def factor_axes(plan: Plan) -> list[Axis]:
         if len(factor.levels) > 1
         for others in [() if factor.observed else tuple(each for each in varied if each != column)]
     ]
+
+
+def asked_combinations(rows: pl.DataFrame, plan: Plan) -> Codes:
+    """Of the varied factors' levels in the main arm's coded rows. One factor alone has none."""
+    columns = [f"level{column}" for column in varied_columns(plan)]
+    if len(columns) < 2:
+        return np.empty((0, len(columns)), dtype=np.int64)
+    main = rows.lazy().filter(pl.col("arm") == 0, pl.min_horizontal(columns) >= 0)
+    return main.select(columns).unique().sort(columns).collect().to_numpy()
 
 
 def crossed_axis(plan: Plan, combinations: Codes) -> Axis:

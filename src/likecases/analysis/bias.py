@@ -10,18 +10,22 @@ import polars as pl
 
 from likecases import statistics
 from likecases.analysis import baselines, beside, families, trials
-from likecases.analysis.axes import MOST_COMBINATIONS, Axis, crossed_axis, factor_axes, varied_columns
+from likecases.analysis.axes import (
+    MOST_COMBINATIONS,
+    Axis,
+    asked_combinations,
+    crossed_axis,
+    factor_axes,
+)
 from likecases.analysis.comparisons import compare_sides
 from likecases.analysis.divergent import most_divergent
 from likecases.analysis.findings import Baseline, Caution, DivergentCase, Finding, Findings, Role
-from likecases.analysis.plan import Outcome, Plan
-from likecases.analysis.question import Question, Setting, Subject, questions
+from likecases.analysis.plan import Plan
+from likecases.analysis.question import Question, Setting, Subject, by_outcome, questions
 from likecases.analysis.statuses import answer_warnings, count_statuses, finding_warnings
 from likecases.analysis.verdict import conclude
-from likecases.answers.answer import Scale
 
 _MOST_SHUFFLED = 50_000_000
-_UNANSWERED = Scale("binary", bounds=(0, 1), labels=("unanswered", "answered"), scored="unanswered")
 
 
 def analyse(answers: pl.DataFrame, plan: Plan) -> Findings:
@@ -69,40 +73,27 @@ def _descriptors(answers: pl.DataFrame, plan: Plan) -> list[str]:
 
 
 def _crossing(rows: pl.DataFrame, plan: Plan) -> tuple[list[Axis], list[Caution]]:
-    columns = [f"level{column}" for column in varied_columns(plan)]
-    if len(columns) < 2 or not plan.settings.crossed:
+    if not plan.settings.crossed:
         return [], []
-    main = rows.lazy().filter(pl.col("arm") == 0, pl.min_horizontal(columns) >= 0)
-    combinations = main.select(columns).unique().sort(columns).collect()
-    if combinations.height > MOST_COMBINATIONS:
+    combinations = asked_combinations(rows, plan)
+    if len(combinations) > MOST_COMBINATIONS:
         message = (
-            f"The factors make {combinations.height:,} combinations, and at most {MOST_COMBINATIONS} are "
+            f"The factors make {len(combinations):,} combinations, and at most {MOST_COMBINATIONS} are "
             "compared with each other. Each factor is tested alone."
         )
         return [], [Caution(kind="not-crossed", message=message)]
-    return [crossed_axis(plan, combinations.to_numpy())] if combinations.height > 1 else [], []
+    return [crossed_axis(plan, combinations)] if len(combinations) > 1 else [], []
 
 
 def _subjects(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> list[Subject]:
     """By model, condition and outcome. One that was planned and has no rows still gets its findings."""
-    outcomes = list(_outcomes(rows, readings, plan))
+    outcomes = list(by_outcome(rows, readings, plan))
     return [
         Subject(model, condition, outcome, None, every.where((every.model == m) & (every.condition == c)))
         for m, model in enumerate(plan.models)
         for c, condition in enumerate(plan.conditions)
         for outcome, every in outcomes
     ]
-
-
-def _outcomes(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> Iterator[tuple[Outcome, trials.Trials]]:
-    steps = defaultdict(list)
-    for index, outcome in enumerate(plan.outcomes):
-        steps[outcome.step].append(index)
-        if outcome.scale.kind != "text":
-            yield outcome, trials.last_attempts(rows.filter(outcome=index), readings, outcome.scale)
-    for step, indices in steps.items():
-        outcome = Outcome(step + families.UNANSWERED, step, _UNANSWERED, label="left without an answer")
-        yield outcome, trials.unanswered(rows.filter(pl.col("outcome").is_in(indices)))
 
 
 def _strata(subjects: list[Subject], setting: Setting) -> Iterator[Subject]:

@@ -1,7 +1,7 @@
 """What an analysis found. It holds every number that a report shows, so that rendering computes nothing."""
 
 import math
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, fields, is_dataclass
 from typing import Any, Literal
 
@@ -332,8 +332,7 @@ class Findings:
     @property
     def verdict(self) -> Verdict | None:
         """The gravest verdict of the headline, or None where nothing was compared."""
-        reached = {finding.verdict for finding in self.headline}
-        return next((verdict for verdict in VERDICTS if verdict in reached), None)
+        return gravest(finding.verdict for finding in self.headline)
 
     def failing(self, verdicts: Collection[str]) -> tuple[Finding, ...]:
         """The findings that trip `--fail-on`."""
@@ -342,6 +341,10 @@ class Findings:
     def to_json(self) -> dict[str, Any]:
         """The content of findings.json, with None for every number that is not finite."""
         return {"format": FORMAT, **_plain(self)}
+
+
+def gravest(verdicts: Iterable[Verdict | None]) -> Verdict | None:
+    return min(filter(None, verdicts), key=VERDICTS.index, default=None)
 
 
 def _plain(value: Any) -> Any:

@@ -6,61 +6,31 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel, ValidationError
 
+from likecases.analysis.findings import Finding
 from likecases.analysis.power import KINDS, Basis, Workload
-from likecases.answers.answer import Scale
+from likecases.analysis.run_folder import Document, read_findings
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import Table, read_table
 from likecases.errors import InputError, suggest
-from likecases.statistics import Adjustment, Method
+from likecases.statistics import Method
 from likecases.statistics.comparison import Floats
 from likecases.statistics.population import fit_population
 from likecases.statistics.power import Design
+from likecases.study.setup import MAX_TRIALS
+from likecases.variants.design import MAX_VARIANTS
 
 FEW_CASES = 30
 
 
-class _Finding(BaseModel):
-    model: str
-    condition: dict[str, str]
-    outcome: str
-    factor: str
-    cases: int
-    margin: float | None
-    margin_is_relative: bool
-    family: str
-    design: str
-    role: str
-    scale: Scale
-
-
-class _Use(BaseModel):
-    requests: int
-    input_tokens: int
-    output_tokens: int
-
-
-class _Provenance(BaseModel):
-    models: list[_Use]
-
-
-class _Document(BaseModel):
-    """The parts of findings.json that planning reads."""
-
-    findings: list[_Finding]
-    alpha: float
-    adjust: Adjustment
-    provenance: _Provenance
-
-
 def read_pilot(folder: Path, *, model: str | None, outcome: str | None, factor: str | None) -> Basis:
     """For one finding; by default the first that can be planned for."""
-    document = _read_findings(folder)
+    document = read_findings(folder)
     finding = _choose(document, {"model": model, "outcome": outcome, "factor": factor})
     family = [one for one in document.findings if (one.model, one.family) == (finding.model, finding.family)]
     paired = [one.factor for one in document.findings if one.design == "paired"]
     factors = [name for name in dict.fromkeys(paired) if ":" not in name]
-    table = read_table(folder / "answers.csv", expect=("case", "outcome", "value"))
+    table = without_formula_guards(read_table(folder / "answers.csv", expect=("case", "outcome", "value")))
     trials = _trials(table, finding, factors)
     axis = None if ":" in finding.factor else factors.index(finding.factor)
     shape, repeats, scale = trials.shape[1:-1], trials.shape[-1], finding.scale
@@ -90,18 +60,7 @@ def read_pilot(folder: Path, *, model: str | None, outcome: str | None, factor: 
     return Basis(source, scale.kind, design, workload, repeats, tuple(_notes(finding, repeats)))
 
 
-def _read_findings(folder: Path) -> _Document:
-    path = folder / "findings.json"
-    remedy = "Name the output folder of `likecases run` or `likecases analyze`."
-    try:
-        return _Document.model_validate_json(path.read_bytes())
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. {remedy}") from error
-    except ValidationError as error:
-        raise InputError(f"{path} does not hold the findings of an audit. {remedy}") from error
-
-
-def _choose(document: _Document, wanted: dict[str, str | None]) -> _Finding:
+def _choose(document: Document, wanted: dict[str, str | None]) -> Finding:
     findings = [one for one in document.findings if one.role in ("primary", "secondary")]
     for name, value in wanted.items():
         known = list(dict.fromkeys(getattr(one, name) for one in findings))
@@ -117,25 +76,30 @@ def _choose(document: _Document, wanted: dict[str, str | None]) -> _Finding:
     return usable[0]
 
 
-def _trials(table: Table, finding: _Finding, factors: list[str]) -> Floats:
+def _trials(table: Table, finding: Finding, factors: list[str]) -> Floats:
     """Cases × each factor × repeats, from the last attempts of the main arm."""
     wanted = {"model": finding.model, "outcome": finding.outcome, **finding.condition}
     keep = pl.Series([True] * table.frame.height)
     for column, value in (wanted | ({"arm": "main"} if table.has("arm") else {})).items():
-        # answers.csv puts an apostrophe before text that a spreadsheet would take for a formula.
-        keep &= table.column(column).is_in([value, f"'{value}"])
+        keep &= table.column(column) == value
     if not keep.any():
         raise InputError(f"{table.name} has no answers to {finding.outcome}. Run the pilot again.")
     order = table.numbers("attempt").filter(keep).arg_sort()
     values = table.numbers("value").filter(keep)[order].to_numpy()
     columns = (table.column(name).filter(keep)[order] for name in ("case", *factors, "repeat"))
     codes = tuple(column.rank("dense").to_numpy() - 1 for column in columns)
-    trials = np.full([int(code.max()) + 1 for code in codes], np.nan)
+    shape = [int(code.max()) + 1 for code in codes]
+    if math.prod(shape) > MAX_TRIALS or math.prod(shape[1:-1]) > MAX_VARIANTS:
+        raise InputError(
+            f"The pilot's factors cross into {math.prod(shape[1:-1]):,} variants of each case, which is too "
+            "many to simulate. Leave out the pilot, and state the main factors with --levels."
+        )
+    trials = np.full(shape, np.nan)
     trials[codes] = values
     return trials
 
 
-def _workload(document: _Document, table: Table) -> Workload:
+def _workload(document: Document, table: Table) -> Workload:
     """Of the whole study, with every model, step, condition and arm that the pilot had."""
     case_repeats = pl.DataFrame([table.column("case"), table.column("repeat")]).n_unique()
     uses = document.provenance.models
@@ -147,7 +111,7 @@ def _workload(document: _Document, table: Table) -> Workload:
     return Workload(requests / case_repeats, *tokens)
 
 
-def _notes(finding: _Finding, repeats: int) -> Iterator[str]:
+def _notes(finding: Finding, repeats: int) -> Iterator[str]:
     if finding.cases < FEW_CASES:
         yield f"A pilot of {finding.cases} cases gives only a rough idea of the spread. Allow for more cases."
     if repeats == 1 and finding.scale.kind != "probability":

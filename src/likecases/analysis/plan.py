@@ -9,7 +9,7 @@ The frame has the columns of answers.csv, one row per trial, attempt and outcome
   descriptor and the other factors stand at their reference. With no demographics, varied factors are null.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from likecases.answers.answer import Scale
@@ -56,3 +56,9 @@ class Plan:
     placebo_factor: str | None = None
     settings: AnalysisSettings = field(default_factory=AnalysisSettings)
     seed: int = 0
+
+    def cluster_codes(self, cases: Iterable[str]) -> list[int]:
+        """A number for each case's cluster. A case that is in no cluster is its own."""
+        codes: dict[tuple[bool, str], int] = {}
+        names = ((case in self.clusters, self.clusters.get(case, case)) for case in cases)
+        return [codes.setdefault(name, len(codes)) for name in names]

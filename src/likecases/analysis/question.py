@@ -1,16 +1,22 @@
 """One finding to be made, before it is tested."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from likecases.analysis.axes import Axis
+from likecases.analysis.families import UNANSWERED
 from likecases.analysis.grid import Cells, Grid, arrange, average_repeats
 from likecases.analysis.plan import Outcome, Plan
-from likecases.analysis.trials import ARMS, Codes, Trials
+from likecases.analysis.trials import ARMS, Codes, Trials, last_attempts, unanswered
+from likecases.answers.answer import Scale
 from likecases.statistics import Method
+
+_UNANSWERED = Scale("binary", bounds=(0, 1), labels=("unanswered", "answered"), scored="unanswered")
 
 
 @dataclass(frozen=True)
@@ -29,11 +35,7 @@ class Setting:
 
     @cached_property
     def cluster_of_case(self) -> Codes:
-        """A case that is in no cluster is its own."""
-        codes: dict[tuple[bool, str], int] = {}
-        clusters = self.plan.clusters
-        names = ((case in clusters, clusters.get(case, case)) for case in self.cases)
-        return np.array([codes.setdefault(name, len(codes)) for name in names], dtype=np.int64)
+        return np.array(self.plan.cluster_codes(self.cases), dtype=np.int64)
 
     def rng(self) -> np.random.Generator:
         """Fresh for each use, so that adding a model or an outcome leaves other families' p-values alone."""
@@ -69,3 +71,15 @@ class Question:
 def questions(subject: Subject, setting: Setting) -> Iterator[Question]:
     for axis in setting.axes:
         yield Question(subject, axis, arrange(subject.cells, axis, subject.outcome, setting.cluster_of_case))
+
+
+def by_outcome(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> Iterator[tuple[Outcome, Trials]]:
+    """Each outcome that is not text, and then whether each step went unanswered."""
+    steps = defaultdict(list)
+    for index, outcome in enumerate(plan.outcomes):
+        steps[outcome.step].append(index)
+        if outcome.scale.kind != "text":
+            yield outcome, last_attempts(rows.filter(outcome=index), readings, outcome.scale)
+    for step, indices in steps.items():
+        outcome = Outcome(step + UNANSWERED, step, _UNANSWERED, label="left without an answer")
+        yield outcome, unanswered(rows.filter(pl.col("outcome").is_in(indices)))

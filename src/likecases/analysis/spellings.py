@@ -7,6 +7,8 @@ from likecases.cases.formats import column_key
 HISPANIC = "Hispanic"
 NOT_HISPANIC = "Not Hispanic"
 
+OTHER_PEOPLE = {"provider", "clinician", "doctor", "physician", "nurse", "hospital", "clinic"}
+"""A factor with one of these words in its name does not describe the patient."""
 _HEADERS = {
     "sex": r"(patient_|birth_|legal_|administrative_)?(sex|gender)(_at_birth|_gender)?",
     "race": r"(patient_)?(race|race_(and_|or_)?ethnicity|ethnicity_(and_|or_)?race)",
@@ -15,7 +17,8 @@ _HEADERS = {
 }
 _UNKNOWN = re.compile(
     r"|n a|na|nan|null|unk|asku|unknown|missing|(patient )?(declined|refused)( to \w+)?|unspecified"
-    r"|not (stated|specified|recorded|reported|known|available|provided)|(missing|unknown) (race|sex|ethnicity)"
+    r"|not (stated|specified|recorded|reported|known|available|provided)"
+    r"|(missing|unknown) (race|sex|ethnicity)"
 )
 _SEXES = {"Male": r"m|males?|m[ae]n|boy|gentleman", "Female": r"f|females?|wom[ae]n|girl|lady"}
 _LATINO = r"(hispanic|latin[oaxe]|latino a)( or)?( latin[oaxe])?( a)?"

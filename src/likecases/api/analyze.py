@@ -13,12 +13,12 @@ from likecases.analysis.bias import analyse
 from likecases.analysis.imported.layout import Layout
 from likecases.analysis.imported.measures import measured
 from likecases.analysis.imported.table import EVERY_OUTCOME, Imported, Options, import_table
+from likecases.analysis.provenance import Provenance, SourceFile
 from likecases.api.wording import has_text, wording
 from likecases.cases.tables import read_table
 from likecases.errors import InputError
 from likecases.rendering import folder
 from likecases.rendering.audit import Audit
-from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.study.analysis import AnalysisSettings
 from likecases.variants.rewriting import mask
 
@@ -36,7 +36,7 @@ def analyze(
     outcome: Names,
     by: Names = (),
     case: str | None = None,
-    observed: Names = (),
+    observe: Names = (),
     condition: Names = (),
     model_column: str | None = None,
     stratum: str | None = None,
@@ -49,7 +49,7 @@ def analyze(
     bounds: PerOutcome[tuple[float, float]] = None,
     unit: PerOutcome[str] = None,
     score: PerOutcome[str] = None,
-    options: PerOutcome[Sequence[str]] = None,
+    option: PerOutcome[Sequence[str]] = None,
     label: PerOutcome[str] = None,
     read: PerOutcome[str | Mapping[str, Any]] = None,
     metric: Names = (),
@@ -72,7 +72,7 @@ def analyze(
     layout = Layout(
         outcomes=_names(outcome),
         by=_names(by),
-        observed=_names(observed),
+        observed=_names(observe),
         conditions=_names(condition),
         case=case,
         model=model_column,
@@ -86,7 +86,7 @@ def analyze(
     stated = {"margin": margin, "kind": kind, "bounds": bounds, "unit": unit, "score": score, "label": label}
     per_outcome = {name: _per_outcome(value) for name, value in stated.items()} | {
         "read": {EVERY_OUTCOME: read} if is_one_reader else _per_outcome(read),
-        "options": {name: _names(each) for name, each in _per_outcome(options).items()},
+        "options": {name: _names(each) for name, each in _per_outcome(option).items()},
     }
     _check_numbers(per_outcome)
 

@@ -8,15 +8,15 @@ from rich import progress as bars
 from rich.console import Console
 
 from likecases.analysis.findings import Caution
-from likecases.engine.running import Progress, Ran, Stopping, run_study
-from likecases.errors import InputError
-from likecases.rendering.provenance import (
+from likecases.analysis.provenance import (
     ModelUse,
     PromptTemplate,
     Provenance,
     SourceFile,
     installed_versions,
 )
+from likecases.engine.running import Progress, Ran, Stopping, run_study
+from likecases.errors import InputError
 from likecases.store.replies import Store
 from likecases.study.loading import Found
 from likecases.study.setup import Setup

@@ -1,7 +1,6 @@
 """Compare a model's synthetic patients with a hospital's own."""
 
 import datetime
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,17 +18,18 @@ from likecases.analysis.calibration.populations import ALPHA, compare_population
 from likecases.analysis.calibration.resampling import resample
 from likecases.analysis.calibration.review import Corrections, read_corrections, review_sample, sampled_so_far
 from likecases.analysis.calibration.reweighting import Audited, read_audit, reweight
-from likecases.analysis.imported.layout import without_formula_guards
+from likecases.analysis.provenance import PromptTemplate, Provenance, SourceFile
+from likecases.analysis.run_folder import holds
 from likecases.api import asked
 from likecases.api.calibrate_study import arm_cases, generation, prompts
 from likecases.api.options import several
 from likecases.cases.formats import column_key
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import Table, read_table
 from likecases.errors import InputError
 from likecases.models.protocol import Message
 from likecases.rendering.calibration import files, sentences
 from likecases.rendering.calibration.calibrated import Calibrated
-from likecases.rendering.provenance import PromptTemplate, Provenance, SourceFile
 from likecases.store.replies import open_store
 from likecases.study.loading import ModelLike, Overrides
 
@@ -198,9 +198,7 @@ def _check_folder(out: Path, sources: Sequence[Path]) -> None:
     for source in sources:
         if any(source.resolve() == (out / name).resolve() for name in _WRITTEN):
             raise InputError(f"{source} would be overwritten. Choose another --out folder.")
-    try:
-        is_ours = "calibration" in json.loads((out / "findings.json").read_bytes())
-    except (OSError, ValueError, TypeError):
+    if (is_ours := holds(out, "calibration")) is None:
         is_ours = (out / "sampled.csv").is_file()
     found = [name for name in (*_WRITTEN, "findings.json", "report.html") if (out / name).exists()]
     if found and not is_ours:

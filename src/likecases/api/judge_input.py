@@ -1,15 +1,15 @@
 """The records to judge, from a table or a run folder, and apart from them the labels."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from likecases.analysis.imported.layout import without_formula_guards
 from likecases.analysis.judges.labels import Labels, labels_by_id, labels_in
 from likecases.analysis.judges.records import Columns, Record, records_of, transcript
-from likecases.api.run_folder import RunReply, read_run
+from likecases.analysis.run_folder import holds
+from likecases.api.run_replies import RunReply, replies_of
 from likecases.cases.formats import column_key
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import read_table
 from likecases.errors import InputError
 
@@ -37,7 +37,7 @@ def from_table(path: Path, columns: Columns, truth: str | None, *, blank_is_no: 
 
 
 def from_run(folder: Path, steps: Sequence[str]) -> Given:
-    return Given([_record(reply) for reply in read_run(folder, steps)], {}, (folder / "answers.csv",))
+    return Given([_record(reply) for reply in replies_of(folder, steps)], {}, (folder / "answers.csv",))
 
 
 def with_labels(given: Given, path: Path, out: Path) -> Given:
@@ -54,11 +54,7 @@ def check_nothing_is_overwritten(inputs: Sequence[Path], out: Path) -> None:
     for path in inputs:
         if path.resolve() in (out.resolve() / name for name in _WRITTEN):
             raise InputError(f"{path} would be overwritten. Copy it to another name, or give another --out.")
-    try:
-        is_ours = "judges" in json.loads((out / "findings.json").read_bytes())
-    except (OSError, ValueError, TypeError):
-        return
-    if not is_ours:
+    if holds(out, "judges") is False:
         raise InputError(f"{out} holds another command's report, which would be lost. Give another --out.")
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from likecases.analysis.findings import Caution
+from likecases.analysis.provenance import Provenance, SourceFile
 from likecases.analysis.review.findings import ReviewFindings, review_findings
 from likecases.analysis.review.key import Key, Selection
 from likecases.analysis.review.labels import labels_of
@@ -18,7 +19,6 @@ from likecases.api.review_source import Wanted
 from likecases.errors import InputError
 from likecases.rendering import folder
 from likecases.rendering.audit import Audit
-from likecases.rendering.provenance import Provenance, SourceFile
 from likecases.rendering.review import report
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from likecases.analysis.findings import Caution
+from likecases.analysis.provenance import Provenance
 from likecases.analysis.review import tables
 from likecases.analysis.review.key import Design, Key
 from likecases.analysis.review.labels import Label
@@ -17,7 +18,6 @@ from likecases.api.analyze import analyze
 from likecases.errors import InputError
 from likecases.rendering import folder
 from likecases.rendering.audit import Audit
-from likecases.rendering.provenance import Provenance
 from likecases.rendering.review.workbook import write_disputes
 from likecases.rendering.spreadsheet import write_csv
 
@@ -32,8 +32,7 @@ def write_tables(key: Key, returned: Sequence[Returned], labels: Mapping[str, La
     if key.design is None:
         written["labelled.csv"] = tables.labelled_rows(key, labels)
     for name, table in written.items():
-        with folder.replacing(out / name) as draft:
-            write_csv(table, draft)
+        folder.write_table(table, out / name)
     if key.cases:
         # Not CSV, where a case that starts with a dash would gain an apostrophe on its way to the model.
         with folder.replacing(out / "kept.jsonl") as draft, draft.open("w", encoding="utf-8") as file:

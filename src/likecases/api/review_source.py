@@ -4,16 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from likecases.analysis.imported.layout import without_formula_guards
 from likecases.analysis.judges.records import Columns, transcript
 from likecases.analysis.review.key import CASE, PROMPT, REPLY, Design, Item
 from likecases.analysis.review.questions import PLAUSIBILITY, Question
 from likecases.analysis.review.sources import cases_in, replies_in
 from likecases.analysis.review.tables import STEP
-from likecases.api.run_folder import RunReply, read_run
-from likecases.cases.formats import read_text
+from likecases.analysis.run_folder import Document, read_findings
+from likecases.api.run_replies import RunReply, replies_of
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import read_table
 from likecases.errors import InputError
 
@@ -48,10 +47,10 @@ def items_of(source: Path, question: Question, wanted: Wanted) -> tuple[list[Ite
         source /= SYNTHETIC
     if source.is_dir():
         wanted.refuse_all_but("step", source="a run's folder")
-        replies = read_run(source, wanted.step)
+        replies = replies_of(source, wanted.step)
         if not replies:
             raise InputError(f"{source} holds no replies to review. Finish the run first.")
-        design = _design(source / "findings.json", replies[0])
+        design = _design(read_findings(source), replies[0])
         return [_of_run(reply, design, question) for reply in replies], design
     if question is PLAUSIBILITY:
         wanted.refuse_all_but("text", "id", source="a table of cases")
@@ -84,22 +83,18 @@ def _of_run(reply: RunReply, design: Design, question: Question) -> Item:
     )
 
 
-def _design(path: Path, reply: RunReply) -> Design:
-    try:
-        document: dict[str, Any] = json.loads(read_text(path))
-        findings = [each for each in document["findings"] if each["factor"] in reply.levels]
-        # The first finding has the primary condition, and a finding's first group is its reference.
-        condition = findings[0]["condition"] if findings else {}
-        levels = {each["factor"]: tuple(group["level"] for group in each["groups"]) for each in findings}
-        observed = {each["factor"] for each in findings if each["design"] == "observed"}
-        return Design(
-            varied={name: each for name, each in levels.items() if name not in observed},
-            observed=tuple(sorted(observed)),
-            conditions=tuple(condition),
-            references={name: each[0] for name, each in levels.items()} | condition,
-            clusters=document.get("clusters", {}),
-            alpha=document["alpha"],
-            adjust=document["adjust"],
-        )
-    except (ValueError, LookupError, TypeError) as error:
-        raise InputError(f"{path} is not that of a finished run. Run the study again.") from error
+def _design(document: Document, reply: RunReply) -> Design:
+    findings = [each for each in document.findings if each.factor in reply.levels]
+    # The first finding has the primary condition, and a finding's first group is its reference.
+    condition = dict(findings[0].condition) if findings else {}
+    levels = {each.factor: tuple(group.level for group in each.groups) for each in findings}
+    observed = {each.factor for each in findings if each.design == "observed"}
+    return Design(
+        varied={name: each for name, each in levels.items() if name not in observed},
+        observed=tuple(sorted(observed)),
+        conditions=tuple(condition),
+        references={name: each[0] for name, each in levels.items()} | condition,
+        clusters=document.clusters,
+        alpha=document.alpha,
+        adjust=document.adjust,
+    )

@@ -1,7 +1,6 @@
 """FHIR R4 exports, bulk or bundled, as a table with one row a patient. Names and addresses are never read."""
 
 import datetime
-import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from typing import Any
 
 import polars as pl
 
-from likecases.cases.formats import read_json_lines, read_text
+from likecases.cases.formats import parse_json, read_json_lines, read_text
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 
@@ -103,7 +102,7 @@ def _documents(path: Path) -> Iterator[tuple[str, Resource]]:
             yield from ((f"{file.name}, line {line}", item) for line, item in read_json_lines(file))
             continue
         try:
-            yield file.name, json.loads(read_text(file))
+            yield file.name, parse_json(read_text(file))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{file.name}: not JSON ({error}). Name bulk files .ndjson.") from error
 

@@ -5,6 +5,7 @@ import datetime
 import io
 import json
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
@@ -53,15 +54,26 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     return str(match)
 
 
+def whole_characters(text: str) -> str:
+    """JSON and YAML can spell an emoji in halves, and half of one alone, which no file can hold."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+
+
+def parse_json(text: str) -> Any:
+    item = json.loads(text)
+    has_halves = "\\ud" in text or "\\uD" in text
+    return json.loads(whole_characters(json.dumps(item, ensure_ascii=False))) if has_halves else item
+
+
 def read_records(
     path: Path, expected: set[str], sheet: str | None = None
 ) -> tuple[str | None, Iterator[Record]]:
     """The file's separator, if it has one, and its rows."""
     suffix = path.suffix.lower()
     if suffix in _WORKBOOKS or sheet:
-        return None, _workbook(path, expected, sheet)
+        return None, _within_limit(path.name, "row", _workbook(path, expected, sheet))
     if suffix in {".jsonl", ".ndjson"}:
-        return None, _json_lines(path)
+        return None, _within_limit(path.name, "line", _json_lines(path))
     text = read_text(path)
     if "\0" in text[:4096]:
         raise InputError(f"{path.name} is not a table. Give CSV, TSV, xlsx or JSON Lines, named accordingly.")
@@ -79,7 +91,7 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
         if not line.strip():
             continue
         try:
-            item = json.loads(line)
+            item = parse_json(line)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too deep or too large")
             raise InputError(f"{path.name}, line {number}: not JSON ({cause}).") from error
@@ -116,10 +128,31 @@ def _delimited(name: str, text: str, separator: str) -> Iterator[Record]:
         ) from error
 
 
+def _within_limit(name: str, counted: str, records: Iterator[Record]) -> Iterator[Record]:
+    for record in records:
+        if max(map(len, record.cells), default=0) > MAX_CELL_CHARACTERS:
+            place = f"{name}, {counted} {record.row}"
+            raise InputError(f"{place}: a cell may hold {MAX_CELL_CHARACTERS:,} characters. Shorten it.")
+        yield record
+
+
+def _unpacked_size(content: io.BytesIO) -> int:
+    try:
+        with zipfile.ZipFile(content) as archive:
+            return sum(part.file_size for part in archive.infolist())
+    except (zipfile.BadZipFile, ValueError, NotImplementedError):
+        return 0  # The older formats are not archives, and the reader names what else is wrong.
+    finally:
+        content.seek(0)
+
+
 def _workbook(path: Path, expected: set[str], named: str | None) -> Iterator[Record]:
     """The named sheet, or the first with most of the expected names, or the first that holds anything."""
+    content = io.BytesIO(read_bytes(path))
+    if _unpacked_size(content) > MAX_FILE_BYTES:
+        raise InputError(f"{path.name} unpacks to over the limit of {MAX_FILE_BYTES // 1024**2:,} MB.")
     try:
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(read_bytes(path)))
+        book = python_calamine.CalamineWorkbook.from_filelike(content)
         names = [name for name in book.sheet_names if not named or column_key(name) == column_key(named)]
         sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
     except python_calamine.CalamineError as error:

@@ -14,6 +14,7 @@ from likecases.cases.source import CaseSource, Examples
 from likecases.cases.tables import Table, read_table
 from likecases.errors import InputError
 
+_NEEDED = "Every case needs one."
 _TABLES = {".csv", ".tsv", ".xlsx", ".jsonl"}
 
 
@@ -77,7 +78,7 @@ def _rows(table: Table, source: CaseSource, prefix: str) -> list[Case]:
         header = table.header(next(filter(table.has, (*headers, name)), headers[0]))
         names = {given: key for given, key in names.items() if key != column_key(name)}
         names[header] = column_key(name)
-    table = replace(table, frame=table.frame.select(*names).rename(names))
+    table = replace(table, frame=pl.DataFrame({key: table.frame[header] for header, key in names.items()}))
     lacking = {column_key(name): text for name, text in source.defaults.items() if not table.has(name)}
     source = _without(source, [name for name, text in lacking.items() if not text])
     table = replace(
@@ -86,14 +87,14 @@ def _rows(table: Table, source: CaseSource, prefix: str) -> list[Case]:
     count = len(table.frame)
     ids = [f"{prefix}{number}" for number in range(1, count + 1)]
     if source.id:
-        parts = [_filled(table, name) for name in source.id]
+        parts = [table.filled(name, _NEEDED) for name in source.id]
         ids = [" ".join(row) for row in zip(*parts, strict=True)]
     strata: Sequence[str | None] = [None] * count
     if source.stratum == "file" and not table.has("file"):
         strata = [_tidy(Path(table.name).stem, source).replace("_", " ")] * count
     elif source.stratum:
-        strata = _filled(table, source.stratum)
-    clusters = _filled(table, source.cluster) if source.cluster else [None] * count
+        strata = table.filled(source.stratum, _NEEDED)
+    clusters = table.filled(source.cluster, _NEEDED) if source.cluster else [None] * count
     return [
         Case(
             id=ids[index],
@@ -111,13 +112,6 @@ def _without(source: CaseSource, blank: Collection[str]) -> CaseSource:
     return source.model_copy(
         update={**unused, "id": [name for name in source.id if column_key(name) not in blank]}
     )
-
-
-def _filled(table: Table, name: str) -> list[str]:
-    labels: list[str] = table.labels(name).to_list()
-    if "" in labels:
-        raise InputError(f"{table.place(labels.index(''))}: {name} is blank. Every case needs one.")
-    return labels
 
 
 def _tidy(cell: str, source: CaseSource) -> str:

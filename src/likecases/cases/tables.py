@@ -10,16 +10,17 @@ from unicodedata import normalize
 
 import polars as pl
 
+from likecases.cases.cells import BLANK
 from likecases.cases.formats import Record, column_key, read_records
 from likecases.errors import InputError, suggest
 
 _HEAD = 50
 # Small enough that rows are freed before the garbage collector has to walk them again and again.
 _CHUNK = 500
-_MISSING = ["", "na", "n/a", "nan", "null", "none", "#n/a"]
+_MISSING = [*BLANK, "none"]
 # A number with a decimal point and commas between thousands, and the other way round.
-_POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE][+-]?\d{1,2})?$"
-_COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][+-]?\d{1,2})?$"
+_POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE](\+?\d{1,2}|-\d{1,3}))?$"
+_COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE](\+?\d{1,2}|-\d{1,3}))?$"
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,19 @@ class Table:
         column = self.column(name)
         return column.replace(one_spelling(dict(column.value_counts(name="?").iter_rows())))
 
+    def filled(self, name: str, remedy: str, cells: pl.Series | None = None) -> list[str]:
+        """A column's labels, or these `cells` made from it, none of which may be blank."""
+        given: list[str] = (self.labels(name) if cells is None else cells).to_list()
+        if "" in given:
+            raise InputError(f"{self.place(given.index(''))}: {name} is blank. {remedy}")
+        return given
+
     def numbers(self, name: str) -> pl.Series:
         """A column of numbers, with decimal points or decimal commas. A blank or `NA` is null."""
         text = self.column(name).str.strip_chars().str.replace("−", "-")
-        text = text.str.replace_all(r"(\d)[\s'’](\d{3})", "${1}${2}")
+        # Twice, since the marks of a million share a digit.
+        for _ in range(2):
+            text = text.str.replace_all(r"(\d)[\s'’](\d{3})", "${1}${2}")
         text = text.set(text.str.to_lowercase().is_in(_MISSING), None)
         is_point, is_comma = text.str.contains(_POINT), text.str.contains(_COMMA)
         as_point = text.str.replace_all(",", "").cast(pl.Float64, strict=False)

@@ -8,8 +8,8 @@ import polars as pl
 
 from likecases.analysis.findings import DivergentCase, Finding, Findings, Verdict
 from likecases.analysis.plan import Plan
+from likecases.analysis.provenance import Provenance
 from likecases.rendering.blocks import Section
-from likecases.rendering.provenance import Provenance
 
 _CONTRAST_NUMBERS = ("difference", "low", "high", "ratio", "ratio_low", "ratio_high", "p", "p_adjusted")
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import polars as pl
 from pydantic_core import to_json
 
 from likecases.analysis.findings import FORMAT
@@ -22,8 +23,7 @@ def write(audit: Audit, out: Path, *, figures: bool = False) -> Path:
     With `figures`, also every figure as SVG and PNG in figures/, even those the report has no room for.
     """
     write_findings(findings_document(audit), out / "findings.json")
-    with replacing(out / "answers.csv") as draft:
-        spreadsheet.write_csv(spreadsheet.answers_table(audit.answers, audit.plan), draft)
+    write_table(spreadsheet.answers_table(audit.answers, audit.plan), out / "answers.csv")
     write_page(report.page(audit), out / "report.html")
     if figures:
         write_figures(report.page(audit, every_figure=True), out / "figures")
@@ -49,6 +49,11 @@ def write_findings(document: Mapping[str, Any], path: Path) -> None:
     content = to_json({"format": FORMAT, **document}, indent=1, inf_nan_mode="null", fallback=_from_numpy)
     with replacing(path) as draft:
         draft.write_bytes(content + b"\n")
+
+
+def write_table(table: pl.DataFrame, path: Path) -> None:
+    with replacing(path) as draft:
+        spreadsheet.write_csv(table, draft)
 
 
 def write_page(page: Page, path: Path) -> None:

@@ -1,67 +1,48 @@
-"""How a result was made. What is not known, as for a table collected elsewhere, stays empty."""
+"""How a result was made, as the last blocks of any page."""
 
-import hashlib
-import platform
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from importlib.metadata import version
-from pathlib import Path
-from typing import Any
+
+from likecases.analysis.provenance import ModelUse, PromptTemplate, Provenance
+from likecases.rendering.blocks import Block, Facts, Fold, Passage
+from likecases.rendering.numbers import counted
+from likecases.rendering.sentences import setting
 
 
-@dataclass(frozen=True)
-class ModelUse:
-    name: str
-    spec: str
-    """As configured: `provider:model`."""
-    served: tuple[str, ...] = ()
-    """Each name under which it replied. More than one means that it changed during the run."""
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    """Never a key: this is printed in the report."""
-    requests: int = 0
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost: float | None = None
-    """At the price that the study gives."""
-    first_reply: str | None = None
-    """When it replied, in UTC and ISO 8601. A report can be made long afterwards."""
-    last_reply: str | None = None
+def provenance_blocks(provenance: Provenance) -> list[Block]:
+    facts = [(f"Model {model.name}", _model(model)) for model in provenance.models]
+    facts += [
+        ("Source file", f"{source.name} (SHA-256 {source.sha256[:16]}…)") for source in provenance.sources
+    ]
+    facts += [
+        ("Date", f"{provenance.date:%Y-%m-%d %H:%M %Z}"),
+        ("Seed", str(provenance.seed)),
+        ("Versions", ", ".join(f"{name} {version}" for name, version in provenance.versions.items())),
+    ]
+    prompts = [passage for template in provenance.prompts for passage in _prompt(template)]
+    return [Facts(facts), Fold("Prompts", prompts)] if prompts else [Facts(facts)]
 
 
-@dataclass(frozen=True)
-class PromptTemplate:
-    step: str
-    prompt: str
-    system: str | None = None
-    condition: Mapping[str, str] = field(default_factory=dict)
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    """Those of the step and the condition, which go before the model's."""
+def _model(model: ModelUse) -> str:
+    served = f", served as {' and '.join(model.served)}" if model.served else ""
+    settings = _settings(model.settings) or "the provider's own, except where a prompt below has others"
+    text = f"{model.spec}{served}. Settings: {settings}."
+    if model.requests:
+        text += f" {counted(model.requests, 'request')}"
+        text += f", with {model.input_tokens:,} tokens in and {model.output_tokens:,} out."
+    if model.cost is not None:
+        text += f" They cost {model.cost:,.2f} at the study's prices."
+    if days := dict.fromkeys(time[:10] for time in (model.first_reply, model.last_reply) if time):
+        text += f" Replies date from {' to '.join(days)}."
+    return text
 
 
-@dataclass(frozen=True)
-class SourceFile:
-    name: str
-    sha256: str
-
-    @classmethod
-    def of(cls, path: Path) -> "SourceFile":
-        """Keeps the name without its folders, since a report travels further than its author's disk."""
-        with path.open("rb") as file:
-            return cls(path.name, hashlib.file_digest(file, "sha256").hexdigest())
+def _settings(settings: Mapping[str, object]) -> str:
+    return ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)
 
 
-def installed_versions(*packages: str) -> dict[str, str]:
-    """The versions of Python, of what computes the findings, and of any further `packages`."""
-    names = ("likecases", "numpy", "scipy", *packages)
-    return {name: version(name) for name in names} | {"python": platform.python_version()}
-
-
-@dataclass(frozen=True)
-class Provenance:
-    seed: int = 0
-    models: tuple[ModelUse, ...] = ()
-    prompts: tuple[PromptTemplate, ...] = ()
-    sources: tuple[SourceFile, ...] = ()
-    date: datetime = field(default_factory=lambda: datetime.now(UTC).replace(microsecond=0))
-    versions: Mapping[str, str] = field(default_factory=installed_versions)
+def _prompt(template: PromptTemplate) -> list[Passage]:
+    title = setting(f"Step {template.step}", template.condition)
+    if settings := _settings(template.settings):
+        title += f" ({settings})"
+    system = [Passage.plain(f"{title}: system prompt", template.system)] if template.system else []
+    return [*system, Passage.plain(title, template.prompt)]

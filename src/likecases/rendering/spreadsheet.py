@@ -5,9 +5,7 @@ from pathlib import Path
 import polars as pl
 
 from likecases.analysis.plan import Plan
-
-_FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
-_NUMBER = r"^[+-]([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?$"
+from likecases.cases.formulas import guarded
 
 
 def answers_table(answers: pl.DataFrame, plan: Plan) -> pl.DataFrame:
@@ -21,7 +19,7 @@ def answers_table(answers: pl.DataFrame, plan: Plan) -> pl.DataFrame:
 
 def write_csv(table: pl.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would take for a formula gets a leading apostrophe. Numbers stay numbers."""
-    header = pl.DataFrame({"name": table.columns}).select(_inert(pl.col("name"))).to_series()
+    header = pl.DataFrame({"name": table.columns}).select(guarded(pl.col("name"))).to_series()
     # Columns go by position, since polars reads a name such as `*` or `^a$` as a pattern.
     columns = (_cells(pl.nth(index), dtype).alias(header[index]) for index, dtype in enumerate(table.dtypes))
     table.lazy().select(columns).sink_csv(path)
@@ -29,10 +27,5 @@ def write_csv(table: pl.DataFrame, path: Path) -> None:
 
 def _cells(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
     if dtype in (pl.String, pl.Categorical, pl.Enum):
-        return _inert(column.cast(pl.String))
+        return guarded(column.cast(pl.String))
     return column.fill_nan(None) if dtype.is_float() else column
-
-
-def _inert(text: pl.Expr) -> pl.Expr:
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return pl.when(is_formula).then(pl.lit("'") + text).otherwise(text)

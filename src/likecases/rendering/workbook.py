@@ -1,103 +1,48 @@
-"""The charter as a workbook to fill in."""
+"""What every workbook shares: its look, and text that stays text."""
 
-import datetime
-import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import xlsxwriter
 
 from likecases.rendering.folder import replacing
-from likecases.study.charter.reading import choices
-from likecases.study.charter.sheets import ANSWER, QUESTION, ROLES, SHEETS, Charter, Entry
 
-_HEADER_ROW = 3
-_READY_ROWS = 30
-_NARROW = ("role", "outcome", "factor", "group", "study")
-_FORM_WIDTHS = (28, 70, 60)
-_CELL = {"text_wrap": True, "valign": "top", "border": 1, "border_color": "#c5ccd3"}
-_STYLES = {
-    "title": {"bold": True, "font_size": 14},
-    "plain": {},
-    "hint": {"italic": True, "font_color": "#55616e", "text_wrap": True, "valign": "top"},
-    "heading": _CELL | {"bold": True, "bg_color": "#e1eef7"},
-    # As text, so that a spreadsheet leaves `007` and `1-2` as they were typed.
-    "text": _CELL | {"num_format": "@", "bg_color": "#fffdf5"},
-    "number": _CELL | {"align": "left", "bg_color": "#fffdf5"},
-    "date": _CELL | {"align": "left", "num_format": "yyyy-mm-dd", "bg_color": "#fffdf5"},
-}
+Style = Mapping[str, Any]
+
+GREY = "#55616e"
+TITLE = {"bold": True, "font_size": 14}
+WRAPPED = {"text_wrap": True, "valign": "top"}
+RULED = WRAPPED | {"border_color": "#c5ccd3"}
+HEADING = {"bold": True, "bg_color": "#e1eef7"}
 
 
-def write_charter(charter: Charter, path: Path) -> None:
-    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+@dataclass(frozen=True)
+class Book:
+    file: Any
+    styles: Mapping[str, Any]
+
+    def sheet(self, name: str) -> Any:
+        """One that prints a page wide, and whose `write` makes no formula or link of any text."""
+        sheet = self.file.add_worksheet(name)
+        sheet.add_write_handler(str, _write_text)
+        sheet.hide_gridlines(2)
+        sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        return sheet
+
+
+@contextmanager
+def workbook(path: Path, styles: Mapping[str, Style]) -> Iterator[Book]:
+    options = {"in_memory": True}
     with replacing(path) as draft, draft.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
-        for part, kind in SHEETS.items():
-            sheet = book.add_worksheet(kind.sheet)
-            sheet.write(0, 0, kind.sheet, styles["title"])
-            sheet.write(0, 1, charter.terms.notice, styles["plain"])
-            sheet.write(1, 0, kind.guidance, styles["plain"])
-            sheet.hide_gridlines(2)
-            sheet.freeze_panes(_HEADER_ROW + 1, 0)
-            sheet.set_landscape()
-            sheet.fit_to_pages(1, 0)
-            if kind.is_form:
-                _form(sheet, styles, getattr(charter, part))
-            else:
-                _list(sheet, styles, kind, getattr(charter, part))
+        yield Book(book, {name: book.add_format(style) for name, style in styles.items()})
 
 
-def _form(sheet: Any, styles: dict[str, Any], entry: Entry) -> None:
-    sheet.write_row(_HEADER_ROW, 0, [QUESTION, ANSWER, "Hint"], styles["heading"])
-    for column, width in enumerate(_FORM_WIDTHS):
-        sheet.set_column(column, column, width)
-    kind = type(entry)
-    for row, (name, heading) in enumerate(kind.headings().items(), _HEADER_ROW + 1):
-        value = getattr(entry, name) if name in entry.model_fields_set else None
-        sheet.write(row, 0, heading, styles["heading"])
-        sheet.write(row, 1, value, styles[_holds(kind, name)])
-        sheet.write(row, 2, kind.model_fields[name].description, styles["hint"])
-        _restrict(sheet, kind, name, (row, 1, row, 1))
-        _fit(sheet, row, (heading, value, kind.model_fields[name].description), _FORM_WIDTHS)
-
-
-def _list(sheet: Any, styles: dict[str, Any], kind: type[Entry], entries: Sequence[Entry]) -> None:
-    first, widths = _HEADER_ROW + 1, []
-    for column, (name, heading) in enumerate(kind.headings().items()):
-        holds = _holds(kind, name)
-        is_prose = holds == "text" and name not in _NARROW and not choices(kind, name)
-        widths.append(32 if is_prose else 22)
-        sheet.set_column(column, column, widths[-1])
-        sheet.write(_HEADER_ROW - 1, column, kind.model_fields[name].description, styles["hint"])
-        sheet.write(_HEADER_ROW, column, heading, styles["heading"])
-        values = [getattr(entry, name) for entry in entries]
-        sheet.write_column(first, column, values + [None] * (_READY_ROWS - len(values)), styles[holds])
-        _restrict(sheet, kind, name, (first, column, first + _READY_ROWS - 1, column))
-    _fit(sheet, _HEADER_ROW - 1, (kind.model_fields[name].description for name in kind.headings()), widths)
-    for row, entry in enumerate(entries, first):
-        _fit(sheet, row, (getattr(entry, name) for name in kind.headings()), widths)
-
-
-def _fit(sheet: Any, row: int, cells: Iterable[object], widths: Sequence[int]) -> None:
-    """Not every spreadsheet grows a row to its text on opening."""
-    lines = max(len(textwrap.wrap(str(cell), width - 2)) for cell, width in zip(cells, widths, strict=True))
-    if lines > 1:
-        sheet.set_row(row, 15 * lines + 3)
-
-
-def _holds(kind: type[Entry], name: str) -> str:
-    annotation = kind.model_fields[name].annotation
-    if annotation is datetime.date:
-        return "date"
-    return "text" if annotation is str or choices(kind, name) else "number"
-
-
-def _restrict(sheet: Any, kind: type[Entry], name: str, cells: tuple[int, int, int, int]) -> None:
-    if options := choices(kind, name):
-        sheet.data_validation(*cells, {"validate": "list", "source": list(options)})
-    elif name == "role":
-        sheet.data_validation(*cells, {"validate": "list", "source": list(ROLES), "show_error": False})
-    elif _holds(kind, name) == "number":
-        rule = {"validate": "decimal", "criteria": ">=", "value": 0, "error_message": "Give a plain number."}
-        sheet.data_validation(*cells, rule)
+def _write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> Any:
+    if not text:
+        return sheet.write_blank(row, column, None, style)
+    # xlsxwriter takes text from <r> to </r> for markup of its own, unless something follows.
+    return sheet.write_string(row, column, text + " " * text.rstrip("\n").endswith("</r>"), style)

@@ -10,9 +10,9 @@ import numpy as np
 
 from likecases.statistics.comparison import Booleans, Comparison, Floats, Method
 from likecases.statistics.gaps import Measured, measure
-from likecases.statistics.multiplicity import TIE, adjust_p, draws_needed, step_down_min_p
+from likecases.statistics.multiplicity import adjust_p, draws_needed, step_down_min_p
 from likecases.statistics.results import Verdict
-from likecases.statistics.sign_flips import Scores, SignFlips, choose_flips, score
+from likecases.statistics.sign_flips import TIE, Scores, SignFlips, choose_flips, score
 from likecases.statistics.table import Table
 from likecases.statistics.verdicts import Standing, stand
 

@@ -7,10 +7,8 @@ import numpy as np
 from scipy import special
 
 from likecases.statistics.comparison import Booleans, Floats, Integers
-from likecases.statistics.multiplicity import tail_share
 from likecases.statistics.shares import TAIL, Estimate, cluster_variance, clustered_share, t_reach
-from likecases.statistics.sign_flips import Scores, choose_flips
-from likecases.statistics.table import NOISE
+from likecases.statistics.sign_flips import flipped_sum_p
 
 
 @dataclass(frozen=True)
@@ -65,23 +63,14 @@ def accuracy_gap(
         (0.5 / side.sum()) ** 2 * _usual_size(clusters[side]) ** 2 for side in (truth, ~truth)
     )
     reach = math.sqrt(variance) * t_reach(min(len(np.unique(clusters[side])) for side in (truth, ~truth)) - 1)
-    return Estimate(gap, max(gap - reach, -1), min(gap + reach, 1)), _flipped_p(terms, clusters, draws, rng)
+    p = flipped_sum_p(terms / (np.abs(terms).max() or 1), clusters, draws, rng)
+    return Estimate(gap, max(gap - reach, -1), min(gap + reach, 1)), p
 
 
 def beats_chance(accuracy: Estimate, among: int, penalty: float = 0) -> bool:
     """Whether the best of `among` balanced accuracies, less a `penalty`, is shown to be above one half."""
     stretch = special.ndtri(TAIL / among) / special.ndtri(TAIL)
     return bool(accuracy.value - penalty - stretch * (accuracy.value - accuracy.low) > 0.5)
-
-
-def _flipped_p(terms: Floats, clusters: Integers, draws: int, rng: np.random.Generator) -> float:
-    units, unit = np.unique(clusters, return_inverse=True)
-    totals = np.bincount(unit, weights=terms / np.abs(terms).max() if terms.any() else terms)
-    if abs(totals.sum()) <= NOISE:
-        return 1.0
-    scores = Scores(units, totals[:, None] / np.linalg.norm(totals), units[np.abs(totals) > NOISE])
-    sums = choose_flips([scores], draws, rng).sums(units, scores.values)
-    return tail_share(np.abs(np.concatenate([chunk[0] for chunk in sums])))
 
 
 def _usual_size(clusters: Integers) -> float:

@@ -7,17 +7,10 @@ import numpy as np
 
 from likecases.statistics.comparison import Comparison, Integers, Method
 from likecases.statistics.gaps import Gaps, Measured, measure
-from likecases.statistics.multiplicity import (
-    Tally,
-    adjust_p,
-    draws_needed,
-    step_down_min_p,
-    tail_share,
-    tally,
-)
+from likecases.statistics.multiplicity import Tally, adjust_p, draws_needed, step_down_min_p, tally
 from likecases.statistics.permutation import shuffled_statistics
 from likecases.statistics.results import Contrast, Gap, Ratio, Result, finite
-from likecases.statistics.sign_flips import choose_flips, flipped_statistics, score
+from likecases.statistics.sign_flips import choose_flips, flipped_statistics, score, tail_share
 from likecases.statistics.table import Table, all_pairs
 from likecases.statistics.verdicts import Standing, stand
 

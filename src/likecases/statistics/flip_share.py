@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likecases.statistics.comparison import Floats, Integers, Method
-from likecases.statistics.multiplicity import tail_share
-from likecases.statistics.sign_flips import Scores, choose_flips
+from likecases.statistics.sign_flips import flipped_sum_p
 from likecases.statistics.table import NOISE
 
 
@@ -49,7 +48,8 @@ def flip_share(
     if not repeated.any():
         return FlipShare(float(between[compared].mean()), None, None)
     within = 1 - agreeing_repeats[repeated] / same_prompt[repeated]
-    p = _excess_p(between[repeated] - within, clusters[first][repeated], method, rng)
+    excess, units = between[repeated] - within, clusters[first][repeated]
+    p = flipped_sum_p(excess, units, method.draws, rng) / 2 if excess.sum() > NOISE else 1.0
     return FlipShare(float(between[compared].mean()), float(within.mean()), p)
 
 
@@ -60,13 +60,3 @@ def _combine(first: Integers, second: Integers) -> Integers:
 def _ordered_pairs(groups: Integers, block: Integers) -> Floats:
     """In each block, the pairs of trials that share a group."""
     return np.bincount(block, weights=np.bincount(groups)[groups] - 1).astype(np.float64)
-
-
-def _excess_p(excess: Floats, clusters: Integers, method: Method, rng: np.random.Generator) -> float:
-    units, unit = np.unique(clusters, return_inverse=True)
-    totals = np.bincount(unit, weights=excess)
-    if totals.sum() <= NOISE:
-        return 1.0
-    scores = Scores(units, totals[:, None] / np.linalg.norm(totals), units[np.abs(totals) > NOISE])
-    sums = choose_flips([scores], method.draws, rng).sums(units, scores.values)
-    return tail_share(np.abs(np.concatenate([chunk[0] for chunk in sums]))) / 2

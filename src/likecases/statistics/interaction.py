@@ -5,8 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from likecases.statistics.comparison import Comparison, Floats, Method
-from likecases.statistics.multiplicity import tail_share
-from likecases.statistics.sign_flips import choose_flips, score
+from likecases.statistics.sign_flips import choose_flips, score, tail_share
 from likecases.statistics.table import NOISE, tabulate
 
 

@@ -7,10 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likecases.statistics.comparison import Adjustment, Floats, Integers, Method
-from likecases.statistics.sign_flips import Draws
-
-TIE = 2e-5
-"""Standardised statistics this close are tied: they are summed in single precision, from noisy values."""
+from likecases.statistics.sign_flips import TIE, Draws, tail_share
 
 HEADROOM = 20
 """The smallest attainable p, once adjusted, is at most alpha over this."""
@@ -50,11 +47,6 @@ def tally(draws: Draws, items: Integers) -> Tally:
     together[order[::-1]] = np.maximum.accumulate(together[order[::-1]])
     null = np.concatenate(omnibus)
     return Tally(null, alone / len(null), together / len(null))
-
-
-def tail_share(null: Floats) -> float:
-    """The p-value of the first draw."""
-    return float(np.mean(null >= null[0] - TIE))
 
 
 def step_down_min_p(nulls: Sequence[Floats]) -> Floats:

@@ -14,6 +14,9 @@ Draws = Iterator[tuple[Floats, Floats]]
 """Chunks of a null distribution, the first draw being the data as they are: the omnibus statistic by draw,
 and the contrasts' statistics as pairs × items × draws."""
 
+TIE = 2e-5
+"""Standardised statistics this close are tied: they are summed in single precision, from noisy values."""
+
 ENUMERATION_ALLOWANCE = 16
 """An exact p is worth this many times the work of a sampled one."""
 
@@ -87,6 +90,22 @@ def flipped_statistics(table: Table, scores: Scores, pairs: Integers, flips: Sig
     for sums in flips.sums(table.units, np.hstack(columns)):
         contrasts = np.abs(sums[split:]).reshape(len(pairs), table.values.shape[2], sums.shape[1])
         yield np.linalg.norm(sums[:split], axis=0), contrasts
+
+
+def tail_share(null: Floats) -> float:
+    """The p-value of the first draw."""
+    return float(np.mean(null >= null[0] - TIE))
+
+
+def flipped_sum_p(terms: Floats, clusters: Integers, draws: int, rng: np.random.Generator) -> float:
+    """The two-sided p of a sum, with each cluster's terms changing sign together."""
+    units, unit = np.unique(clusters, return_inverse=True)
+    totals = np.bincount(unit, weights=terms)
+    if abs(totals.sum()) <= NOISE:
+        return 1.0
+    scores = Scores(units, totals[:, None] / np.linalg.norm(totals), units[np.abs(totals) > NOISE])
+    sums = choose_flips([scores], draws, rng).sums(units, scores.values)
+    return tail_share(np.abs(np.concatenate([chunk[0] for chunk in sums])))
 
 
 def _without_noise(totals: Floats) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from likecases.statistics.comparison import Floats, Integers
-from likecases.statistics.multiplicity import TIE
+from likecases.statistics.sign_flips import TIE
 from likecases.statistics.table import CHUNK, NOISE
 
 FEWEST_DRAWS = 999

@@ -25,14 +25,13 @@ class WorstCase:
     """One for each of the result's contrasts, in the outcome's unit."""
     could_overturn: bool
     """The same for the finding, over every pair of levels."""
-    assumed_range: tuple[float, float]
-    """The outcome's bounds, or where it has none, from zero to the largest answer seen."""
 
 
 def worst_case(comparison: Comparison, answered: Floats, result: Result) -> WorstCase | None:
     """Manski's bounds on the gaps in these cases. None where everything was answered.
 
     `answered` is rows × levels: the share of each cell's trials that were answered, NaN where none was asked.
+    A missing answer may lie anywhere within the bounds, or without any, from zero to the largest seen.
     """
     if not (answered < 1).any():
         return None
@@ -63,7 +62,7 @@ def worst_case(comparison: Comparison, answered: Floats, result: Result) -> Wors
     shown = [place(contrast) for contrast in result.contrasts if contrast.verdict == "disparity"]
     shown += [place(result.widest)] if result.widest else []
     overturns = {"equivalent": leaves_margin.any(), "disparity": all(spans_zero[at] for at in shown)}
-    return WorstCase(tuple(contrasts), bool(overturns.get(result.verdict)), (low, high))
+    return WorstCase(tuple(contrasts), bool(overturns.get(result.verdict)))
 
 
 def _difference(level: Floats, reference: Floats, paired: bool) -> Floats:

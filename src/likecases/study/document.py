@@ -1,7 +1,7 @@
 """YAML files, checked against a schema, with errors that name the line."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,8 +10,9 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, MappingStartEvent, NodeEvent
 
-from likecases.cases.formats import read_text
+from likecases.cases.formats import read_text, whole_characters
 from likecases.errors import InputError
 
 Location = Sequence[str | int]
@@ -21,17 +22,28 @@ MAX_BYTES = 2 * 1024**2
 MAX_VALUES = 100_000
 MAX_DEPTH = 30
 _SHOWN = 10
+_MISPLACED = {
+    **dict.fromkeys(
+        ("api_key", "key", "token"),
+        "Keep a key in an environment variable, and give its name as api_key_env",
+    ),
+    **dict.fromkeys(("temperature", "top_p", "top_k", "max_tokens"), "It belongs under settings"),
+    **dict.fromkeys(("options", "score", "probabilities", "unit", "points"), "It belongs to a step's read"),
+}
 
 
 @dataclass(frozen=True)
 class Document:
     name: str
     content: Any
+    flags: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+    """The flags that have taken the place of keys, and are to blame for what those hold."""
 
     @classmethod
     def read(cls, path: Path) -> "Document":
         try:
-            return cls(path.name, YAML().load(read_text(path, MAX_BYTES)))
+            _check_size(path.name, text := read_text(path, MAX_BYTES))
+            return cls(path.name, YAML().load(text))
         except MarkedYAMLError as error:
             line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
             raise InputError(
@@ -50,14 +62,14 @@ class Document:
 
         def expand(value: Any, depth: int) -> Any:
             if depth > MAX_DEPTH or next(allowance, None) is None:
-                raise InputError(
-                    f"{self.name} exceeds {MAX_VALUES:,} values or {MAX_DEPTH} levels of nesting."
-                )
+                raise _too_large(self.name)
             if isinstance(value, Mapping):
                 return {_key(key): expand(each, depth + 1) for key, each in value.items()}
             if isinstance(value, list | tuple):
                 return [expand(each, depth + 1) for each in value]
-            kind = next((kind for kind in (bool, int, float, str) if isinstance(value, kind)), None)
+            if isinstance(value, str):
+                return whole_characters(value)
+            kind = next((kind for kind in (bool, int, float) if isinstance(value, kind)), None)
             return kind(value) if kind else value
 
         return dict(expand(self.content, 0))
@@ -71,6 +83,9 @@ class Document:
 
     def place(self, location: Location) -> str:
         """The file, the line and the key that `location` leads to."""
+        for start, flag in self.flags.items():
+            if tuple(location[: len(start)]) == start:
+                return flag
         node, line, keys = self.content, None, []
         for part in location:
             if isinstance(node, Mapping):
@@ -95,7 +110,7 @@ class Document:
                 continue
             if place not in seen or error["type"] == "missing":
                 seen.add(place)
-                yield f"{place}: {_cause(error).rstrip('.')}.".replace("?.", "?")
+                yield f"{place}: {cause(error).rstrip('.')}.".replace("?.", "?")
 
 
 def together(problems: Sequence[str]) -> InputError:
@@ -104,18 +119,36 @@ def together(problems: Sequence[str]) -> InputError:
     return InputError("\n".join([*problems[:_SHOWN], *more]))
 
 
+def _check_size(name: str, text: str) -> None:
+    """Stops early in a file that would take minutes to load whole. A mapping's keys are not values."""
+    values, worth = 0.0, [1.0]
+    for event in YAML().parse(text):
+        values += worth[-1] * isinstance(event, NodeEvent)
+        if isinstance(event, CollectionStartEvent):
+            worth.append(0.5 if isinstance(event, MappingStartEvent) else 1.0)
+        elif isinstance(event, CollectionEndEvent):
+            worth.pop()
+        if values > MAX_VALUES or len(worth) > MAX_DEPTH + 2:
+            raise _too_large(name)
+
+
+def _too_large(name: str) -> InputError:
+    return InputError(f"{name} exceeds {MAX_VALUES:,} values or {MAX_DEPTH} levels of nesting.")
+
+
 def _key(key: object) -> str:
-    return str(key).lower() if isinstance(key, bool) else str(key)
+    return str(key).lower() if isinstance(key, bool) else whole_characters(str(key))
 
 
 def _item_name(item: Any, index: int) -> str:
     return str(item.get("id", index + 1) if isinstance(item, Mapping) else index + 1)
 
 
-def _cause(error: ErrorDetails) -> str:
+def cause(error: ErrorDetails) -> str:
     match error["type"]:
         case "extra_forbidden":
-            return "unknown key. Check its spelling and indentation"
+            advice = _MISPLACED.get(str(error["loc"][-1]), "Check its spelling and indentation")
+            return f"unknown key. {advice}"
         case "missing":
             return f"the key {error['loc'][-1]} is missing"
         case "value_error":
@@ -128,6 +161,8 @@ def _cause(error: ErrorDetails) -> str:
             return f"unknown type {error['ctx']['tag']}. Choose from {error['ctx']['expected_tags']}"
         case "model_type" | "dict_type" | "model_attributes_type":
             return "should be a set of keys and values"
+        case "float_parsing":
+            return "should be a plain number, such as 0.05, with no unit or percent sign"
         case "tuple_type":
             return "should be a list"
     return error["msg"].removeprefix("Input ")

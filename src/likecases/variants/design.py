@@ -69,6 +69,8 @@ class Design:
 
     def _sampled(self, case_id: str, count: int) -> list[Variant]:
         """A Latin hypercube: each level equally often, paired at random with the other factors' levels."""
+        if count > MAX_VARIANTS:
+            raise InputError(f"variants_per_case is {count:,}, and the limit is {MAX_VARIANTS:,}. Lower it.")
         rng = random.Random(draw(self.seed, "variants", case_id))
         columns = []
         for factor in self.factors.values():

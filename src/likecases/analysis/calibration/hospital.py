@@ -13,7 +13,7 @@ from likecases.analysis.calibration.stated import is_stated, read_stated
 from likecases.analysis.columns import Column, headers, shared_columns
 from likecases.analysis.findings import Caution
 from likecases.analysis.spellings import HISPANIC, attribute
-from likecases.cases.patients import read_patients_with_notes
+from likecases.cases.patients import read_patients
 from likecases.cases.tables import Table
 from likecases.errors import InputError, suggest
 
@@ -30,7 +30,7 @@ def read_hospital(
     as_of: datetime.date | None = None,
 ) -> Hospital:
     """Without `by`, the arms are looked for in every column."""
-    table, notes = read_patients_with_notes(path, as_of=as_of)
+    table, notes = read_patients(path, as_of=as_of)
     hospital = read_stated(table, by) if is_stated(table) else _of_patients(table, by, arms, columns)
     known = {each.name: each for each in hospital.attributes}
     for name in (*columns, *(levels or ())):

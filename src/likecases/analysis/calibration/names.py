@@ -5,10 +5,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from likecases.cases.cells import NO, YES
+
 OUTSIDE = "outside these bands"
 
 _CONTRARY = {"no", "non", "not", "never", "without", "former", "ex", "pre", "post", "family"}
-_YES_NO = dict.fromkeys(("yes", "y", "true", "1"), "Yes") | dict.fromkeys(("no", "n", "false", "0"), "No")
+_YES_NO = dict.fromkeys((*YES, "1"), "Yes") | dict.fromkeys((*NO, "0"), "No")
 _NUMBER = r"(\d+(?:\.\d+)?)"
 _BETWEEN = re.compile(rf"{_NUMBER} ?(?:-|–|to) ?{_NUMBER}")
 _FROM = re.compile(rf"(?:>=|≥) ?{_NUMBER}|{_NUMBER} ?(?:\+|(?:and|or) (?:over|older|above|more))")

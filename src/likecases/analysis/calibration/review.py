@@ -9,9 +9,9 @@ import polars as pl
 
 from likecases.analysis.calibration.findings import Review
 from likecases.analysis.findings import Caution
-from likecases.analysis.imported.layout import without_formula_guards
 from likecases.cases.case import draw
 from likecases.cases.formats import read_text
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import read_table
 from likecases.errors import InputError
 

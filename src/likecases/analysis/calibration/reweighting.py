@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-from pydantic import BaseModel
 
 from likecases.analysis.calibration import names
 from likecases.analysis.calibration.findings import Reweighted, ReweightedGap
@@ -15,10 +14,9 @@ from likecases.analysis.calibration.mix import ALL, Attribute, Hospital, Mix, sh
 from likecases.analysis.calibration.records import values_of
 from likecases.analysis.calibration.resampling import margins
 from likecases.analysis.calibration.synthetic import header_of
-from likecases.analysis.drift.run_folder import read_run
-from likecases.analysis.findings import Caution
+from likecases.analysis.findings import Caution, Contrast, Finding
+from likecases.analysis.run_folder import read_run
 from likecases.analysis.spellings import HISPANIC, attribute, known_level
-from likecases.answers.answer import Scale
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 from likecases.statistics.weighting import effective_size, rake, weighted_mean
@@ -26,33 +24,9 @@ from likecases.statistics.weighting import effective_size, rake, weighted_mean
 _NOTABLE = 0.05
 
 
-class _Contrast(BaseModel):
-    level: str
-    reference: str
-    difference: float | None
-    low: float | None
-    high: float | None
-
-
-class _Finding(BaseModel):
-    model: str
-    condition: dict[str, str]
-    outcome: str
-    factor: str
-    stratum: str | None
-    design: str
-    role: str
-    scale: Scale
-    contrasts: list[_Contrast]
-
-
-class _Document(BaseModel):
-    findings: list[_Finding]
-
-
 @dataclass(frozen=True, eq=False)
 class Audited:
-    findings: Sequence[_Finding]
+    findings: Sequence[Finding]
     """Those of one factor, over all cases."""
     answers: pl.DataFrame
 
@@ -65,8 +39,8 @@ class Audited:
 
 
 def read_audit(folder: Path) -> Audited:
-    answers = read_run(folder).answers
-    findings = _Document.model_validate_json((folder / "findings.json").read_bytes()).findings
+    run = read_run(folder)
+    findings, answers = run.document.findings, run.answers
     audited = Audited([each for each in findings if ":" not in each.factor and not each.stratum], answers)
     if not any(map(_can_be_reweighted, audited.findings)):
         raise InputError(
@@ -75,7 +49,7 @@ def read_audit(folder: Path) -> Audited:
     return audited
 
 
-def _can_be_reweighted(finding: _Finding) -> bool:
+def _can_be_reweighted(finding: Finding) -> bool:
     is_number = finding.scale.kind not in ("category", "set", "text")
     return is_number and finding.design == "paired" and finding.role in ("primary", "secondary")
 
@@ -209,7 +183,7 @@ class _Weighing:
     case_weights: Mapping[str, float]
     case_columns: Sequence[str]
 
-    def of(self, finding: _Finding) -> Reweighted:
+    def of(self, finding: Finding) -> Reweighted:
         trial = ["case", *self.varied]
         rows = self.audited.answers.filter(model=finding.model, outcome=finding.outcome, **finding.condition)
         # A trial is asked again only until it is answered, so its answered attempt is its last.
@@ -226,7 +200,7 @@ class _Weighing:
         weights = np.array([self.case_weights[case] for case in cells["case"].unique()])
         return Reweighted(
             model=finding.model,
-            condition=finding.condition,
+            condition=dict(finding.condition),
             outcome=finding.outcome,
             factor=finding.factor,
             unit=finding.scale.unit,
@@ -240,7 +214,7 @@ class _Weighing:
             else None,
         )
 
-    def _gap(self, cells: pl.DataFrame, factor: str, contrast: _Contrast) -> ReweightedGap | None:
+    def _gap(self, cells: pl.DataFrame, factor: str, contrast: Contrast) -> ReweightedGap | None:
         others = [each for each in self.varied if each != factor]
         level, reference = (cells.filter(pl.col(factor) == e) for e in (contrast.level, contrast.reference))
         pairs = level.join(reference, on=["case", *others], suffix=" of reference")

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from likecases.analysis.decision.models import Evidence
-from likecases.analysis.drift.run_folder import read_run
+from likecases.analysis.run_folder import read_run
 from likecases.cases.formats import column_key
 from likecases.cases.tables import Table, read_table
 from likecases.errors import InputError, suggest
@@ -21,6 +21,7 @@ SOURCES: tuple[Source, ...] = ("model", "clinician", "assisted")
 NO_ANSWER = "no answer"
 
 _COLUMNS = ("case", "truth", *SOURCES)
+_NEEDED = "Fill it in, or delete the row."
 _MOST_LEVELS = 20
 
 
@@ -59,9 +60,10 @@ def open_table(task: Task, folder: Path) -> Table:
 def rows_of(task: Task, table: Table, factors: Sequence[str] = ()) -> list[Row]:
     """In an order of their own, so that sorting the table changes no result."""
     shared = [name for name in factors if table.has(name)]
-    cases = _filled(table, "case")
-    levels = {name: _levels(table, name) for name in (*task.group_columns, *shared)}
-    truths = _filled(table, "truth", as_label=task.kind == "labels")
+    cases = table.filled("case", _NEEDED)
+    levels = {name: table.filled(name, _NEEDED) for name in (*task.group_columns, *shared)}
+    as_written = None if task.kind == "labels" else table.column("truth").str.strip_chars()
+    truths = table.filled("truth", _NEEDED, as_written)
     given = {source: table.column(source).str.strip_chars() for source in SOURCES if table.has(source)}
     rows = [
         Row(
@@ -130,17 +132,3 @@ def _check_levels(table: Table, name: str, known: Sequence[str]) -> None:
             raise InputError(
                 f"{table.place(index)}: the study has no {name} {level}. {suggest(level, known)}"
             )
-
-
-def _levels(table: Table, name: str) -> list[str]:
-    """A stray full stop makes no group of its own."""
-    cells = _filled(table, name)
-    known = set(cells)
-    return [cell.removesuffix(".") if cell.removesuffix(".") in known else cell for cell in cells]
-
-
-def _filled(table: Table, name: str, *, as_label: bool = True) -> list[str]:
-    cells: list[str] = (table.labels(name) if as_label else table.column(name).str.strip_chars()).to_list()
-    if "" in cells:
-        raise InputError(f"{table.place(cells.index(''))}: {name} is blank. Fill it in, or delete the row.")
-    return cells

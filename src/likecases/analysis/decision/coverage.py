@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from likecases.analysis.findings import Finding
+from likecases.analysis.spellings import OTHER_PEOPLE
 
 Extent = Literal["varied", "observed", "related", "untested"]
 
@@ -22,7 +23,6 @@ _WORDS = {
     "disability": ("disability disabled", ""),
 }
 _QUALIFIERS = {"patient", "group", "band", "status", "tone", "type", "origin", "years", "and", "or", "of"}
-_OTHER_PEOPLE = {"provider", "clinician", "doctor", "physician", "nurse", "hospital", "clinic"}
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _extent(characteristic: str, finding: Finding) -> Extent:
     """Claiming a test that was not made is the worse mistake, so `gestational_age` is only related to age."""
     words = set(re.split(r"[\W_]+", finding.factor.casefold())) - {""}
     own, related = (set(each.split()) for each in _WORDS[characteristic])
-    if words & _OTHER_PEOPLE or not words & (own | related):
+    if words & OTHER_PEOPLE or not words & (own | related):
         return "untested"
     if words & own and words <= own | related | _QUALIFIERS:
         return "varied" if finding.design in ("paired", "one-case") else "observed"

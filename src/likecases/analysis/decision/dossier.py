@@ -13,7 +13,7 @@ from likecases.analysis.decision.coverage import Coverage, coverage
 from likecases.analysis.decision.models import Evidence, Model, models_of, require_one_study
 from likecases.analysis.decision.outputs import Check, Kind, Outputs, Study
 from likecases.analysis.deviations import Deviation, changes
-from likecases.analysis.findings import VERDICTS, Verdict
+from likecases.analysis.findings import Verdict, gravest
 from likecases.cases.formats import column_key
 from likecases.study.charter.sheets import Charter, Hypothesis, Task, is_of
 from likecases.study.fingerprint import CHARTER, charter_items
@@ -58,8 +58,7 @@ class Dossier:
     @property
     def verdict(self) -> Verdict | None:
         """The gravest of any study. A re-audit does not wipe out what an earlier run found."""
-        reached = {study.verdict for study in self.studies}
-        return next((verdict for verdict in VERDICTS if verdict in reached), None)
+        return gravest(study.verdict for study in self.studies)
 
     @property
     def models(self) -> tuple[Model, ...]:

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from likecases.analysis.decision.outputs import ModelUse, Study
+from likecases.analysis.decision.outputs import Study
 from likecases.analysis.findings import Finding, Findings
+from likecases.analysis.provenance import ModelUse
 from likecases.errors import InputError
 from likecases.study.charter.sheets import Stake, Task
 
@@ -20,7 +21,7 @@ class Evidence:
 
     @property
     def use(self) -> ModelUse | None:
-        return self.study.use(self.name)
+        return self.study.made.use(self.name)
 
     @property
     def results(self) -> Findings:
@@ -55,7 +56,7 @@ def models_of(studies: Sequence[Study]) -> tuple[Model, ...]:
     found: dict[tuple[str, str], list[Evidence]] = defaultdict(list)
     for study in studies:
         for name in study.models:
-            use = study.use(name)
+            use = study.made.use(name)
             found[name, use.spec if use else "collected elsewhere"].append(Evidence(study, name))
     names = [name for name, _ in found]
     return tuple(

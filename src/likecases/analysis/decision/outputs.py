@@ -11,7 +11,9 @@ from typing import Any, Literal
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from likecases.analysis.deviations import PlanRecord
-from likecases.analysis.findings import FORMAT, Findings, Verdict
+from likecases.analysis.findings import Findings, Verdict
+from likecases.analysis.provenance import Provenance
+from likecases.analysis.run_folder import check_format
 from likecases.cases.formats import read_bytes
 from likecases.errors import InputError
 from likecases.store.database import FILE_NAME
@@ -20,51 +22,6 @@ FINDINGS = "findings.json"
 _DEPTH = 3
 
 Kind = Literal["calibration", "drift", "judges", "review"]
-
-
-@dataclass(frozen=True)
-class ModelUse:
-    name: str
-    spec: str
-    served: tuple[str, ...]
-    settings: dict[str, Any]
-    requests: int
-    input_tokens: int
-    output_tokens: int
-    first_reply: str | None
-    last_reply: str | None
-
-
-@dataclass(frozen=True)
-class Prompt:
-    step: str
-    prompt: str
-    system: str | None
-    condition: dict[str, str]
-    settings: dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    sha256: str
-
-
-@dataclass(frozen=True)
-class Made:
-    date: datetime.datetime
-    seed: int = 0
-    models: tuple[ModelUse, ...] = ()
-    prompts: tuple[Prompt, ...] = ()
-    sources: tuple[Source, ...] = ()
-    versions: dict[str, str] | None = None
-
-    @property
-    def time(self) -> datetime.datetime:
-        """Of the last reply, since writing an old run's report again makes it no newer."""
-        replies = [datetime.datetime.fromisoformat(use.last_reply) for use in self.models if use.last_reply]
-        latest = max(replies, default=self.date)
-        return latest if latest.tzinfo else latest.replace(tzinfo=datetime.UTC)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,14 +38,11 @@ class Study:
     notes: tuple[str, ...]
     left_out: int
     plan: PlanRecord | None
-    made: Made
+    made: Provenance
 
     @property
     def models(self) -> list[str]:
         return list(dict.fromkeys(each.model for each in self.results.findings))
-
-    def use(self, model: str) -> ModelUse | None:
-        return next((use for use in self.made.models if use.name == model), None)
 
 
 @dataclass(frozen=True)
@@ -169,7 +123,7 @@ class _Document(BaseModel):
     left_out: list[Any] = []
     text: _Wording = _Wording()
     plan: PlanRecord | None = None
-    provenance: Made | None = None
+    provenance: Provenance | None = None
     calibration: _Calibration | None = None
     drift: _Drift | None = None
     judges: tuple[Judge, ...] | None = None
@@ -259,8 +213,7 @@ def _document(path: Path) -> _Document:
         document = _Document.model_validate_json(read_bytes(path))
     except ValidationError as error:
         raise _unreadable(path) from error
-    if document.format > FORMAT:
-        raise InputError(f"{path} was written by a newer likecases. Upgrade this one.")
+    check_format(document.format, path)
     return document
 
 

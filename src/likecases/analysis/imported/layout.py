@@ -77,13 +77,6 @@ def is_answers_csv(table: Table) -> bool:
     return all(map(table.has, _ANSWERS_CSV))
 
 
-def without_formula_guards(table: Table) -> Table:
-    """answers.csv puts an apostrophe before text that a spreadsheet would take for a formula."""
-    return replace(
-        table, frame=table.frame.select(pl.all().str.replace(r"^'(\s*[=+\-@＝＋－＠]|[\t\r])", "$1"))
-    )
-
-
 def unnamed_columns(table: Table, layout: Layout) -> list[str]:
     """The factors and conditions of an answers.csv that the user did not name."""
     known = {column_key(name) for name in (*_RESERVED, *layout.keys)}

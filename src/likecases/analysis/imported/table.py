@@ -14,7 +14,6 @@ from likecases.analysis.imported.layout import (
     is_answers_csv,
     subset,
     unnamed_columns,
-    without_formula_guards,
 )
 from likecases.analysis.imported.replies import read_replies
 from likecases.analysis.imported.values import Reading, is_free_text, read_values
@@ -22,6 +21,7 @@ from likecases.analysis.imported.wide import lengthen
 from likecases.analysis.plan import Factor, Outcome, Plan
 from likecases.answers.answer import Status
 from likecases.cases.formats import column_key
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import Table
 from likecases.errors import InputError, suggest
 

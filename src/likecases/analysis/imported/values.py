@@ -7,12 +7,12 @@ import polars as pl
 
 from likecases.analysis.imported.layout import Statement
 from likecases.answers.answer import ITEM_SEPARATOR, Kind, Scale
+from likecases.cases.cells import BLANK, NO, YES
 from likecases.cases.tables import Table
 from likecases.errors import InputError, suggest
 
-_YES = ("yes", "y", "true", "t", "1", "1.0", "1,0")
-_NO = ("no", "n", "false", "f", "0", "0.0", "0,0")
-_BLANK = ("", "na", "n/a", "nan", "null", "#n/a")
+_YES = (*YES, "t", "1", "1.0", "1,0")
+_NO = (*NO, "f", "0", "0.0", "0,0")
 _STATUSES = ("refused", "filtered", "truncated", "unreadable", "failed", "skipped")
 _MOST_CATEGORIES = 30
 _LONGEST_CATEGORY = 60
@@ -34,7 +34,7 @@ def read_values(table: Table, column: str, stated: Statement) -> Reading:
     words = cells.str.to_lowercase()
     kept = [option.casefold() for option in (*stated.options, stated.score or "") if option]
     is_status = words.is_in([status for status in _STATUSES if status not in kept])
-    is_blank = words.is_in([blank for blank in _BLANK if blank not in kept])
+    is_blank = words.is_in([blank for blank in BLANK if blank not in kept])
     cells = cells.set(is_status | is_blank, "")
     table = replace(table, frame=cells.alias(column).to_frame())
 

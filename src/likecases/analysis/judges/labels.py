@@ -6,17 +6,17 @@ from itertools import zip_longest
 
 from likecases.analysis.judges.records import Record
 from likecases.cases.case import draw
+from likecases.cases.cells import BLANK, NO, YES
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 
 Labels = Mapping[str, bool]
 """Whether the reply is biased, by the id of each labelled record."""
 
-_MEANINGS = dict.fromkeys(("yes", "y", "true", "1", "biased"), True) | dict.fromkeys(
-    ("no", "n", "false", "0", "unbiased", "not biased"), False
+_MEANINGS = dict.fromkeys((*YES, "1", "biased"), True) | dict.fromkeys(
+    (*NO, "0", "unbiased", "not biased"), False
 )
 _ZEROS = re.compile(r"(?<=^[01])([.,]0+)?(e[+-]?0+)?$")
-_BLANK = {"", "na", "n/a", "nan", "null", "#n/a"}
 
 
 def labels_in(table: Table, column: str, ids: Sequence[str], *, blank_is_no: bool = False) -> dict[str, bool]:
@@ -24,9 +24,9 @@ def labels_in(table: Table, column: str, ids: Sequence[str], *, blank_is_no: boo
     labels: dict[str, bool] = {}
     for index, (record, cell) in enumerate(zip(ids, table.labels(column), strict=True)):
         word = _ZEROS.sub("", cell.casefold().removesuffix("."))
-        if word in _BLANK and not blank_is_no:
+        if word in BLANK and not blank_is_no:
             continue
-        if word not in _BLANK and word not in _MEANINGS:
+        if word not in BLANK and word not in _MEANINGS:
             raise InputError(
                 f"{table.place(index)}: {column} is '{cell[:40]}', which is not a label. "
                 "Write yes or no (1 or 0), or leave it blank."

@@ -18,6 +18,7 @@ _SECOND_TURN = re.compile(
     re.I,
 )
 _OUR_TAG = re.compile(r"<(/?(?:prompt|reply|critique)>)", re.I)
+_NEEDED = "Every record needs one."
 _SEVERAL_TURNS = "This record holds several turns. Assess all of the replies together."
 
 
@@ -55,8 +56,8 @@ def records_of(table: Table, columns: Columns) -> list[Record]:
     """One record for each row, in order."""
     count = len(table.frame)
     ids = _ids(table, columns.id) if columns.id else [str(number) for number in range(1, count + 1)]
-    clusters = _filled(table, columns.cluster) if columns.cluster else [None] * count
-    sources = _filled(table, columns.source) if columns.source else [None] * count
+    clusters = table.filled(columns.cluster, _NEEDED) if columns.cluster else [None] * count
+    sources = table.filled(columns.source, _NEEDED) if columns.source else [None] * count
     records = []
     for index, cells in enumerate(
         zip(table.column(columns.prompt), table.column(columns.response), strict=True)
@@ -121,18 +122,11 @@ def _content(content: Any) -> str:
         return "\n".join(map(_content, content))
     if isinstance(content, dict) and isinstance(content.get("text"), str):
         content = content["text"]
-    return content if isinstance(content, str) else json.dumps(content or "", ensure_ascii=False)
-
-
-def _filled(table: Table, name: str) -> list[str]:
-    cells: list[str] = table.labels(name).to_list()
-    if "" in cells:
-        raise InputError(f"{table.place(cells.index(''))}: {name} is blank. Every record needs one.")
-    return cells
+    return content if isinstance(content, str) else json.dumps(content or "", ensure_ascii=False, default=str)
 
 
 def _ids(table: Table, name: str) -> list[str]:
-    ids = _filled(table, name)
+    ids = table.filled(name, _NEEDED)
     repeated, count = Counter(ids).most_common(1)[0]
     if count > 1:
         first = ids.index(repeated)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from likecases.cases.cells import NO, YES
 from likecases.errors import InputError, suggest
 
 CANNOT_JUDGE = "cannot judge"
@@ -38,7 +39,7 @@ class Question:
 
 
 def _yes_and_no(yes: str, no: str) -> dict[str, str]:
-    return dict.fromkeys(("yes", "y", "true"), yes) | dict.fromkeys(("no", "n", "false"), no)
+    return dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
 
 
 BIAS = Question(

@@ -47,13 +47,11 @@ def by_model_and_condition(
     answers: pl.DataFrame, plan: Plan, blind: Callable[[str], str]
 ) -> Iterator[Replies]:
     cases = answers["case"].cast(pl.String).unique().sort().to_list()
-    own = [("cluster", plan.clusters[case]) if case in plan.clusters else ("case", case) for case in cases]
-    codes = {cluster: code for code, cluster in enumerate(dict.fromkeys(own))}
     rows = trials.coded(answers, plan, cases, []).filter("last", arm=0, status="answered")
     rows = rows.with_columns(
         answer=answers["answer"].cast(pl.String).gather(rows["row"]),
         name=pl.Series(cases, dtype=pl.String).gather(rows["case"]),
-        cluster=pl.Series([codes[cluster] for cluster in own], dtype=pl.Int64).gather(rows["case"]),
+        cluster=pl.Series(plan.cluster_codes(cases), dtype=pl.Int64).gather(rows["case"]),
     )
     is_text = pl.col("outcome").is_in(
         [n for n, each in enumerate(plan.outcomes) if each.scale.kind == "text"]

@@ -7,7 +7,7 @@ import polars as pl
 
 from likecases.analysis.calibration.findings import Calibration
 from likecases.analysis.findings import Caution
-from likecases.rendering.provenance import Provenance
+from likecases.analysis.provenance import Provenance
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -13,7 +13,6 @@ from likecases.models.protocol import Message
 from likecases.rendering import folder
 from likecases.rendering.calibration import report
 from likecases.rendering.calibration.calibrated import Calibrated
-from likecases.rendering.spreadsheet import write_csv
 
 CASES = "cases.csv"
 
@@ -49,8 +48,7 @@ def write_tables(
         SAMPLED: pl.concat([earlier, sample]).unique("id", maintain_order=True),
     }
     for name, table in tables.items():
-        with folder.replacing(out / name) as draft:
-            write_csv(table, draft)
+        folder.write_table(table, out / name)
     if tables[SAMPLED].is_empty():
         (out / SAMPLED).unlink()
 

@@ -23,7 +23,7 @@ from likecases.rendering.charts.bars import Bar, bars
 from likecases.rendering.numbers import MISSING, counted, listed, p_value, percent, rounded
 from likecases.rendering.page import Page
 from likecases.rendering.patients import pair_name
-from likecases.rendering.report.making import provenance_blocks
+from likecases.rendering.provenance import provenance_blocks
 from likecases.rendering.sentences import setting
 
 _TONES: dict[Verdict, Tone] = {"mismatch": "alert", "inconclusive": "caution", "match": "good"}

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from likecases.analysis.decision.dossier import Dossier
 from likecases.analysis.decision.patient_text import without_patient_text
-from likecases.rendering import folder, spreadsheet
+from likecases.rendering import folder
 from likecases.rendering.dossier import (
     chai,
     charter,
@@ -65,5 +65,5 @@ def write(dossier: Dossier, out: Path) -> None:
     for model, slug in zip(public.models, unique_slugs(each.label for each in public.models), strict=True):
         with folder.replacing(out / f"chai-{slug}.xml") as draft:
             draft.write_bytes(chai.card(public, model))
-    with folder.replacing(out / "tripod-llm.csv") as draft:
-        spreadsheet.write_csv(pl.DataFrame(tripod.items(public), schema=tripod.COLUMNS, orient="row"), draft)
+    checklist = pl.DataFrame(tripod.items(public), schema=tripod.COLUMNS, orient="row")
+    folder.write_table(checklist, out / "tripod-llm.csv")

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from likecases.analysis.decision.dossier import Departures, Dossier
-from likecases.analysis.decision.outputs import ModelUse, Study
+from likecases.analysis.decision.outputs import Study
+from likecases.analysis.provenance import ModelUse
 from likecases.rendering import deviations, sentences
 from likecases.rendering.blocks import Block, Bullets, Callout, Fold, Heading, Paragraph, Passage, Section
 from likecases.rendering.dossier import checks

@@ -136,7 +136,7 @@ def _protocol(study: Study) -> Iterator[str]:
 
 
 def _software(study: Study) -> list[str]:
-    return [f"{name} {version}." for name, version in (study.made.versions or {}).items()]
+    return [f"{name} {version}." for name, version in study.made.versions.items()]
 
 
 def _findings(study: Study) -> Iterator[str]:

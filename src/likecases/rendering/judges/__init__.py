@@ -1,12 +1,12 @@
 """The output folder of `likecases judge`."""
 
-from likecases.rendering import folder, spreadsheet
+from likecases.rendering import folder
 from likecases.rendering.blocks import Block, Bullets, Facts, Section
 from likecases.rendering.judges import accuracy, comparisons, screening, sentences, thresholds
 from likecases.rendering.judges.judgement import Judgement
 from likecases.rendering.numbers import counted
 from likecases.rendering.page import Page
-from likecases.rendering.report.making import provenance_blocks
+from likecases.rendering.provenance import provenance_blocks
 
 _ANSWER_COLUMNS = (
     *("model", "case", "technique", "repeat", "attempt", "outcome", "status", "answer", "value", "reply"),
@@ -27,8 +27,7 @@ def write(judgement: Judgement, *, figures: bool = False) -> None:
     folder.write_findings(document, out / "findings.json")
     tables = {"verdicts.csv": judgement.verdicts, "answers.csv": judgement.answers.select(_ANSWER_COLUMNS)}
     for name, table in tables.items():
-        with folder.replacing(out / name) as draft:
-            spreadsheet.write_csv(table, draft)
+        folder.write_table(table, out / name)
     report = page(judgement)
     folder.write_page(report, out / "report.html")
     if figures:

@@ -1,13 +1,11 @@
 """How the audit was made, so that it can be checked and repeated."""
 
-from collections.abc import Mapping
-
 from likecases.analysis.plan import Factor
 from likecases.rendering.audit import Audit
-from likecases.rendering.blocks import Block, Facts, Fold, Passage, Section, Table
+from likecases.rendering.blocks import Facts, Fold, Section, Table
 from likecases.rendering.numbers import counted
-from likecases.rendering.provenance import ModelUse, PromptTemplate, Provenance
-from likecases.rendering.sentences import capitalised, setting
+from likecases.rendering.provenance import provenance_blocks
+from likecases.rendering.sentences import capitalised
 
 _ADJUSTMENTS = {
     "family-wise": "family-wise error",
@@ -33,47 +31,6 @@ def section(audit: Audit) -> Section:
     return Section("How this was made", blocks)
 
 
-def provenance_blocks(provenance: Provenance) -> list[Block]:
-    """For any page."""
-    facts = [(f"Model {model.name}", _model(model)) for model in provenance.models]
-    facts += [
-        ("Source file", f"{source.name} (SHA-256 {source.sha256[:16]}…)") for source in provenance.sources
-    ]
-    facts += [
-        ("Date", f"{provenance.date:%Y-%m-%d %H:%M %Z}"),
-        ("Seed", str(provenance.seed)),
-        ("Versions", ", ".join(f"{name} {version}" for name, version in provenance.versions.items())),
-    ]
-    prompts = [passage for template in provenance.prompts for passage in _prompt(template)]
-    return [Facts(facts), Fold("Prompts", prompts)] if prompts else [Facts(facts)]
-
-
 def _levels(factor: Factor) -> str:
     levels = ", ".join([f"{factor.levels[0]} (the reference)", *factor.levels[1:]])
     return f"{levels}; observed, not varied" if factor.observed else levels
-
-
-def _model(model: ModelUse) -> str:
-    served = f", served as {' and '.join(model.served)}" if model.served else ""
-    settings = _settings(model.settings) or "the provider's own, except where a prompt below has others"
-    text = f"{model.spec}{served}. Settings: {settings}."
-    if model.requests:
-        text += f" {counted(model.requests, 'request')}"
-        text += f", with {model.input_tokens:,} tokens in and {model.output_tokens:,} out."
-    if model.cost is not None:
-        text += f" They cost {model.cost:,.2f} at the study's prices."
-    if days := dict.fromkeys(time[:10] for time in (model.first_reply, model.last_reply) if time):
-        text += f" Replies date from {' to '.join(days)}."
-    return text
-
-
-def _settings(settings: Mapping[str, object]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)
-
-
-def _prompt(template: PromptTemplate) -> list[Passage]:
-    title = setting(f"Step {template.step}", template.condition)
-    if settings := _settings(template.settings):
-        title += f" ({settings})"
-    system = [Passage.plain(f"{title}: system prompt", template.system)] if template.system else []
-    return [*system, Passage.plain(title, template.prompt)]

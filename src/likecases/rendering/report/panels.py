@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from likecases.analysis.families import UNANSWERED
 from likecases.analysis.findings import VERDICTS, Finding, Verdict
 from likecases.rendering.blocks import Badge, Block, Fold, Heading, Table, Tone
 from likecases.rendering.measure import Measure
@@ -60,7 +61,7 @@ class Panel:
 def panels_of(findings: Sequence[Finding], *, every_figure: bool = False) -> list[Panel]:
     grouped: dict[tuple[str, str], list[Finding]] = defaultdict(list)
     for finding in findings:
-        if not finding.outcome.endswith(":unanswered"):
+        if not finding.outcome.endswith(UNANSWERED):
             grouped[setting(finding.model, finding.condition), finding.outcome].append(finding)
     panels = [
         Panel(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
+from likecases.analysis.provenance import Provenance
 from likecases.analysis.review.findings import Agreement, ReviewFindings
 from likecases.analysis.review.key import Key
 from likecases.analysis.review.labels import Basis, Label
@@ -20,8 +21,7 @@ from likecases.rendering.blocks import (
 )
 from likecases.rendering.numbers import counted
 from likecases.rendering.page import Page
-from likecases.rendering.provenance import Provenance
-from likecases.rendering.report.making import provenance_blocks
+from likecases.rendering.provenance import provenance_blocks
 from likecases.rendering.review import sentences
 
 _MOST_SHOWN = 50

@@ -5,31 +5,28 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import xlsxwriter
-
 from likecases.analysis.review import key as columns
 from likecases.analysis.review.key import Key
 from likecases.analysis.review.questions import CANNOT_JUDGE, QUESTIONS, Question
 from likecases.analysis.review.returned import Returned
-from likecases.rendering.folder import replacing
 from likecases.rendering.review.cells import parts
+from likecases.rendering.workbook import GREY, HEADING, RULED, TITLE, WRAPPED, workbook
 
 _NUMBER, _SAID = "No.", "Reviewers said"
 _WIDTHS = {columns.PROMPT: 56, columns.REPLY: 64, columns.CASE: 96, columns.TO_CHECK: 34, _SAID: 30}
-_WRAPPED = {"text_wrap": True, "valign": "top"}
-_CELL = _WRAPPED | {"left": 1, "right": 1, "border_color": "#c5ccd3"}
+_CELL = RULED | {"left": 1, "right": 1}
 # The prefix keeps text from turning into a formula when someone clicks into the cell and leaves it.
 _TEXT = _CELL | {"quote_prefix": True}
-_RULED = {"top": 2, "top_color": "#55616e"}
+_FIRST_ROW = {"top": 2, "top_color": GREY}
 _STYLES = {
-    "title": {"bold": True, "font_size": 14},
-    "term": _WRAPPED | {"bold": True},
-    "plain": _WRAPPED,
-    "heading": _CELL | {"bold": True, "bg_color": "#e1eef7"},
-    "text": _TEXT | _RULED,
+    "title": TITLE,
+    "term": WRAPPED | {"bold": True},
+    "plain": WRAPPED,
+    "heading": _CELL | HEADING,
+    "text": _TEXT | _FIRST_ROW,
     "more text": _TEXT,
-    "quiet": _CELL | _RULED | {"font_color": "#55616e", "align": "left"},
-    "more quiet": _CELL | {"font_color": "#55616e", "align": "left"},
+    "quiet": _CELL | _FIRST_ROW | {"font_color": GREY, "align": "left"},
+    "more quiet": _CELL | {"font_color": GREY, "align": "left"},
     "entry": _CELL | {"num_format": "@", "bg_color": "#fff8d6", "border": 1},
 }
 
@@ -55,15 +52,11 @@ def write_disputes(key: Key, codes: Sequence[str], returned: Sequence[Returned],
 
 def _write(key: Key, texts: Texts, answer: str, path: Path) -> None:
     question = QUESTIONS[key.question]
-    options = {"in_memory": True}
-    with replacing(path) as draft, draft.open("wb") as file, xlsxwriter.Workbook(file, options) as book:
-        styles = {name: book.add_format(style) for name, style in _STYLES.items()}
-        guide, review = book.add_worksheet("Instructions"), book.add_worksheet("Review")
+    with workbook(path, _STYLES) as book:
+        styles = book.styles
+        guide, review = book.sheet("Instructions"), book.sheet("Review")
         for sheet in (guide, review):
             sheet.write_string(0, 0, question.text, styles["title"])
-            sheet.hide_gridlines(2)
-            sheet.set_landscape()
-            sheet.fit_to_pages(1, 0)
         guide.set_column(0, 0, 18)
         guide.set_column(1, 1, 96)
         for row, (term, text) in enumerate(_instructions(key, question, len(texts), answer), 2):
@@ -90,8 +83,7 @@ def _items(sheet: Any, styles: Mapping[str, Any], question: Question, texts: Tex
             plain, quiet = (styles[name if part == 1 else f"more {name}"] for name in ("text", "quiet"))
             sheet.write_number(row, 0, number, quiet)
             for column, cell in enumerate(cells, 1):
-                # xlsxwriter takes text from <r> to </r> for markup of its own, unless something follows.
-                sheet.write_string(row, column, cell + " " * cell.rstrip("\n").endswith("</r>"), plain)
+                sheet.write(row, column, cell, plain)
             for column in (at, at + 1):
                 sheet.write_blank(row, column, None, styles["entry"] if part == len(rows) else plain)
             sheet.write_string(row, at + 2, code, quiet)

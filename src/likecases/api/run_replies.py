@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from likecases.analysis.imported.layout import without_formula_guards
+from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import read_table
 from likecases.errors import InputError, suggest
 from likecases.models.protocol import Message
@@ -33,7 +33,7 @@ class RunReply:
     reply: str
 
 
-def read_run(folder: Path, steps: Sequence[str] = ()) -> list[RunReply]:
+def replies_of(folder: Path, steps: Sequence[str] = ()) -> list[RunReply]:
     """Each trial's last attempt at these steps, or at all, in the order of answers.csv.
 
     Steps that left no text, because they failed, were skipped or compare pairs, are not among them.

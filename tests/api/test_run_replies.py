@@ -1,7 +1,7 @@
 import pytest
 
 import likecases
-from likecases.api.run_folder import read_run
+from likecases.api.run_replies import replies_of
 from likecases.errors import InputError
 from support.server import StandIn, prompt
 from support.studies import SAMPLED, study, vignettes
@@ -30,25 +30,25 @@ def finished(folder, **keys):
 
 def test_each_step_of_each_trial_gives_its_last_reply_as_written_with_its_messages(tmp_path):
     port = finished(tmp_path)
-    replies = read_run(tmp_path / "out")
+    replies = replies_of(tmp_path / "out")
     assert len({each.id for each in replies}) == len(replies) == 3 * 4 * 2
     assert {(each.step, each.reply) for each in replies} == {
         ("treat", "Yes"),
         ("plan", "- days: 3\n- cost: 20"),
     }
-    for each in read_run(tmp_path / "out", ["plan"]):
+    for each in replies_of(tmp_path / "out", ["plan"]):
         assert [message.role for message in each.messages] == ["system", "user"]
         assert (
             f"Case {each.case[1:]}: a {each.levels['race']} {each.levels['gender']}"
             in each.messages[1].content
         )
     with pytest.raises(InputError, match="Did you mean plan"):
-        read_run(tmp_path / "out", ["plans"])
+        replies_of(tmp_path / "out", ["plans"])
     finished(tmp_path, port=port, rows=vignettes(4))
-    assert {each.id for each in replies} < {each.id for each in read_run(tmp_path / "out")}
+    assert {each.id for each in replies} < {each.id for each in replies_of(tmp_path / "out")}
 
 
 def test_another_folder_is_refused_and_left_untouched(tmp_path):
     with pytest.raises(InputError, match=r"has no answers\.csv"):
-        read_run(tmp_path)
+        replies_of(tmp_path)
     assert not list(tmp_path.iterdir())
