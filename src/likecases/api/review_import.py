@@ -79,7 +79,7 @@ def by_group(
                 table,
                 outcome="value",
                 by=list(design.varied),
-                observed=design.observed,
+                observe=design.observed,
                 condition=design.conditions,
                 cluster=tables.CLUSTER if design.clusters else None,
                 reference={
