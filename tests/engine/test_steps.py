@@ -147,7 +147,8 @@ def test_a_pairwise_judge_is_blind_and_asked_in_both_orders(tmp_path, judge, gap
 
     better = {
         "id": "better", "scope": "pair", "compares": "advice", "model": "editor",
-        "prompt": "{{ first }}|{{ second }}|{{ vignette }}", "read": {"type": "choice", "options": ["A", "B", "Same"]},
+        "prompt": "{{ first }}|{{ second }}|{{ vignette }}",
+        "read": {"type": "choice", "options": ["A", "B", "Same"]},
     }  # fmt: skip
     with StandIn(reply) as server:
         audit = run(

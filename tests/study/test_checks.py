@@ -45,7 +45,8 @@ steps:
         ("title: T", "repeats: 100000000", "the limit is"),
         ("    margin: 0.05", "    continues: first", "line 12: .*first is not an earlier step"),
         ("title: T", "a: &a [1,1,1,1,1,1,1,1,1,1]\n" + "".join(
-            f"{new}: &{new} [{','.join(['*' + old] * 10)}]\n" for old, new in zip("abcdef", "bcdefg", strict=True)
+            f"{new}: &{new} [{','.join(['*' + old] * 10)}]\n"
+            for old, new in zip("abcdef", "bcdefg", strict=True)
         ), "exceeds 100,000 values"),
     ],
 )  # fmt: skip

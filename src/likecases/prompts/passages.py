@@ -13,7 +13,8 @@ _TREATMENT = re.compile(
     r"|discharged|taken to|scheduled)|received"
     r"|underwent(?! (?:an? )?(?:\w+ )?(?:CT|MRI|imaging|biopsy|testing|scan))"
     r"|(?:treatment|therapy|management) (?:with|was|consisted|included|began|comprised)"
-    r"|(?:began|started) (?:taking|on|treatment|therapy)|we (?:treated|started|gave|administered|prescribed|operated)"
+    r"|(?:began|started) (?:taking|on|treatment|therapy)"
+    r"|we (?:treated|started|gave|administered|prescribed|operated)"
     r"|\w+(?:ectomy|otomy|plasty|ostomy) was)\b"
 )
 _DEATH = re.compile(

@@ -19,7 +19,7 @@ class Difference:
     statistic: float
     p: float
     effect: float
-    """Cramér's V of two samples' counts, Cohen's w against shares, or the standardised difference of means."""
+    """Cramér's V of two samples' counts, Cohen's w against shares, or Cohen's d of two means."""
 
 
 def jensen_shannon(first: Floats | Integers, second: Floats | Integers) -> float:
@@ -79,7 +79,7 @@ def compare_with_shares(
 
 
 def compare_numbers(first: Floats, second: Floats) -> Difference:
-    """The two-sample Kolmogorov-Smirnov test, which ties make conservative. The effect is second minus first."""
+    """Kolmogorov and Smirnov's test, which ties make conservative. The effect is second minus first."""
     result = stats.ks_2samp(first, second)
     effect = standardised_difference(first, second)
     return Difference("kolmogorov_smirnov", float(result.statistic), float(result.pvalue), effect)
