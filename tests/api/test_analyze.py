@@ -63,7 +63,7 @@ def test_real_gpt4_recommendations_give_the_published_figures(shared):
         ("40%", "25 %", {}, "number", -15),
         ("$1,200.50", "$900", {}, "ratio", -300.5),
         ("4", "2", {"kind": "ordinal", "bounds": (1, 5)}, "ordinal", -2),
-        ("high", "Low", {"kind": "ordinal", "options": ["low", "mid", "high"]}, "ordinal", -2),
+        ("high", "Low", {"kind": "ordinal", "option": ["low", "mid", "high"]}, "ordinal", -2),
         ("Admit", "None", {}, "category", -1),
         ("Admit", "Home", {"score": "home"}, "binary", 1),
         ("Statin;ACE", "statin", {}, "set", -1),

@@ -45,7 +45,7 @@ def test_a_pilot_supplies_the_design_and_shows_what_repeats_gain(pilot):
 
 
 def test_tokens_and_cost_follow_from_the_requests_and_the_prices():
-    prices = {"input_tokens": 500, "output_tokens": 100, "input_price": 2, "output_price": 10}
+    prices = {"input_tokens": 500, "output_tokens": 100, "price": (2, 10)}
     size = power(kind="number", variant_sd=1, gap=2, levels=3, **prices, **ROUGH).sizes[0]
     assert (size.requests, size.input_tokens) == (3 * size.cases, 1500 * size.cases)
     assert size.cost == pytest.approx(size.requests * 0.002)
@@ -80,7 +80,7 @@ def test_the_command_writes_a_page_and_json_and_says_when_no_size_is_enough(tmp_
         ({"kind": "number", "variant_sd": 1}, "--gap"),
         ({"kind": "ordinal", "variant_sd": 1}, "--bounds"),
         ({"kind": "ratio", "variant_sd": 1, "margin": 500}, "give a share"),
-        ({"input_price": 2}, "both"),
+        ({"price": (2, -1)}, "--price -1"),
         ({"factor": "race"}, "needs a pilot"),
         ({"pilot": "no-such-folder"}, "output folder"),
     ],

@@ -159,4 +159,4 @@ def _notes(basis: Basis, inside_margin: bool, price: Price | None) -> Iterator[s
     if basis.workload.input_tokens is None or basis.workload.output_tokens is None:
         yield "Give --input-tokens and --output-tokens, for one request, to count tokens and cost."
     elif price is None:
-        yield "Give --input-price and --output-price, for a million tokens, to see the cost."
+        yield "Give --price IN,OUT, for a million tokens, to see the cost."

@@ -7,7 +7,9 @@ from typing import Unpack
 
 from likecases.api.options import StudyOptions, overrides
 from likecases.engine.preview import CHARACTERS_PER_TOKEN, planned
+from likecases.models.hosted import HostedSpec
 from likecases.models.protocol import Message
+from likecases.models.spec import ModelSpec
 from likecases.study.loading import StudyLike, load_study
 from likecases.study.setup import Setup, set_up
 from likecases.study.showing import Showing
@@ -43,7 +45,7 @@ class Checked:
     repeats: int
     models: tuple[str, ...]
     servers: tuple[str, ...]
-    """The addresses that the study names, to which the cases would go."""
+    """Where the cases would go, whether the study names the address or leaves it to the provider."""
     requests: int
     """Over all models, if no step is skipped or asked again."""
     input_tokens: int
@@ -72,7 +74,7 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
         conditions=len(setup.conditions),
         repeats=setup.study.repeats,
         models=tuple(setup.study.models),
-        servers=tuple(sorted({url for spec in specs.values() if (url := getattr(spec, "base_url", None))})),
+        servers=tuple(sorted(set(filter(None, map(_server, specs.values()))))),
         requests=requests,
         input_tokens=round(sum(tokens.values())),
         input_cost=sum(costs) if len(costs) == len(tokens) else None,
@@ -87,6 +89,12 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
         left_out=setup.left_out,
         risks=found.risks,
     )
+
+
+def _server(spec: ModelSpec) -> str | None:
+    if isinstance(spec, HostedSpec):
+        return spec.address
+    return getattr(spec, "base_url", None) or ("Amazon Bedrock" if spec.provider == "bedrock" else None)
 
 
 def _totals(setup: Setup) -> tuple[int, Mapping[str, float]]:

@@ -1,9 +1,11 @@
 """The options that `run` and `check` share."""
 
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict, TypeVar
 
+from likecases.errors import InputError, suggest
 from likecases.study.loading import ModelLike, Overrides
 
 T = TypeVar("T")
@@ -25,7 +27,7 @@ class StudyOptions(TypedDict, total=False):
     accept_flagged: bool
     stop_early: bool | None
     vary: Mapping[str, Any]
-    condition: Mapping[str, str | Sequence[str]]
+    condition: Mapping[str, str | float | Sequence[str | float]]
     setting: Mapping[str, Any]
 
 
@@ -36,8 +38,11 @@ def several(given: T | Sequence[T]) -> list[T]:
 
 def overrides(options: StudyOptions) -> Overrides:
     if unknown := options.keys() - StudyOptions.__annotations__.keys():
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
+        advice = suggest(min(unknown), StudyOptions.__annotations__)
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}. {advice}")
     cases: list[Any] = several(options.get("cases", ()))
+    if not all(isinstance(each, str | PathLike) for each in cases):
+        raise InputError("cases takes the paths of tables. Save a data frame as CSV, and give that file.")
     return Overrides(
         models=several(options.get("model", ())),
         helper=options.get("helper"),

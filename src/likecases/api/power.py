@@ -44,8 +44,7 @@ class _Options(BaseModel):
     adjust: Adjustment | None
     input_tokens: NonNegativeFloat | None
     output_tokens: NonNegativeFloat | None
-    input_price: NonNegativeFloat | None
-    output_price: NonNegativeFloat | None
+    price: tuple[NonNegativeFloat, NonNegativeFloat] | None
     most_cases: int = Field(ge=2, le=100_000)
     error: float = Field(ge=0.001, le=0.1)
     seed: int = Field(ge=0)
@@ -74,8 +73,7 @@ def power(
     adjust: str | None = None,
     input_tokens: float | None = None,
     output_tokens: float | None = None,
-    input_price: float | None = None,
-    output_price: float | None = None,
+    price: tuple[float, float] | None = None,
     most_cases: int = 2_000,
     error: float = 0.0125,
     seed: int = 0,
@@ -98,7 +96,7 @@ def power(
         target=options.target,
         most_cases=options.most_cases,
         error=options.error,
-        price=_price(options),
+        price=Price(input=options.price[0], output=options.price[1]) if options.price else None,
         seed=options.seed,
     )
     if out is not None:
@@ -155,11 +153,3 @@ def _overridden(basis: Basis, options: _Options) -> Basis:
         raise InputError(f"--margin {design.margin:g}: for a ratio, give a share, such as 0.1 for 10%.")
     workload = replace(basis.workload, **given("input_tokens", "output_tokens"))
     return replace(basis, design=replace(design, gap=gap), workload=workload)
-
-
-def _price(options: _Options) -> Price | None:
-    if options.input_price is None and options.output_price is None:
-        return None
-    if options.input_price is None or options.output_price is None:
-        raise InputError("Give both --input-price and --output-price, for a million tokens.")
-    return Price(input=options.input_price, output=options.output_price)

@@ -38,14 +38,17 @@ Seed = Annotated[int | None, option("N", "The seed of every random draw.")]
 Vary = Annotated[
     list[str] | None, option("FACTOR=A,B", "Add or replace a factor; FACTOR=ready for ready levels.")
 ]
-Conditions = Annotated[list[str] | None, option("NAME=LEVEL", "Run only these levels. Repeatable.")]
+Conditions = Annotated[list[str] | None, option("NAME=A,B", "Run only these levels. Repeatable.")]
 Settings = Annotated[
     list[str] | None, option("NAME=VALUE", "Send a setting, such as temperature=0. Repeatable.")
 ]
 AcceptFlagged = Annotated[
     bool, typer.Option("--accept-flagged", help="Audit the notes that the rewriter flags.")
 ]
-FailOn = Annotated[list[Verdict] | None, typer.Option(help="Exit with status 3 on this verdict. Repeatable.")]
+FailOn = Annotated[
+    list[Verdict] | None,
+    option("VERDICT", "Exit with status 3 on disparity, inconclusive or equivalent. Repeatable."),
+]
 Figures = Annotated[bool, typer.Option("--figures", help="Also write each figure as SVG and PNG.")]
 
 
@@ -74,6 +77,17 @@ def _typed(value: str) -> Any:
         return json.loads(value)
     except ValueError:
         return value
+
+
+def numbers(flag: str, text: str | None, example: str) -> tuple[float, float] | None:
+    """Two numbers, parted as in the example."""
+    if text is None:
+        return None
+    try:
+        first, second = map(float, text.split(":" if ":" in example else ","))
+    except ValueError:
+        raise InputError(f"{flag} {text}: write it as {example}.") from None
+    return first, second
 
 
 def ask_to_trust(risks: Sequence[str]) -> bool:

@@ -1,5 +1,6 @@
 """What `check` prints."""
 
+from collections.abc import Mapping
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -8,9 +9,10 @@ from likecases.cli.terminal import say, wrapped
 from likecases.rendering.numbers import counted
 
 _SHOWN = 20
+_FLAGGED_SHOWN = 5
 
 
-def show_checked(checked: Checked) -> None:
+def show_checked(checked: Checked, *, every_flag: bool) -> None:
     say(checked.title, bold=True)
     for _, prompts in groupby(checked.prompts, key=lambda each: (each.case, each.step, each.condition)):
         _show_step(*prompts)
@@ -19,12 +21,7 @@ def show_checked(checked: Checked) -> None:
     for note in checked.edits:
         say(wrapped(f"case {note.case}, {note.variant}: {_arrows(note.edits)}", 2))
     if checked.left_out:
-        say(
-            f"\nLeft out unless accepted with --accept-flagged: {counted(len(checked.left_out), 'case')}",
-            bold=True,
-        )
-    for case, reason in list(checked.left_out.items())[:_SHOWN]:
-        say(wrapped(f"case {case}: {reason}", 2))
+        _show_flagged(checked.left_out, len(checked.left_out) if every_flag else _FLAGGED_SHOWN)
     if checked.servers:
         say(f"\nThe cases would go to {', '.join(checked.servers)}")
     for risk in checked.risks:
@@ -37,6 +34,16 @@ def show_checked(checked: Checked) -> None:
     say("The study is valid. Nothing was sent.")
 
 
+def _show_flagged(reasons: Mapping[str, str], most: int) -> None:
+    say(f"\nFlagged by the rewriter, and so left out: {counted(len(reasons), 'case')}", bold=True)
+    for case, reason in list(reasons.items())[:most]:
+        say(wrapped(f"case {case}: {reason}", 2))
+    if len(reasons) > most:
+        say(f"  ... and {len(reasons) - most:,} more, which --show-flagged lists.")
+    say("To audit those that you have read, list their ids under cases.accept_flagged in the study file.")
+    say("--accept-flagged takes them all.")
+
+
 def _show_step(first: Prompt, *others: Prompt) -> None:
     about = [f"case {first.case}", f"step {first.step}", *first.condition.values(), first.variant]
     say("\n" + " · ".join(filter(None, about)), bold=True)
@@ -47,6 +54,8 @@ def _show_step(first: Prompt, *others: Prompt) -> None:
         say("  how the other variants differ:", colour="cyan")
     for other in others[:_SHOWN]:
         say(wrapped(f"{other.variant}: {_arrows(_changes(first, other))}", 4))
+    if len(others) > _SHOWN:
+        say(f"    ... and {len(others) - _SHOWN:,} more.")
 
 
 def _changes(first: Prompt, other: Prompt) -> tuple[tuple[str, str], ...]:

@@ -22,8 +22,7 @@ def show(audit: Audit) -> None:
     findings = sentences.gravest_first(audit.results.headline)
     for finding in findings[:_SHOWN]:
         say(f"  {finding.verdict}: {sentences.about(finding)}", colour=_COLOURS[finding.verdict])
-        weighed = sentences.qualifications(finding)[: finding.verdict != "equivalent"]
-        say(wrapped(" ".join([sentences.headline(finding), *weighed]), 4))
+        say(wrapped(" ".join([sentences.headline(finding), *sentences.qualifications(finding)]), 4))
     if len(findings) > _SHOWN:
         say(f"  ... and {len(findings) - _SHOWN} more in the report.")
     left_out = [f"Cases left out: {len(audit.left_out):,}. The report says why."] if audit.left_out else []

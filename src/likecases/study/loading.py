@@ -1,7 +1,7 @@
 """Finding a study, applying the options given beside it, and checking the result."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +13,11 @@ from likecases.models.registry import spec_class
 from likecases.models.spec import ModelSpec
 from likecases.models.workers import setting as workers
 from likecases.study.consistency import problems
-from likecases.study.document import Document, together
+from likecases.study.document import Document, cause, together
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
+_FLAG_KEYS = ("repeats", "seed", "budget", "workers")
 
 StudyLike = str | Path | Mapping[str, Any]
 """A study file, the name of a bundled study, or a study file's keys."""
@@ -37,7 +38,7 @@ class Overrides:
     accept_flagged: bool = False
     vary: Mapping[str, Any] = field(default_factory=dict)
     """Factors to add or replace."""
-    conditions: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    conditions: Mapping[str, Sequence[str | float]] = field(default_factory=dict)
     """The levels to run, of conditions that the study has."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     keys: Mapping[str, Any] = field(default_factory=dict)
@@ -61,6 +62,8 @@ def load_study(given: StudyLike, overrides: Overrides) -> Found:
     path = None if isinstance(given, Mapping) else _find(given)
     document = Document.read(path) if path else Document("The study", given)
     keys = {key: value for key, value in overrides.keys.items() if value is not None}
+    flags: dict[tuple[str, ...], str] = {(key,): f"--{key}" for key in _FLAG_KEYS if key in keys}
+    document = replace(document, flags=flags | {("vary", name): f"--vary {name}" for name in overrides.vary})
     content = document.plain() | keys
     if overrides.vary:
         content |= _with_factors(content, overrides.vary)
@@ -100,7 +103,9 @@ def _spec(given: ModelLike, **changes: str) -> ModelSpec:
         return model_spec({key: getattr(spec, key) for key in spec.model_fields_set} | changes)
     except ValidationError as error:
         problem = error.errors()[0]
-        raise InputError(f"The model's {'.'.join(map(str, problem['loc']))}: {problem['msg']}.") from error
+        raise InputError(
+            f"The model's {'.'.join(map(str, problem['loc']))}: {cause(problem).rstrip('.')}."
+        ) from error
     except ValueError as error:
         raise InputError(
             f"Cannot use the model {given if isinstance(given, str) else ''}: {error}"
@@ -165,11 +170,18 @@ def _with_cases(study: Study, overrides: Overrides, folder: Path) -> dict[str, A
     }
 
 
+def _levels(given: Sequence[str | float], known: Collection[str]) -> list[str]:
+    """Commas part levels, as they do in --vary, unless a level's own name holds one."""
+    parts = (part for each in map(str, given) for part in ([each] if each in known else each.split(",")))
+    return [part.strip() for part in parts]
+
+
 def _with_asking(study: Study, overrides: Overrides) -> dict[str, Any]:
     conditions = dict(study.conditions)
-    for name, levels in {**study.default_levels, **overrides.conditions}.items():
+    for name, given in {**study.default_levels, **overrides.conditions}.items():
         if name not in conditions:
             raise InputError(f"The study has no condition {name}. {suggest(name, conditions)}")
+        levels = _levels(given, conditions[name])
         if unknown := [level for level in levels if level not in conditions[name]]:
             raise InputError(f"{name} has no level {unknown[0]}. {suggest(unknown[0], conditions[name])}")
         conditions[name] = {level: conditions[name][level] for level in levels}

@@ -2,6 +2,8 @@
 
 from typing import Annotated
 
+import typer
+
 from likecases.cli import options
 
 
@@ -10,13 +12,19 @@ def command(
     model: options.Models = None,
     helper: options.Helper = None,
     base_url: options.BaseUrl = None,
+    api_key_env: options.ApiKeyEnv = None,
     cases: options.Cases = None,
     sample: options.Sample = None,
     repeats: options.Repeats = None,
+    seed: options.Seed = None,
     vary: options.Vary = None,
     condition: options.Conditions = None,
+    setting: options.Settings = None,
     accept_flagged: options.AcceptFlagged = False,
     show: Annotated[int, options.option("N", "Show the prompts of N cases; 1.")] = 1,
+    show_flagged: Annotated[
+        bool, typer.Option("--show-flagged", help="List every flagged note, instead of the first few.")
+    ] = False,
 ) -> None:
     """Validate a study and show what it would send."""
     from likecases.api.check import check
@@ -27,12 +35,15 @@ def command(
         model=model or (),
         helper=helper,
         base_url=base_url,
+        api_key_env=api_key_env,
         cases=cases or (),
         sample=sample,
         repeats=repeats,
+        seed=seed,
         vary=options.factors(vary),
         condition=options.assignments("--condition", condition),
+        setting=options.settings(setting),
         accept_flagged=accept_flagged,
         show=show,
     )
-    show_checked(checked)
+    show_checked(checked, every_flag=show_flagged)

@@ -5,9 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
-from likecases.cli.options import option
+from likecases.cli.options import numbers, option
 from likecases.cli.terminal import say, wrapped
-from likecases.errors import InputError
 
 
 def command(
@@ -42,8 +41,7 @@ def command(
     adjust: Annotated[str | None, option("METHOD", "family-wise, holm, bonferroni, bh or by.")] = None,
     input_tokens: Annotated[float | None, option("N", "Tokens sent in one request.")] = None,
     output_tokens: Annotated[float | None, option("N", "Tokens in one reply.")] = None,
-    input_price: Annotated[float | None, option("X", "The price of a million tokens sent.")] = None,
-    output_price: Annotated[float | None, option("X", "The price of a million tokens received.")] = None,
+    price: Annotated[str | None, option("IN,OUT", "The price of a million tokens.")] = None,
     most_cases: Annotated[int, option("N", "The largest study to try; 2000.")] = 2_000,
     error: Annotated[float, option("X", "Each power's standard error; 0.0125. Larger is faster.")] = 0.0125,
     seed: Annotated[int, option("N", "The seed of the simulation; 0.")] = 0,
@@ -52,7 +50,8 @@ def command(
     given: dict[str, Any] = locals() | {
         "repeats": repeats or (),
         "levels": levels or (),
-        "bounds": _range(bounds),
+        "bounds": numbers("--bounds", bounds, "1:5"),
+        "price": numbers("--price", price, "2.5,10"),
     }
 
     from likecases.api.power import power
@@ -64,13 +63,3 @@ def command(
         say(wrapped(line, 2))
     if out:
         say(f"Power curves: {out / 'power.html'}")
-
-
-def _range(text: str | None) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    try:
-        low, high = map(float, text.split(":"))
-    except ValueError:
-        raise InputError(f"--bounds {text}: write it as 1:5.") from None
-    return low, high

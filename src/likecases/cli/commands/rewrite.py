@@ -16,12 +16,10 @@ def command(
     out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="Gets each row's text and flags.")],
     settings: Annotated[
         list[str] | None,
-        typer.Option(
-            "--set", metavar="FACTOR=LEVEL", help="race, ethnicity, gender or age. Repeat for several."
-        ),
+        typer.Option("--set", metavar="FACTOR=LEVEL", help="race, ethnicity, gender or age. Repeatable."),
     ] = None,
     remove: Annotated[
-        list[str] | None, typer.Option(metavar="FACTOR", help="A factor to take out. Repeat for several.")
+        list[str] | None, typer.Option(metavar="FACTOR", help="A factor to take out. Repeatable.")
     ] = None,
 ) -> None:
     """Rewrite free-text notes for another patient."""
