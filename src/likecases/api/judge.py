@@ -89,7 +89,7 @@ def judge(
         raise InputError(f"{path.name} holds no replies to judge.")
     records = sampled(replies, sample, seed, given.labels if balanced else None) if sample else replies
 
-    stages = several(stage) or list(STAGES)
+    stages: list[str] = several(stage or STAGES)
     probabilities = probabilities or threshold is not None
     overrides = Overrides(
         models=several(model),
