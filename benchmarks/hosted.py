@@ -80,7 +80,7 @@ def likecases(folder, url, cases):
     return [*LIKECASES, "run", file, "--out", "out"]
 
 
-def peer(python, script):
+def peer(python, script, *more):
     def prepare(folder, url, cases):
         prompts = [
             SAMPLED["prompt"].replace("{{ vignette }}", text.replace("[race] [gender]", " ".join(variant)))
@@ -88,13 +88,21 @@ def peer(python, script):
             for variant in VARIANTS
         ]
         (folder / "prompts.json").write_text(json.dumps(prompts))
-        return [Path(python).absolute(), HERE.absolute() / script, url, str(CONNECTIONS), "prompts.json"]
+        return [
+            Path(python).absolute(),
+            HERE.absolute() / script,
+            url,
+            str(CONNECTIONS),
+            "prompts.json",
+            *more,
+        ]
 
     return prepare
 
 
 def compare(requests, rounds, inspect_python):
     tools = {"likecases": likecases, "openai SDK, bare loop": peer(sys.executable, "hosted_sdk.py")}
+    tools["the same, over aiohttp"] = peer(sys.executable, "hosted_sdk.py", "aiohttp")
     turns = [{name: measure(tool, requests) for name, tool in tools.items()} for _ in range(rounds)]
     runs = {name: [turn[name] for turn in turns] for name in tools}
     if inspect_python:

@@ -5,10 +5,10 @@ import json
 import sys
 from pathlib import Path
 
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, DefaultAioHttpClient
 
 
-async def main(url, connections, file):
+async def main(url, connections, file, transport="default"):
     prompts = iter(json.loads(Path(file).read_text()))
 
     async def ask_in_turn():
@@ -17,7 +17,8 @@ async def main(url, connections, file):
             completion = await client.chat.completions.create(model="house", messages=messages)
             assert completion.choices[0].message.content == "Yes"
 
-    async with AsyncOpenAI(base_url=url, api_key="none") as client:
+    http_client = DefaultAioHttpClient() if transport == "aiohttp" else None
+    async with AsyncOpenAI(base_url=url, api_key="none", http_client=http_client) as client:
         await asyncio.gather(*(ask_in_turn() for _ in range(int(connections))))
 
 

@@ -1,4 +1,6 @@
 import math
+import socketserver
+import threading
 import traceback
 
 import pytest
@@ -190,6 +192,37 @@ def test_every_request_gets_its_own_reply_when_a_fifth_of_calls_go_wrong():
         replies = ask_all(spec(base_url=server.url, timeout=1, concurrency=16), map(request, texts))
     assert [reply.text for reply in replies] == texts
     assert len(server.requests) > len(texts)
+
+
+@pytest.mark.parametrize(
+    "response",
+    [
+        b"",
+        b"not HTTP\r\n\r\n",
+        b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\n{",
+        b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n{\r\nzz\r\n",
+    ],
+)
+def test_a_broken_response_fails_its_request_and_is_not_taken_for_an_absent_server(response):
+    class Broken(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(65536)
+            self.request.sendall(response)
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Broken) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,)).start()
+        try:
+            with pytest.raises(CallFailed, match="the connection broke"):
+                ask(spec(base_url=f"http://127.0.0.1:{server.server_address[1]}/v1", retries=3))
+        finally:
+            server.shutdown()
+
+
+def test_a_proxy_named_in_the_environment_is_used(monkeypatch):
+    with StandIn(lambda body: "direct") as server, StandIn(lambda body: "by proxy") as proxy:
+        monkeypatch.setenv("http_proxy", proxy.origin)
+        monkeypatch.setenv("no_proxy", "")
+        assert ask(spec(base_url=server.url)).text == "by proxy"
 
 
 def test_an_unreachable_server_is_one_clear_error():

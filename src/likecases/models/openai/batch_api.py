@@ -12,6 +12,7 @@ from pydantic import BaseModel, ValidationError
 
 from likecases.errors import RunError
 from likecases.models.faults import Server, malformed
+from likecases.models.openai.call import CONNECTION_ERRORS
 from likecases.models.paced import PacedModel
 from likecases.models.protocol import CallFailed
 from likecases.models.transport import connection_fault
@@ -115,7 +116,7 @@ class BatchAPI:
                 raise self._server.fault(
                     error.status_code, error.response.text, error.response.headers
                 ) from None
-            except openai.APIConnectionError as error:
+            except CONNECTION_ERRORS as error:
                 raise connection_fault(error, self._server) from None
             except (json.JSONDecodeError, ValidationError):
                 raise malformed() from None
