@@ -71,6 +71,15 @@ def test_the_dossier_says_what_was_not_tested_and_claims_no_compliance(hospital)
     assert set(re.findall(r"\w+ \w+ \w+ complian\w+", page)) == {"does not establish compliance"}
 
 
+def test_the_first_page_names_a_stake_that_matched_no_finding(tmp_path):
+    saved(simulated_audit(("treat",), races=("White", "Black")), tmp_path / "a")
+    charter_in(
+        tmp_path, stakes=(Stake(outcome="opioids", factor="race", group="Black", patients=10, cost=1),)
+    )
+    shown = invoke("report", tmp_path, "--out", tmp_path / "dossier").output
+    assert "The stake on opioids by race is not counted: no study has this outcome and factor." in shown
+
+
 def test_users_text_stays_text(hospital):
     likecases.report(hospital, out=hospital / "dossier")
     page = (hospital / "dossier" / "report.html").read_text(encoding="utf-8")

@@ -49,6 +49,10 @@ def summary(dossier: Dossier) -> str:
         told.append("That leaves out disparities that have no price.")
     elif weighing.unpriced or weighing.other_inconclusive:
         told.append("That leaves out possible gaps that have no price.")
+    for each in weighing.unpriced[:3]:
+        told.append(
+            f"The stake on {each.stake.outcome} by {each.stake.factor} is not counted: {each.reason}."
+        )
     return " ".join(told)
 
 
