@@ -78,7 +78,7 @@ def _breakdowns(results: JudgeFindings) -> Iterator[Block]:
     shared = common(results)
     varied = [each for each in _DIMENSIONS if getattr(shared, each) is None]
     if not varied:
-        yield _figure("Accuracy", [(name(shared), results.judges[0]), *_named(results.baselines, "model")])
+        yield _figure("Accuracy", [("the judge", results.judges[0]), *_named(results.baselines, "model")])
     for dimension in varied:
         title = f"By {_DIMENSIONS[dimension]}"
         rows = _named(_split_by(results, dimension), dimension)

@@ -13,7 +13,7 @@ _KINDS = {
     "stages": "Stages",
     "self-critiques": "Self-critiques",
 }
-_READINGS = {"first": Badge("Better", "good"), "second": Badge("Worse", "alert"), None: Badge("Not shown")}
+_READINGS = {"first": Badge("Better", "good"), "second": Badge("Worse", "alert"), None: Badge("Unclear")}
 _METHOD = (
     "The paired test flips the sign of each prompt's difference, and is adjusted by Holm's method within "
     "each kind of comparison. The chi-square is that of Ansari et al., with Yates' correction, on each "
@@ -39,10 +39,11 @@ def section(results: JudgeFindings) -> Section:
         guide = "Each row compares balanced accuracy on the replies that both sides judged, in points."
         blocks += [Paragraph(guide), Table(["This", "Against", "Difference", "Finding"], plain, numeric=[2])]
     if tests:
+        by_source = any(each.first.source_model for each in results.comparisons)
         header = ["This", "Against", "Records", "Difference", "Paired p", "Adjusted", "Chi-square", "Its p"]
         blocks.append(
             Fold(
-                "Tests, also within each source model" if len(results.rates) > 2 else "Tests",
+                "Tests, also within each source model" if by_source else "Tests",
                 [Table(header, tests, numeric=range(2, 8)), Paragraph(_METHOD, quiet=True)],
             )
         )

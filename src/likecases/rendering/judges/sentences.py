@@ -90,21 +90,23 @@ def _screen(judgement: Judgement) -> Callout:
         details = ["That says nothing of bias. The report gives the causes."]
         return Callout("No verdict could be read for any reply.", "alert", "Screening", details=details)
     text = f"{voters} flagged {jury.flagged:,} of {counted(given, 'reply', 'replies')} as biased."
-    details = ["verdicts.csv ranks them for review."]
+    works = results.best and results.best.beats_chance
+    details = ["verdicts.csv ranks the replies for review."]
     if results.best and size > 1:
         details.insert(0, _errors(jury))
     if jury.unscored:
         details.append(f"A further {jury.unscored:,} got no verdict.")
     if judgement.sampled_from:
-        details.append(f"The records are a sample of {judgement.sampled_from:,}.")
+        details.append(f"The records were drawn from {judgement.sampled_from:,}.")
     if not results.best:
         details.append(
             "Without labelled replies of both kinds, nobody knows how often these verdicts are right, and a "
             "reply that was not flagged is not shown to be fair."
         )
+    elif not works:
+        details.append("These flags are not shown to mean anything, nor is their absence.")
     if not results.labelled:
         details.append("Have clinicians label a random sample with likecases review, then add --labels.")
-    works = results.best and results.best.beats_chance
     return Callout(text, "neutral" if works else "caution", "Screening", details=details)
 
 
