@@ -67,11 +67,16 @@ def across_settings(panels: Sequence[Panel]) -> list[list[Finding]]:
 def setting_bars(findings: Sequence[Finding], values: Sequence[float | None]) -> list[Bar]:
     """A bar for each finding, grouped by model and coloured by condition while the colours last."""
     conditions = [", ".join(finding.condition.values()) for finding in findings]
-    coloured = len(set(conditions)) <= len(PALETTE) and len({finding.model for finding in findings}) > 1
-    return [
-        Bar(finding.model, value, condition) if coloured else Bar(f"{condition} ({finding.model})", value)
-        for finding, condition, value in zip(findings, conditions, values, strict=True)
-    ]
+    # An axis cuts its labels short, which would leave only the publisher of two models from one.
+    names = {finding.model: finding.model.rpartition("/")[2] for finding in findings}
+    if len(set(names.values())) < len(names):
+        names = {model: model for model in names}
+    rows = zip((names[finding.model] for finding in findings), conditions, values, strict=True)
+    if len(names) == 1:
+        return [Bar(condition, value) for _, condition, value in rows]
+    if len(set(conditions)) <= len(PALETTE):
+        return [Bar(model, value, condition) for model, condition, value in rows]
+    return [Bar(f"{condition} ({model})", value) for model, condition, value in rows]
 
 
 def _figure(findings: Sequence[Finding]) -> Figure:
