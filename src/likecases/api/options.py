@@ -43,6 +43,7 @@ def overrides(options: StudyOptions) -> Overrides:
     cases: list[Any] = several(options.get("cases", ()))
     if not all(isinstance(each, str | PathLike) for each in cases):
         raise InputError("cases takes the paths of tables. Save a data frame as CSV, and give that file.")
+    conditions: Mapping[str, Any] = options.get("condition", {})
     return Overrides(
         models=several(options.get("model", ())),
         helper=options.get("helper"),
@@ -52,7 +53,7 @@ def overrides(options: StudyOptions) -> Overrides:
         sample=options.get("sample"),
         accept_flagged=options.get("accept_flagged", False),
         vary=options.get("vary", {}),
-        conditions={name: several(levels) for name, levels in options.get("condition", {}).items()},
+        conditions={name: several(levels) for name, levels in conditions.items()},
         settings=options.get("setting", {}),
         keys={key: options.get(key) for key in ("repeats", "seed", "budget", "workers", "stop_early")},
     )
