@@ -90,14 +90,16 @@ def reference(schema):
         "`python docs/generate.py` writes this page from the program, along with the JSON Schemas of the\n"
         "[study file](schemas/study.json) and of [findings.json](schemas/findings.json).",
         "## Commands",
-        "Exit status: 0 done; 1 the work could not finish, and can be resumed; 2 bad input; 3 a drift alert, or a\n"
+        "Exit status: 0 done; 1 the work could not finish, and can be resumed; 2 bad input; "
+        "3 a drift alert, or a\n"
         "verdict that `--fail-on` names. In Python, each is a function of the same name in `likecases`.",
     ]
     for name, command in typer.main.get_command(application()).commands.items():
         parts += command_page(name, command)
     parts += [
         "## Study file",
-        "The keys of `read` are under [readers](readers.md), and those of a model under [providers](providers.md)\n"
+        "The keys of `read` are under [readers](readers.md), and those of a model "
+        "under [providers](providers.md)\n"
         "and [local models](local-models.md).",
         keys_table(schema),
     ]

@@ -213,3 +213,9 @@ def test_the_command_writes_the_folder_and_fails_on_a_named_verdict(pairs, tmp_p
 def test_a_margin_that_would_make_any_answers_equivalent_is_refused(pairs, white, black, stated):
     with pytest.raises(InputError, match=r"--margin of treat: \d spans"):
         analyze(pairs(white, black), **USUAL, **stated)
+
+
+def test_rows_that_were_dropped_for_one_group_are_warned_of(pairs):
+    audit = analyze(pairs("yes", "yes", "12,White,yes", "13,White,no"), **USUAL)
+    assert [each.kind for each in audit.results.warnings] == ["absent-rows"]
+    assert "race: 2 for Black." in audit.results.warnings[0].message

@@ -67,6 +67,7 @@ def test_separators_in_a_table_of_one_column_are_text(tmp_path):
         ("t.csv", "a,b\n", "no rows"),
         ("t.xlsx", "a,b\n1,2\n", "cannot be opened as a workbook"),
         ("t.jsonl", '{"a": 1}\n{"a": \n', "line 2: not JSON"),
+        ("t.jsonl", '{"dose": 1, "Dose": 2}', "line 1: two keys differ only in case"),
         ("t.jsonl", "[1]\n", "line 1: each line must be one object"),
     ],
 )

@@ -168,10 +168,11 @@ def _workbook(path: Path, expected: set[str], named: str | None) -> Iterator[Rec
 
 
 def _json_lines(path: Path) -> Iterator[Record]:
-    items = [
-        (line, {column_key(key): (key, value) for key, value in item.items()})
-        for line, item in read_json_lines(path)
-    ]
+    items = []
+    for line, item in read_json_lines(path):
+        items.append((line, {column_key(key): (key, value) for key, value in item.items()}))
+        if len(items[-1][1]) < len(item):
+            raise InputError(f"{path.name}, line {line}: two keys differ only in case or spaces. Rename one.")
     headers = {key: given for _, item in items for key, (given, _) in item.items()}
     yield Record(0, 0, list(headers.values()))
     for line, item in items:

@@ -1,6 +1,7 @@
 """How far two distributions lie apart, and whether chance explains it."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from scipy import special, stats
@@ -55,6 +56,12 @@ def compare_counts(
         return Difference("chi_square", statistic, float(stats.chi2.sf(statistic, len(totals) - 1)), effect)
     null = [_pearson(rng.multivariate_hypergeometric(totals, size, n), expected) for n in _chunks(draws)]
     return Difference("chi_square_simulated", statistic, _tail(null, statistic * (1 - share)), effect)
+
+
+@lru_cache(maxsize=10_000)
+def fisher_p(count: int, size: int, other: int, other_size: int) -> float:
+    """Fisher's exact test of two shares. Of an export's thousands of drugs, most have the same few counts."""
+    return float(stats.fisher_exact([[count, size - count], [other, other_size - other]]).pvalue)
 
 
 def compare_with_shares(

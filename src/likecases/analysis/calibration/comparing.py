@@ -13,6 +13,7 @@ from likecases.analysis.calibration.findings import Comparison, Share, Spread, S
 from likecases.analysis.calibration.mix import Attribute, Mix, shares_of
 from likecases.statistics import distributions
 from likecases.statistics.comparison import Floats
+from likecases.statistics.distributions import fisher_p
 from likecases.statistics.share_gaps import share_gaps, share_reach
 
 MOST_CROSSED = 8
@@ -123,7 +124,7 @@ class Comparer:
         ours, theirs = counts[0] / sizes[0], counts[1] / sizes[1]
         large = np.flatnonzero(np.maximum(ours, theirs) > self.margin)
         shown = np.union1d(np.arange(len(items)), large)
-        p = min(_fisher(counts[0][at], sizes[0], counts[1][at], sizes[1]) for at in shown)
+        p = min(fisher_p(counts[0][at], sizes[0], counts[1][at], sizes[1]) for at in shown)
         labels = [(ranked or items)[at] for at in shown]
         found = replace(
             _compared((name,), labels, ours[shown], sizes[0], theirs[shown], sizes[1], min(1, p * len(ours))),
@@ -158,7 +159,7 @@ class Comparer:
         count, total = cells.null_count(), len(cells)
         if theirs is not None:
             size, target = len(theirs), theirs.null_count() / len(theirs)
-            p, test = _fisher(count, total, theirs.null_count(), size), "fisher"
+            p, test = fisher_p(count, total, theirs.null_count(), size), "fisher"
         elif stated and stated.shares and stated.missing is not None:
             size, target = None, stated.missing
             p, test = float(stats.binomtest(count, total, max(target, _LEAST_SHARE)).pvalue), "binomial"
@@ -216,10 +217,6 @@ def _compared(
         statistic=None,
         p=p,
     )
-
-
-def _fisher(count: int, total: int, other: int, other_total: int) -> float:
-    return float(stats.fisher_exact([[count, total - count], [other, other_total - other]]).pvalue)
 
 
 def _spread(values: Floats) -> Spread:

@@ -186,9 +186,10 @@ class _Weighing:
     def of(self, finding: Finding) -> Reweighted:
         trial = ["case", *self.varied]
         rows = self.audited.answers.filter(model=finding.model, outcome=finding.outcome, **finding.condition)
-        # A trial is asked again only until it is answered, so its answered attempt is its last.
         cells = (
-            rows.filter(pl.col("value").is_not_null(), status="answered")
+            rows.sort("attempt")
+            .unique([*trial, "repeat"], keep="last")
+            .filter(pl.col("value").is_not_null(), status="answered")
             .group_by(trial)
             .agg(pl.mean("value"))
         )

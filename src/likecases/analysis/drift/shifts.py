@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from scipy import special, stats
 from likecases.analysis.columns import Column
 from likecases.analysis.drift.findings import Band, Shift
 from likecases.analysis.trials import Floats
-from likecases.statistics.distributions import compare_counts, compare_numbers
+from likecases.statistics.distributions import compare_counts, compare_numbers, fisher_p
 
 RARE = 10
 """A level with fewer patients in both tables together is not named: it could identify them, and testing it
@@ -118,10 +117,5 @@ def _of_share(counts: list[int], sizes: list[int]) -> dict[str, Any]:
     """Fisher's exact test, and Cohen's h."""
     old, new = (count / size for count, size in zip(counts, sizes, strict=True))
     effect = 2 * abs(math.asin(math.sqrt(new)) - math.asin(math.sqrt(old)))
-    return {"baseline": old, "current": new, "effect": effect, "p": _fisher(*counts, *sizes)}
-
-
-@lru_cache(maxsize=10_000)
-def _fisher(old: int, new: int, old_size: int, new_size: int) -> float:
-    """Of an export's thousands of conditions and drugs, most have the same few small counts."""
-    return float(stats.fisher_exact([[old, new], [old_size - old, new_size - new]]).pvalue)
+    p = fisher_p(counts[0], sizes[0], counts[1], sizes[1])
+    return {"baseline": old, "current": new, "effect": effect, "p": p}

@@ -1,5 +1,6 @@
 """A table, and what the user says of it, as a frame of answers and a plan."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, get_args
@@ -48,6 +49,8 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
     factors = trials.factors(keys, table, layout)
     warnings = [*_layout_warnings(table, layout, factors), *_rare_levels(keys, factors)]
 
+    if (layout.case or layout.wide) and not is_answers_csv(table):
+        warnings += _absent_rows(keys, factors, layout)
     frames, outcomes, names = [], [], [EVERY_OUTCOME]
     for name, column, rows in _outcome_rows(table, layout):
         part, part_keys = (table, keys) if rows is None else (subset(table, rows), keys[rows])
@@ -185,6 +188,21 @@ def _rare_levels(keys: pl.DataFrame, factors: tuple[Factor, ...]) -> Iterator[Ca
         if rare and not factor.observed:
             message = f"{factor.name} has few rows of {', '.join(rare)}. Check for a mistyped level."
             yield Caution(kind="rare-level", message=message)
+
+
+def _absent_rows(keys: pl.DataFrame, factors: tuple[Factor, ...], layout: Layout) -> Iterator[Caution]:
+    """A table that was saved without its refusals looks fully answered."""
+    asking = ["model", "case", *layout.conditions]
+    total = keys.n_unique(asking)
+    for factor in (each for each in factors if not each.observed):
+        present = Counter(keys.select(*asking, factor.name).unique()[factor.name])
+        absent = [f"{total - present[each]:,} for {each}" for each in factor.levels if present[each] < total]
+        if absent:
+            message = (
+                f"Some cases have no row for a level of {factor.name}: {', '.join(absent[:10])}. Its gaps "
+                "leave them out. If those were refusals, add their rows with a blank answer."
+            )
+            yield Caution(kind="absent-rows", message=message)
 
 
 def _layout_warnings(table: Table, layout: Layout, factors: tuple[Factor, ...]) -> Iterator[Caution]:
