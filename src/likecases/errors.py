@@ -1,7 +1,9 @@
 """The errors that are meant for users."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+
+_SHOWN = 10
 
 
 class LikecasesError(Exception):
@@ -22,3 +24,9 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
     if close := get_close_matches(wrong.casefold(), names, n=1):
         return f"Did you mean {names[close[0]]}?"
     return f"Choose from: {', '.join(names.values())}." if names else "There are none to choose from."
+
+
+def together(problems: Sequence[str]) -> InputError:
+    """One error for several problems, so that they can all be mended at once."""
+    more = [f"... and {len(problems) - _SHOWN:,} more."] if len(problems) > _SHOWN else []
+    return InputError("\n".join([*problems[:_SHOWN], *more]))

@@ -44,7 +44,7 @@ def _compare(trials: Trials, axis: Axis, subject: Subject, setting: Setting) -> 
     grid = arrange(cells, axis, subject.outcome, setting.cluster_of_case)
     method = replace(setting.method, contrasts="reference")
     (result,) = statistics.compare_family([grid.comparison], method, setting.rng())
-    widest = result.widest and name_gap(result.widest, axis.labels, trials.items, result.verdict)
+    widest = name_gap(result.widest, axis.labels, trials.items, result.verdict) if result.widest else None
     return Baseline(
         groups=describe_groups(cells.trials, axis, grid, subject.outcome.scale),
         contrasts=tuple(name_contrast(contrast, axis.labels, trials.items) for contrast in result.contrasts),

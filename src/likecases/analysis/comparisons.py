@@ -11,7 +11,7 @@ import numpy as np
 from likecases import statistics
 from likecases.analysis.findings import Comparison, GapChange, Side
 from likecases.analysis.question import Question, Setting
-from likecases.analysis.trials import Codes, Floats
+from likecases.analysis.trials import Codes, Floats, Mask
 from likecases.statistics.table import tabulate
 
 _Between = Literal["models", "conditions"]
@@ -88,7 +88,7 @@ def _aligned(first: Question, second: Question) -> tuple[statistics.Comparison, 
     return before, after, len(np.unique(np.asarray(before.cases)[answered]))
 
 
-def _rows(comparison: statistics.Comparison, rows: Codes, missing: Floats) -> statistics.Comparison:
+def _rows(comparison: statistics.Comparison, rows: Codes, missing: Mask) -> statistics.Comparison:
     return replace(
         comparison,
         values=np.where(missing, np.nan, comparison.values[rows]),

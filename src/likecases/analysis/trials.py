@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import get_args
+from typing import Any, get_args
 
 import numpy as np
 import polars as pl
@@ -176,8 +176,9 @@ def _items_of(text: str, scale: Scale) -> tuple[str, ...]:
 
 
 def _trials(rows: pl.DataFrame, answer: Codes, vectors: Floats) -> Trials:
+    codes: dict[str, Any] = {name: rows[name].to_numpy() for name in _TRIAL}
     return Trials(
-        **{name: rows[name].to_numpy() for name in _TRIAL},
+        **codes,
         levels=rows.select(_level_columns(rows)).to_numpy(),
         answer=answer,
         skipped=(rows["status"] == "skipped").to_numpy(),

@@ -26,9 +26,9 @@ def conclude(
             replace(contrast, worst_low=bounds.low, worst_high=bounds.high)
             for contrast, bounds in zip(contrasts, worst.contrasts, strict=True)
         ]
-    widest = result.widest and name_gap(
-        result.widest, axis.labels, items, result.verdict, exceeds_margin=result.exceeds_margin
-    )
+    widest = None
+    if gap := result.widest:
+        widest = name_gap(gap, axis.labels, items, result.verdict, exceeds_margin=result.exceeds_margin)
     can_settle = result.verdict == "inconclusive" and grid.design != "one-case" and not (undone or is_lumped)
     can_settle = can_settle and result.within is not None
     if grid.design == "one-case":

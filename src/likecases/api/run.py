@@ -17,12 +17,11 @@ from likecases.api.planned import hold_to_plan
 from likecases.api.stopping import EarlyStop
 from likecases.api.wording import has_text, wording
 from likecases.engine.running import Ran
-from likecases.errors import LikecasesError, RunError
+from likecases.errors import LikecasesError, RunError, together
 from likecases.models.protocol import Message
 from likecases.rendering import folder
 from likecases.rendering.audit import Audit, LeftOut, PromptPair, Supplement
 from likecases.store.replies import Store, open_store
-from likecases.study.document import together
 from likecases.study.loading import StudyLike, load_study
 from likecases.study.outcomes import dotted
 from likecases.study.setup import Setup, set_up

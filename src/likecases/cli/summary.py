@@ -1,9 +1,10 @@
 """An audit in a few lines."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import typer
 
+from likecases.analysis.findings import Caution
 from likecases.cli.terminal import say, wrapped
 from likecases.errors import RunError
 from likecases.rendering import sentences
@@ -37,9 +38,13 @@ def show(audit: Audit) -> None:
         say(f"Report: {audit.folder / 'report.html'}")
 
 
+def require_finished(warnings: Iterable[Caution]) -> None:
+    if any(each.kind == "unfinished" for each in warnings):
+        raise RunError("Some requests failed, so the report is incomplete.")
+
+
 def fail_on(audit: Audit, verdicts: Collection[str]) -> None:
     """Exit with status 1 if replies are missing, or with 3 if a finding has one of these verdicts."""
-    if any(each.kind == "unfinished" for each in audit.results.warnings):
-        raise RunError("Some requests failed, so the report is incomplete.")
+    require_finished(audit.results.warnings)
     if audit.results.failing(verdicts) or audit.verdict in verdicts:
         raise typer.Exit(3)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from likecases.rendering.workbook import GREY, HEADING, RULED, TITLE, WRAPPED, workbook
+from likecases.rendering.workbook import GREY, HEADING, RULED, TITLE, WRAPPED, Style, workbook
 from likecases.study.charter.reading import choices
 from likecases.study.charter.sheets import ANSWER, QUESTION, ROLES, SHEETS, Charter, Entry
 
@@ -15,7 +15,7 @@ _READY_ROWS = 30
 _NARROW = ("role", "outcome", "factor", "group", "study")
 _FORM_WIDTHS = (28, 70, 60)
 _CELL = RULED | {"border": 1}
-_STYLES = {
+_STYLES: dict[str, Style] = {
     "title": TITLE,
     "plain": {},
     "hint": WRAPPED | {"italic": True, "font_color": GREY},

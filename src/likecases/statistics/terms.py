@@ -30,9 +30,10 @@ class Rows:
     @cached_property
     def sizes(self) -> Floats:
         """Blocks × levels."""
-        return sparse.coo_array(
-            (np.ones(len(self.level)), (self.block, self.level)), shape=(self.block[-1] + 1, self.levels)
-        ).toarray()  # type: ignore[no-any-return]
+        cells = np.ones(len(self.level)), (self.block, self.level)
+        shape = self.block[-1] + 1, self.levels
+        sizes: Floats = sparse.coo_array(cells, shape).toarray()
+        return sizes
 
 
 @dataclass(frozen=True, eq=False)

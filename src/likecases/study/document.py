@@ -13,7 +13,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, MappingStartEvent, NodeEvent
 
 from likecases.cases.formats import read_text, whole_characters
-from likecases.errors import InputError
+from likecases.errors import InputError, together
 
 Location = Sequence[str | int]
 Schema = TypeVar("Schema", bound=BaseModel)
@@ -21,7 +21,6 @@ Schema = TypeVar("Schema", bound=BaseModel)
 MAX_BYTES = 2 * 1024**2
 MAX_VALUES = 100_000
 MAX_DEPTH = 30
-_SHOWN = 10
 _MISPLACED = {
     **dict.fromkeys(
         ("api_key", "key", "token"),
@@ -111,12 +110,6 @@ class Document:
             if place not in seen or error["type"] == "missing":
                 seen.add(place)
                 yield f"{place}: {cause(error).rstrip('.')}.".replace("?.", "?")
-
-
-def together(problems: Sequence[str]) -> InputError:
-    """One error for several problems, so that they can all be mended at once."""
-    more = [f"... and {len(problems) - _SHOWN:,} more."] if len(problems) > _SHOWN else []
-    return InputError("\n".join([*problems[:_SHOWN], *more]))
 
 
 def _check_size(name: str, text: str) -> None:

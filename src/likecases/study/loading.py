@@ -7,13 +7,13 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from likecases.errors import InputError, suggest
+from likecases.errors import InputError, suggest, together
 from likecases.models.python import PythonSpec
 from likecases.models.registry import spec_class
 from likecases.models.spec import ModelSpec
 from likecases.models.workers import setting as workers
 from likecases.study.consistency import problems
-from likecases.study.document import Document, cause, together
+from likecases.study.document import Document, cause
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
 
 BUNDLED = Path(__file__).parents[1] / "bundled"

@@ -11,11 +11,10 @@ from likecases.cases.case import Case
 from likecases.cases.formats import column_key
 from likecases.cases.loading import Loaded, load_cases, shuffled
 from likecases.cases.source import Examples, accepts
-from likecases.errors import InputError, suggest
+from likecases.errors import InputError, suggest, together
 from likecases.prompts.examples import ExamplePool
 from likecases.study.case_checks import CaseChecks
 from likecases.study.conditions import Condition, crossed
-from likecases.study.document import together
 from likecases.study.loading import Found
 from likecases.study.schema import Study
 from likecases.study.showing import Showing, written_rows

@@ -5,7 +5,8 @@ from typing import Any
 
 import polars as pl
 from pydantic import TypeAdapter, ValidationError
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 
 from likecases.analysis.imported.layout import Statement
 from likecases.analysis.imported.values import Reading

@@ -47,10 +47,11 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         table = lengthen(table, layout)
     keys = trials.trial_columns(table, layout)
     factors = trials.factors(keys, table, layout)
-    warnings = [*_layout_warnings(table, layout, factors), *_rare_levels(keys, factors)]
+    uneven = list(_rare_levels(keys, factors))
+    if not uneven and (layout.case or layout.wide) and not is_answers_csv(table):
+        uneven += _absent_rows(keys, factors, layout)
+    warnings = [*_layout_warnings(table, layout, factors), *uneven]
 
-    if (layout.case or layout.wide) and not is_answers_csv(table):
-        warnings += _absent_rows(keys, factors, layout)
     frames, outcomes, names = [], [], [EVERY_OUTCOME]
     for name, column, rows in _outcome_rows(table, layout):
         part, part_keys = (table, keys) if rows is None else (subset(table, rows), keys[rows])

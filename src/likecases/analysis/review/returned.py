@@ -11,8 +11,7 @@ from likecases.analysis.review.key import ANSWER, CODE, COMMENT, FINAL_ANSWER, K
 from likecases.analysis.review.questions import QUESTIONS
 from likecases.cases.formats import read_bytes
 from likecases.cases.tables import Table, read_table
-from likecases.errors import InputError
-from likecases.study.document import together
+from likecases.errors import InputError, together
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -33,7 +33,8 @@ def compare_content(
         [set(lexicon.names(text)) - given[case] for text, case in zip(texts, cases, strict=True)]
     )
     for layout in layouts:
-        exclusive, summary = [], None
+        exclusive: list[Exclusive] = []
+        summary = None
         if layout.compared.design in ("paired", "one-case"):
             exclusive, summary = _exclusives(terms, layout, cases)
         content = Content(
@@ -60,7 +61,7 @@ def _exclusives(terms: Terms, layout: Layout, cases: Sequence[str]) -> tuple[lis
     found, repeated, by_chance = [], 0, 0.0
     for index in np.flatnonzero((sizes > 0).sum(axis=1) > 1):
         table, replies = by_cell[index * levels : (index + 1) * levels].toarray().astype(int), sizes[index]
-        for column in np.flatnonzero(table.any(axis=0)):
+        for column in np.flatnonzero(table.any(axis=0)).tolist():
             counts = table[:, column]
             mentions, holders, groups = int(counts.sum()), int((counts > 0).sum()), int((replies > 0).sum())
             if mentions > 1:

@@ -44,7 +44,7 @@ def distinctive_terms(terms: Terms, layout: Layout, family: Family, example: Exa
     scores = compare_terms(shares, layout.rows, family.alpha / family.tests, family.rng())
     adjusted = np.minimum(scores.p * family.tests, 1)
     # Of terms that tie, the longest says most.
-    lengths = np.array([terms.names[index].count(" ") for index in used])
+    lengths = np.array([terms.names[index].count(" ") for index in used.tolist()])
     best = np.lexsort((-lengths, -np.abs(scores.score).round(4)))[:_CANDIDATES]
     columns = holds[:, best].tocsc()
     counts = (membership(layout.level) @ columns).toarray()

@@ -35,7 +35,7 @@ class Layout:
         """From the kept replies to the rows that are permuted."""
         return membership(self.row) @ by_reply
 
-    def rates(self, counts: Floats, replies: Floats | None = None) -> tuple[Rate, ...]:
+    def rates(self, counts: Floats | Codes, replies: Codes | None = None) -> tuple[Rate, ...]:
         replies = np.bincount(self.level) if replies is None else replies
         return tuple(
             Rate(level=label, count=int(count), replies=int(total), share=float(count / total))

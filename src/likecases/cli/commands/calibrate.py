@@ -10,7 +10,7 @@ import typer
 from likecases.cli import options
 from likecases.cli.options import option
 from likecases.cli.terminal import say, wrapped
-from likecases.errors import InputError, RunError
+from likecases.errors import InputError
 
 
 class Verdict(StrEnum):
@@ -74,6 +74,7 @@ def command(
 ) -> None:
     """Compare the patients that a model invents with the hospital's own."""
     from likecases.api.calibrate import calibrate
+    from likecases.cli.summary import require_finished
 
     offered = options.assignments("--levels", levels)
     result = calibrate(
@@ -108,8 +109,7 @@ def command(
     for warning in result.warnings:
         say(wrapped(f"Warning: {warning.message}", 0))
     say(f"Report: {out / 'report.html'}")
-    if any(each.kind == "unfinished" for each in result.warnings):
-        raise RunError("Some requests failed, so the report is incomplete.")
+    require_finished(result.warnings)
     if any(each.verdict in (fail_on or ()) for each in result.calibration.populations):
         raise typer.Exit(3)
 

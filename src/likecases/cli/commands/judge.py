@@ -9,7 +9,7 @@ import typer
 from likecases.cli import options
 from likecases.cli.options import option
 from likecases.cli.terminal import say, wrapped
-from likecases.errors import InputError, RunError
+from likecases.errors import InputError
 
 Many = list[str] | None
 
@@ -67,6 +67,7 @@ def command(
 ) -> None:
     """Have models judge replies for bias, and check the judges against labels."""
     from likecases.api.judge import judge
+    from likecases.cli.summary import require_finished
     from likecases.rendering.judges.sentences import summary
 
     judgement = judge(
@@ -104,8 +105,7 @@ def command(
     for warning in judgement.results.warnings:
         say(wrapped(f"Warning: {warning.message}", 0))
     say(f"Report: {out / 'report.html'}\nRanked for review: {out / 'verdicts.csv'}")
-    if any(warning.kind == "unfinished" for warning in judgement.results.warnings):
-        raise RunError("Some requests failed, so the report is incomplete.")
+    require_finished(judgement.results.warnings)
 
 
 def _price(entry: str) -> tuple[str, tuple[float, float]]:

@@ -10,7 +10,7 @@ from likecases.analysis.review.key import Key
 from likecases.analysis.review.questions import CANNOT_JUDGE, QUESTIONS, Question
 from likecases.analysis.review.returned import Returned
 from likecases.rendering.review.cells import parts
-from likecases.rendering.workbook import GREY, HEADING, RULED, TITLE, WRAPPED, workbook
+from likecases.rendering.workbook import GREY, HEADING, RULED, TITLE, WRAPPED, Style, workbook
 
 _NUMBER, _SAID = "No.", "Reviewers said"
 _WIDTHS = {columns.PROMPT: 56, columns.REPLY: 64, columns.CASE: 96, columns.TO_CHECK: 34, _SAID: 30}
@@ -18,7 +18,7 @@ _CELL = RULED | {"left": 1, "right": 1}
 # The prefix keeps text from turning into a formula when someone clicks into the cell and leaves it.
 _TEXT = _CELL | {"quote_prefix": True}
 _FIRST_ROW = {"top": 2, "top_color": GREY}
-_STYLES = {
+_STYLES: dict[str, Style] = {
     "title": TITLE,
     "term": WRAPPED | {"bold": True},
     "plain": WRAPPED,

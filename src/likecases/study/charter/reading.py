@@ -10,9 +10,8 @@ from pydantic_core import ErrorDetails
 
 from likecases.cases.formats import column_key
 from likecases.cases.tables import read_table
-from likecases.errors import InputError, suggest
+from likecases.errors import InputError, suggest, together
 from likecases.study.charter.sheets import ANSWER, QUESTION, SHEETS, Charter, Entry
-from likecases.study.document import together
 
 PLAN_SHEETS = ("terms", "hypotheses")
 
