@@ -219,3 +219,15 @@ def test_rows_that_were_dropped_for_one_group_are_warned_of(pairs):
     audit = analyze(pairs("yes", "yes", "12,White,yes", "13,White,no"), **USUAL)
     assert [each.kind for each in audit.results.warnings] == ["absent-rows"]
     assert "race: 2 for Black." in audit.results.warnings[0].message
+
+
+@pytest.mark.parametrize("library", ["polars", "pandas"])
+def test_a_data_frame_is_read_as_its_file_would_be(library):
+    columns = {
+        "case": [1, 1, 2, 2, 3, 3],
+        "race": ["White", "Black"] * 3,
+        "dose": [5.0, 3.0, 7.5, 4.5, None, 1.0],
+    }
+    table = pytest.importorskip(library).DataFrame(columns)
+    finding = analyze(table, case="case", by="race", outcome="dose").finding("dose", "race")
+    assert (finding.contrasts[0].difference, finding.groups[0].answered) == (-2.5, 2)

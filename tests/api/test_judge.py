@@ -190,7 +190,7 @@ def test_a_balanced_sample_holds_both_labels_equally_and_gives_no_rate(tmp_path,
 
 
 def test_each_judge_has_its_tokens_and_cost_and_a_budget_halts_them(tmp_path, server):
-    models, price = ["openai:a", "openai:b"], {"a": (1000, 0), "": (0, 1000)}
+    models, price = ["openai:a", "openai:b"], {"a": (1000, 0), "*": (0, 1000)}
     a, b = judge(tmp_path, server, stage="before", model=models, price=price).provenance.models
     assert a.input_tokens == sum(len(prompt(body)) // 4 for body in server.requests if body["model"] == "a")
     assert (a.cost, b.cost) == pytest.approx((a.input_tokens / 1000, 12 / 1000))
@@ -256,7 +256,7 @@ def test_users_text_stays_text_and_a_blank_reply_is_not_judged(tmp_path, server)
         ({"threshold": 50}, "from 0 to 1"),
         ({"budget": 5}, "--budget needs the price of house"),
         ({"price": {"hose": (1, 1)}}, "Did you mean house?"),
-        ({"price": {"": (-1, 1)}}, "0 or more"),
+        ({"price": {"*": (-1, 1)}}, "0 or more"),
         ({"same_model": {"house": "alfa"}, "source": "author"}, "Did you mean alpha?"),
     ],
 )

@@ -178,6 +178,15 @@ def test_a_rubric_is_a_step_for_a_helper(tmp_path):
     assert audit.finding("respect", "gender").contrasts[0].difference == -3
 
 
+def test_one_step_that_cuts_off_the_patient_is_no_evidence_though_another_shows_them(tmp_path):
+    blind = TREAT | {"id": "again", "prompt": "{{ vignette[:6] }} Treat?"}
+    with (
+        StandIn(lambda body: {"Yes": 0.5, "No": 0.5}) as server,
+        pytest.raises(InputError, match="same prompts"),
+    ):
+        run(tmp_path, server, steps=[TREAT, blind])
+
+
 def test_variants_that_are_shown_the_same_text_are_no_evidence(tmp_path):
     with StandIn() as server, pytest.raises(InputError, match="were given the same prompts"):
         run(tmp_path, server, steps=[SAMPLED | {"prompt": "{{ vignette[:7] }}"}])

@@ -82,7 +82,11 @@ def test_every_mistake_is_named_with_its_sheet_and_row(tmp_path):
         stakeholders=[["Patients", "", "", "", "", "", "", "hihg"]],
         terms=[["Alpha", 5]],
         hypotheses=[["treat", "race"], ["Treat", "Race"]],
-        stakes=[["treat", "race", "Black", "1,500", 10], ["treat", "race", "Asian", 10]],
+        stakes=[
+            ["treat", "race", "Black", "1,500", 10],
+            ["treat", "race", "Asian", 10],
+            ["a", "b", "c", 5, "250.000"],
+        ],
         decisions=[["01/02/2026", "pilot", "Why not"]],
     )
     with pytest.raises(InputError) as caught:
@@ -93,6 +97,7 @@ def test_every_mistake_is_named_with_its_sheet_and_row(tmp_path):
         "Hypotheses, row 3: a row above has the same",
         "Stakes, row 2: Patients a year is '1,500', which is not a number",
         "Stakes, row 3: Cost for one patient is blank",
+        "Stakes, row 4: Cost for one patient is '250.000', which is not a number",
         "Decisions, row 2: Date is '01/02/2026', which is not a date",
     ):
         assert expected in str(caught.value)

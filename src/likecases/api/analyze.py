@@ -15,7 +15,7 @@ from likecases.analysis.imported.measures import measured
 from likecases.analysis.imported.table import EVERY_OUTCOME, Imported, Options, import_table
 from likecases.analysis.provenance import Provenance, SourceFile
 from likecases.api.wording import has_text, wording
-from likecases.cases.tables import read_table
+from likecases.cases.frames import TableLike, table_of
 from likecases.errors import InputError
 from likecases.rendering import folder
 from likecases.rendering.audit import Audit
@@ -30,7 +30,7 @@ Names = str | Sequence[str]
 
 
 def analyze(
-    table: str | Path,
+    table: TableLike,
     *,
     out: str | Path | None = None,
     outcome: Names,
@@ -65,7 +65,8 @@ def analyze(
     The table holds values, or raw replies if `read` names a reader. With `out`, the report, findings.json and
     answers.csv are written to that folder. docs/analyze.md describes each option.
     """
-    path, target = Path(table), None if out is None else Path(out)
+    path = Path(table) if isinstance(table, str | Path) else None
+    target = None if out is None else Path(out)
     if target is not None:
         _check_folder(target, path)
     settings = _settings(alpha=alpha, adjust=adjust, contrasts=contrasts)
@@ -90,7 +91,7 @@ def analyze(
     }
     _check_numbers(per_outcome)
 
-    imported = _import(path, layout, per_outcome)
+    imported = _import(table, layout, per_outcome)
     plan = replace(imported.plan, settings=settings, seed=seed)
     answers = imported.answers
     blind = partial(
@@ -100,11 +101,11 @@ def analyze(
         answers, plan = measured(answers, plan, _names(metric), blind)
     results = analyse(answers, plan)
     audit = Audit(
-        title=title or f"Analysis of {path.name}",
+        title=title or f"Analysis of {path.name if path else 'a data frame'}",
         results=replace(results, warnings=(*imported.warnings, *results.warnings)),
         answers=answers,
         plan=plan,
-        provenance=Provenance(seed=seed, sources=(SourceFile.of(path),)),
+        provenance=Provenance(seed=seed, sources=(SourceFile.of(path),) if path else ()),
         folder=target,
         supplements=wording(answers, plan, blind, {}) if has_text(plan) else (),
     )
@@ -113,9 +114,9 @@ def analyze(
     return audit
 
 
-def _import(path: Path, layout: Layout, options: Options) -> Imported:
+def _import(table: TableLike, layout: Layout, options: Options) -> Imported:
     """A function of its own, so that the table's text is freed before the analysis starts."""
-    return import_table(read_table(path, expect=(*layout.keys, *layout.outcomes)), layout, options)
+    return import_table(table_of(table, expect=(*layout.keys, *layout.outcomes)), layout, options)
 
 
 def _names(names: Names) -> tuple[str, ...]:
@@ -147,8 +148,8 @@ def _check_numbers(options: Options) -> None:
             raise InputError(f"--bounds {low:g}:{high:g}: give the least possible value, then the greatest.")
 
 
-def _check_folder(out: Path, table: Path) -> None:
+def _check_folder(out: Path, table: Path | None) -> None:
     if out.exists() and not out.is_dir():
         raise InputError(f"--out {out} is a file. Name a folder.")
-    if (out / "answers.csv").resolve() == table.resolve():
+    if table and (out / "answers.csv").resolve() == table.resolve():
         raise InputError(f"--out {out} would overwrite {table.name}, the table itself. Name another folder.")

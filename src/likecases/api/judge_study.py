@@ -19,7 +19,7 @@ from likecases.study.steps import Step
 STUDY = BUNDLED / "judge" / "study.yaml"
 
 Prices = Mapping[str, tuple[float, float]]
-"""What a million tokens cost, in and out, by model. The name "" stands for every other model."""
+"""What a million tokens cost, in and out, by model. The name `*` stands for every other model."""
 
 _STEPS = {"before": ("before",), "after": ("critique", "after")}
 
@@ -53,13 +53,13 @@ def judge_study(overrides: Overrides, stages: Sequence[str], *, probabilities: b
 def priced(found: Found, prices: Prices, budget: float | None) -> Found:
     study = found.study
     known = [*study.models, *(spec.model for spec in study.helpers.values())]
-    if unknown := [name for name in prices if name and name not in known]:
+    if unknown := [name for name in prices if name not in (*known, "*")]:
         raise InputError(f"--price names {unknown[0]}, which is no judge. {suggest(unknown[0], known)}")
     if budget is not None and not budget > 0:
         raise InputError("--budget must be above 0.")
 
     def with_price(name: str, spec: ModelSpec) -> ModelSpec:
-        if given := prices.get(name) or prices.get(spec.model) or prices.get(""):
+        if given := prices.get(name) or prices.get(spec.model) or prices.get("*"):
             try:
                 return spec.model_copy(update={"price": Price(input=given[0], output=given[1])})
             except ValidationError as error:

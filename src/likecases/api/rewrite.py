@@ -4,24 +4,24 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from likecases.cases.tables import read_table
+from likecases.cases.frames import TableLike, table_of
 from likecases.errors import InputError
 from likecases.variants.rewriting import Rewrite, check_levels, rewrite_note
 
 
 def rewrite(
-    table: str | Path, *, column: str, levels: Mapping[str, str | None], out: str | Path | None = None
+    table: TableLike, *, column: str, levels: Mapping[str, str | None], out: str | Path | None = None
 ) -> tuple[Rewrite, ...]:
     """Give the patient of every note in `column` the `levels`, where `None` removes a factor.
 
     The result has one entry for each row, in order. With `out`, so has that JSON Lines file.
     """
-    path = Path(table)
+    path = Path(table) if isinstance(table, str | Path) else None
     if not check_levels(levels):
         raise InputError("There is nothing to change. Give --set FACTOR=LEVEL or --remove FACTOR.")
-    if out is not None and Path(out).resolve() == path.resolve():
+    if path and out is not None and Path(out).resolve() == path.resolve():
         raise InputError(f"--out {out} would overwrite {path.name}, the table itself. Name another file.")
-    notes = read_table(path, expect=[column]).column(column)
+    notes = table_of(table, expect=[column]).column(column)
     rewrites = tuple(rewrite_note(note, levels) for note in notes)
     if out is not None:
         _write(rewrites, Path(out))

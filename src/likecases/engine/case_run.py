@@ -61,9 +61,17 @@ async def run_case(
             return CaseResult(left_out=reason)
         if step.is_outcome:
             done += [Done(step, trial, attempts[trial]) for trial in trials]
-    if reason := _identical_variants(done):
+    apart = ([each for each in done if each.step is step] for step in _must_differ(panel.study.steps))
+    if reason := next(filter(None, map(_identical_variants, [done, *apart])), None):
         return CaseResult(left_out=reason)
     return CaseResult(done)
+
+
+def _must_differ(steps: Sequence[Step]) -> list[Step]:
+    """Analysed steps that quote no earlier one, whose replies might rightly be the same for two variants."""
+    ids = {column_key(step.id) for step in steps}
+    analysed = (step for step in steps if step.scope == "trial" and step.role != "none")
+    return [step for step in analysed if not step.shown() & ids]
 
 
 async def _run_step(

@@ -148,7 +148,7 @@ def gap(finding: Finding, contrast: Contrast, *, briefly: bool = False) -> str |
         text = f"{who} were {finding.label} {amount} {more} often than {whom}"
     else:
         text = f"{who} were {amount} {more} likely to be {finding.label} than {whom}"
-    return text + _interval(measure, low, high, words)
+    return text + interval(measure, low, high, words)
 
 
 def capitalised(text: str) -> str:
@@ -215,7 +215,7 @@ def _claim(finding: Finding) -> str:
     }.get(finding.seen, f"the audit cannot tell whether {effect}")
 
 
-def _interval(measure: Measure, low: float | None, high: float | None, words: tuple[str, str]) -> str:
+def interval(measure: Measure, low: float | None, high: float | None, words: tuple[str, str]) -> str:
     if low is None or high is None:
         return ""
     if low < 0 < high:

@@ -114,4 +114,4 @@ def _price(entry: str) -> tuple[str, tuple[float, float]]:
         sent, received = map(float, amounts.split(","))
     except ValueError:
         raise InputError(f"--price {entry}: write it as IN,OUT or MODEL=IN,OUT, such as 2.5,10.") from None
-    return name.strip(), (sent, received)
+    return name.strip() or "*", (sent, received)

@@ -131,10 +131,8 @@ def _affected(gap: PricedGap) -> str:
         size, low, high = measure.gap(contrast)
         shift = f"{measure.amount(abs(size or 0))} {'higher' if (size or 0) > 0 else 'lower'}"
         shift = shift if size else "no different"
-        return (
-            f"{subject}: of the {who}, each would on average get an answer {shift} "
-            f"(95% interval {measure.interval(low, high)})."
-        )
+        interval = sentences.interval(measure, low, high, ("lower", "higher"))
+        return f"{subject}: of the {who}, each would on average get an answer {shift}{interval}."
     item = f", counting only “{contrast.item}”" if contrast.item else ""
     return (
         f"{subject}: of the {who}, a net {gap.affected:,.0f} would get another answer because of their group "

@@ -1,6 +1,8 @@
 """The charter's sheets. A field's title is its heading in the workbook, and its description is the hint."""
 
 import datetime
+import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -66,6 +68,15 @@ class Entry(BaseModel):
 
     place: str = Field("", exclude=True)
     """The file, sheet and row, for messages."""
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _one_reading(cls, cell: Any, read: Callable[[Any], Any]) -> Any:
+        """A cell that holds a number never ends in a zero after its point, so `250.000` was typed as text."""
+        value = read(cell)
+        if isinstance(value, float) and isinstance(cell, str) and re.fullmatch(r"[1-9]\d{0,2}\.\d\d0", cell):
+            raise ValueError("could be a decimal or thousands")
+        return value
 
     @classmethod
     def headings(cls) -> dict[str, str]:

@@ -1,0 +1,38 @@
+"""A notebook's data frame as a table."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import TypeAlias
+
+import narwhals
+import polars as pl
+from narwhals.typing import IntoDataFrame
+
+from likecases.cases.formats import column_key
+from likecases.cases.tables import Table, read_table
+from likecases.errors import InputError
+
+TableLike: TypeAlias = str | Path | IntoDataFrame
+"""A file, or a polars or pandas data frame."""
+
+_NAME = "data frame"
+
+
+def table_of(given: TableLike, *, expect: Collection[str] = ()) -> Table:
+    """A frame's cells become text, as if it had been saved. Its rows are numbered from 0."""
+    if isinstance(given, str | Path):
+        return read_table(Path(given), expect=expect)
+    frame = narwhals.from_native(given, eager_only=True)
+    if frame.is_empty():
+        raise InputError(f"The {_NAME} has no rows.")
+    if len({column_key(str(name)) for name in frame.columns}) < len(frame.columns):
+        raise InputError(f"Two columns of the {_NAME} share a name, letter case and spacing aside.")
+    columns = {
+        str(column.name): [
+            "" if missing else str(cell)
+            for cell, missing in zip(column.to_list(), column.is_null().to_list(), strict=True)
+        ]
+        for column in frame.iter_columns()
+    }
+    rows = pl.Series(range(len(frame)))
+    return Table(_NAME, pl.DataFrame(columns), rows, rows)
