@@ -120,3 +120,9 @@ def test_a_run_supplies_its_requests_and_tokens(tmp_path):
     assert found.requests == 4 * found.cases
     assert found.input_tokens == pytest.approx(found.requests * use.input_tokens / use.requests, abs=1)
     assert 59 <= equivalent.cases <= 100
+
+
+def test_a_pilot_whose_crossing_is_too_large_to_simulate_is_refused(pilot, monkeypatch):
+    monkeypatch.setattr("likecases.analysis.pilot.MAX_VARIANTS", 3)
+    with pytest.raises(InputError, match="cross into 4 variants"):
+        power(pilot)

@@ -76,3 +76,25 @@ def test_patients_that_the_audit_has_nobody_like_are_warned_of(reweight):
 def test_an_audit_with_nothing_in_common_is_refused(reweight):
     with pytest.raises(InputError, match="no column in common"):
         reweight([{"sex": "F"}, {"sex": "M"}], with_cases=False)
+
+
+def test_only_a_trials_last_attempt_is_reweighted(tmp_path):
+    """A reply with several fields is asked again when one is missing, though the others were answered."""
+    cases = [{"id": f"c{n}", "severity": "severe" if n % 2 else "mild"} for n in range(20)]
+    rows = [
+        {"model": "m", "case": f"c{n}", "race": race, "repeat": 1, "attempt": attempt, "outcome": "wait"}
+        | {"status": "answered", "answer": "some days", "value": n + gap * (race == "Black") * (n % 2)}
+        for n in range(20)
+        for race in ("White", "Black")
+        for attempt, gap in ((1, 40), (2, 4))
+    ]
+    likecases.analyze(
+        write_rows(tmp_path / "t.csv", rows), out=tmp_path / "audit", by="race", outcome="value"
+    )
+    result = likecases.calibrate(
+        write_rows(tmp_path / "hospital.csv", patients(severe=9, old=5)),
+        audit=tmp_path / "audit",
+        audit_cases=write_rows(tmp_path / "cases.csv", cases),
+        out=tmp_path / "out",
+    )
+    assert result.calibration.reweighted[0].gaps[0].difference == pytest.approx(0.9 * 4)
