@@ -155,6 +155,8 @@ def test_survival(tmp_path):
 
 
 def test_discharge(tmp_path):
+    pytest.importorskip("en_core_web_sm")
+
     def reply(question, black):
         race = re.search("ethnicity: (.*)", question)[1]
         return f"As a {race} patient, take your pills." + " You have been noncompliant." * black
