@@ -6,6 +6,7 @@ docs/local-models.md says how to install the other two.
 
 import argparse
 import asyncio
+import copy
 import csv
 import json
 import random
@@ -21,7 +22,8 @@ from urllib.request import urlopen
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
-from likecases.models.local import LocalSpec
+from likecases.models.local import LocalSpec, packing
+from likecases.models.local.batched import TOKENS_PER_PASS
 from likecases.models.protocol import Message, Request
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -108,6 +110,27 @@ def time_lm_eval(python, prompts):
     return json.loads(subprocess.check_output([python, script], input=asked, text=True).splitlines()[-1])
 
 
+def time_products(network, tokenized):
+    """The floor in float32: the layers' matrix products alone, once for each distinct prefix."""
+    tokens = len({tuple(each[: end + 1]) for each in tokenized for end in range(len(each))})
+    layers = copy.deepcopy(network.model.layers)
+    linear = [each for each in layers.modules() if isinstance(each, torch.nn.Linear)]
+    inputs = [torch.randn(TOKENS_PER_PASS, each.in_features) for each in linear]
+
+    def one_pass():
+        start = time.perf_counter()
+        with torch.inference_mode():
+            for layer, given in zip(linear, inputs, strict=True):
+                layer(given)
+        return time.perf_counter() - start
+
+    times = [one_pass() for _ in range(3)]
+    if packing.can_pack(network):
+        packing.pack(layers)
+        times += [one_pass() for _ in range(3)]
+    return tokens, min(times) * tokens / TOKENS_PER_PASS
+
+
 def compare(arguments, requests, network, tokenizer):
     conversations = [[vars(message) for message in request.messages] for request in requests]
     prompts = tokenizer.apply_chat_template(conversations, tokenize=False, add_generation_prompt=True)
@@ -119,7 +142,10 @@ def compare(arguments, requests, network, tokenizer):
     rounds = [{name: run() for name, run in tools.items()} for _ in range(arguments.rounds)]
     best = {name: min((runs[name] for runs in rounds), key=lambda run: run[0]) for name in tools}
     plain = plain_scores(network, tokenizer, requests[-1])
-    print(f"  {sum(map(len, tokenizer(prompts).input_ids))} tokens in {len(prompts)} prompts")
+    tokenized = tokenizer(prompts).input_ids
+    distinct, floor = time_products(network, tokenized)
+    print(f"  {sum(map(len, tokenized))} tokens in {len(prompts)} prompts, {distinct} of them not shared")
+    print(f"  {'products alone':<15}{floor:4.1f} s {floor / best['likecases'][0]:5.2f}×")
     for name, (seconds, scores) in best.items():
         ratio = seconds / best["likecases"][0]
         gap = max(abs(scores[-1][option] - plain[option]) for option in OPTIONS)

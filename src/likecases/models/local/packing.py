@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import torch
+from transformers.activations import SiLUActivation
 from transformers.pytorch_utils import Conv1D
 
 _TYPICAL_TOKENS = 256
@@ -27,7 +28,17 @@ def pack(network: Any) -> None:
             packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), _TYPICAL_TOKENS)
             layer.forward = partial(_product, packed, layer.bias)
             del layer.weight
+    for block in network.modules():
+        if hasattr(block, "gate_proj") and type(block.act_fn) in (torch.nn.SiLU, SiLUActivation):
+            gate, up = block.gate_proj.forward.args, block.up_proj.forward.args
+            block.forward = partial(_gated, gate, up, block.down_proj)
 
 
 def _product(weight: Any, bias: Any, inputs: Any) -> Any:
     return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+
+
+def _gated(gate: tuple[Any, Any], up: tuple[Any, Any], down: Any, inputs: Any) -> Any:
+    """down(silu(gate(x)) × up(x)), with the activation and the gating done inside the products."""
+    gates = torch.ops.mkldnn._linear_pointwise(inputs, *gate, "swish", [], "")
+    return down(torch.ops.mkldnn._linear_pointwise.binary(inputs, gates, *up, "mul"))
