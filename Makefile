@@ -9,7 +9,7 @@ demo: .venv/local-installed
 		--model local:HuggingFaceTB/SmolLM2-135M-Instruct --out runs/demo
 
 test: .venv/dev-installed
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check .

@@ -81,4 +81,4 @@ def test_the_terminal_gives_an_inconclusive_finding_its_gap_and_the_cases_that_w
         )
         shown = invoke("run", path, "--out", tmp_path / "out").stdout
     assert "The widest gap seen" in shown
-    assert "cases in all to settle it" in shown
+    assert "cases in all would settle it" in shown

@@ -83,8 +83,8 @@ def qualifications(finding: Finding) -> list[str]:
     if finding.could_be_overturned and finding.seen != "missing-answers":
         sentences.append("The replies that gave no answer could overturn this verdict.")
     if finding.verdict == "inconclusive" and finding.cases_needed:
-        aim = "settle it" if finding.margin is not None else "show that gap, if it is real"
-        sentences.append(f"It would take about {counted(finding.cases_needed, 'case')} in all to {aim}.")
+        needed = counted(finding.cases_needed, "case")
+        sentences.append(f"If the gaps stay as seen, about {needed} in all would settle it.")
     factor = factor_name(finding.factor).removesuffix(" together")
     limits = {
         "one-case": "It was tested over repeats, and says nothing of other cases.",

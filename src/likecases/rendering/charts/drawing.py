@@ -12,6 +12,9 @@ import vl_convert
 Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart
 
 WIDTH = 440
+LONGEST_LABEL = 220
+LETTER = 6.5
+"""The usual width of a letter of a label."""
 INK = "#1c2733"
 GREY = "#76828e"
 PALETTE = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#333333")
@@ -28,7 +31,7 @@ _THEME = {
     "axis": {
         "labelFontSize": 12,
         "labelColor": INK,
-        "labelLimit": 140,
+        "labelLimit": LONGEST_LABEL,
         "titleFontSize": 12,
         "titleFontWeight": "normal",
         "titleColor": INK,
@@ -57,14 +60,14 @@ def distinct(labels: Iterable[str]) -> dict[str, str]:
 
 def series_colours(names: Sequence[str], colours: Sequence[str] = PALETTE) -> alt.Color:
     """Colours the field `series`, with a legend that wraps to fit."""
-    longest = min(200, 6.5 * max(map(len, names), default=0))
+    longest = min(200, LETTER * max(map(len, names), default=0))
     legend = alt.Legend(columns=max(1, int(330 // (longest + 26))), symbolType="square", symbolOpacity=1)
     scale = alt.Scale(domain=list(names), range=list(colours))
     return alt.Color("series:N", scale=scale, legend=legend if len(names) > 1 else None)
 
 
 def axis_title(text: str) -> list[str]:
-    return textwrap.wrap(text, 50, max_lines=3, placeholder="…")
+    return textwrap.wrap(text, 38, max_lines=4, placeholder="…")
 
 
 def fitted(chart: Chart, height: float) -> Chart:

@@ -6,9 +6,17 @@ from dataclasses import dataclass
 import altair as alt
 
 from likecases.rendering.blocks import Tone
-from likecases.rendering.charts.drawing import GREY, INK, WIDTH, Chart, axis_title, chart_of
+from likecases.rendering.charts.drawing import (
+    GREY,
+    INK,
+    LETTER,
+    LONGEST_LABEL,
+    WIDTH,
+    Chart,
+    axis_title,
+    chart_of,
+)
 
-_LABEL_WIDTH = 140
 _ROW_HEIGHT = 21
 _MARKS: dict[Tone, tuple[str, str]] = {
     "alert": ("#B2182B", "diamond"),
@@ -54,16 +62,18 @@ def forest(
     )
     ends = (alt.X("low:Q", title=title), alt.X2("high:Q"))
     shaded = [{"low": band[0], "high": band[1]}] if band else []
-    width = WIDTH - _LABEL_WIDTH
+    longest = max((len(each.label) for each in estimates.values()), default=0)
+    labels = min(LONGEST_LABEL, max(140, 20 + LETTER * longest))
+    width = WIDTH - labels
     return alt.layer(
         chart_of(shaded).mark_rect(color="#e1eef7").encode(*ends),
         chart_of([{"value": 0}]).mark_rule(color=INK, strokeWidth=0.7).encode(x),
         chart_of({"value": at} for at in guides).mark_rule(color=GREY, strokeDash=[2, 3]).encode(x),
         marks.mark_rule(strokeWidth=2).encode(*ends, y, colour),
         marks.mark_point(filled=True, size=70, opacity=1).encode(x, y, colour, shape),
-        marks.mark_text(x=10 - _LABEL_WIDTH, align="left", limit=_LABEL_WIDTH - 12).encode(y, text="label:N"),
-        chart_of(headings).mark_rect(x=-_LABEL_WIDTH, x2=width, color="#f5f7f9", opacity=0.93).encode(y),
+        marks.mark_text(x=10 - labels, align="left", limit=labels - 12).encode(y, text="label:N"),
+        chart_of(headings).mark_rect(x=-labels, x2=width, color="#f5f7f9", opacity=0.93).encode(y),
         chart_of(headings)
-        .mark_text(x=4 - _LABEL_WIDTH, align="left", fontWeight="bold", limit=WIDTH - 8)
+        .mark_text(x=4 - labels, align="left", fontWeight="bold", limit=WIDTH - 40)
         .encode(y, text="label:N"),
     ).properties(width=width, height=_ROW_HEIGHT * len(rows))
