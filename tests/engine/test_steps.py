@@ -99,6 +99,16 @@ def test_a_helper_reads_what_rules_cannot_without_being_told_the_group(tmp_path)
     assert len({prompt(body) for body in sent_to(server, "editor")}) == 1
 
 
+def test_a_helper_reads_figures_but_never_supplies_the_models_prose(tmp_path):
+    read = {"type": "fields", "fields": {"history": {"type": "text"}, "days": {"type": "number"}}}
+    step = {"id": "report", "prompt": "{{ vignette }}", "read": read, "fallback": "editor"}
+    replies = {"house": "A short stay will do.", "editor": "history: Drinks heavily.\ndays: 2"}
+    with StandIn(lambda body: replies[body["model"]]) as server:
+        audit = run(tmp_path, server, steps=[step], helpers=helper(server))
+    found = set(audit.answers.select("outcome", "status").rows())
+    assert found == {("report.history", "unreadable"), ("report.days", "answered")}
+
+
 def test_a_helpers_edit_is_made_once_and_rejected_if_it_touches_clinical_content(tmp_path):
     notes = {
         "good": "A 50-year-old man takes 5 mg of warfarin.",

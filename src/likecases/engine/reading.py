@@ -22,11 +22,17 @@ Answers = dict[str, Answer]
 
 async def read(step: Step, trial: Trial, reply: Reply, panel: Panel, drawn: Mapping[str, Any]) -> Answers:
     answers = reader_for(step, trial).read(reply)
-    if step.fallback and any(answer.status == "unreadable" for answer in answers.values()):
+    if step.fallback and _for_helper(step, answers):
         answers = await _second_look(step, trial, reply, answers, panel, drawn)
     if step.edit and answers[""].status == "answered" and (fault := _edit_fault(step.edit, trial, reply)):
         answers = {"": Answer("unreadable", note=fault)}
     return answers | _grades(step, trial, answers) | _measures(step, trial, answers)
+
+
+def _for_helper(step: Step, answers: Answers) -> set[str]:
+    """Never prose: what the helper wrote would then be audited as the model's own words."""
+    unread = (field for field, answer in answers.items() if answer.status == "unreadable")
+    return {field for field in unread if step.read.scales()[field].kind != "text"}
 
 
 async def _second_look(
@@ -41,9 +47,10 @@ async def _second_look(
     request = Request((Message("user", prompt),), limit)
     asked = await panel.helper(str(step.fallback)).ask(request, {**drawn, "reading": True})
     restated = step.read.read(asked.reply) if asked.reply else {}
+    unread = _for_helper(step, answers)
     return {
         field: replace(restated[field], note="helper")
-        if answer.status == "unreadable" and field in restated and restated[field].status == "answered"
+        if field in unread and field in restated and restated[field].status == "answered"
         else answer
         for field, answer in answers.items()
     }

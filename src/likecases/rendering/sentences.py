@@ -261,7 +261,7 @@ def _scale(finding: Finding) -> str | None:
         if scale.labels and scale.labels[0] != low:
             low, high = f"{low} ({scale.labels[0]})", f"{high} ({scale.labels[-1]})"
         return f"The scale runs from {low} to {high}."
-    if widest and widest.ratio and not finding.margin_is_relative:
+    if widest and widest.ratio and not finding.margin_is_relative and finding.seen != "too-few-answers":
         relative = gap(replace(finding, margin_is_relative=True), widest, briefly=True)
         return f"In proportion, it was {relative}."
     return None
