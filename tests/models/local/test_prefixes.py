@@ -8,7 +8,8 @@ from support.local_models import STORY, ask_all, plain_prompt, plain_scores, sam
 LONG = STORY * 50
 
 
-def test_a_shared_beginning_is_computed_once_within_and_between_batches(tiny, passes):
+def test_a_shared_beginning_is_computed_once_within_and_between_batches(tiny, passes, monkeypatch):
+    monkeypatch.setattr(batched, "TOKENS_PER_PASS", 256)
     variants = [scoring(f"{LONG}{race}") for race in ("White", "Black", "Asian")]
     replies = ask_all(tiny.folder, variants, [scoring(STORY[::-1])], [scoring(f"{LONG}Next step")])
     assert sum(passes) < 1.5 * replies[0].input_tokens

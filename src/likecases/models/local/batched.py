@@ -28,8 +28,8 @@ ARCHITECTURES = frozenset(
 )
 """Those whose tokens meet only in ordinary attention. Each is tested against its own forward pass."""
 
-TOKENS_PER_PASS = 256
-"""Enough to fill the matrix products. At 512, each layer waited for fresh memory from the system."""
+TOKENS_PER_PASS = 1024
+"""Enough to fill the matrix products, and to spread the fixed cost of each layer."""
 
 
 def can_batch(config: Any) -> bool:
