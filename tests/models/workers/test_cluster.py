@@ -42,9 +42,9 @@ def run(tmp_path, keys, out="out", **options):
 
 
 def test_processes_of_its_own_survive_a_killed_one_and_give_one_machines_findings(tmp_path):
-    (tmp_path / "ward_pipeline.py").write_text(PIPELINE)
+    (tmp_path / "worker_pipeline.py").write_text(PIPELINE)
     (tmp_path / "fuse").touch()
-    model = {"provider": "python", "model": "ward_pipeline:reply", "concurrency": 4}
+    model = {"provider": "python", "model": "worker_pipeline:reply", "concurrency": 4}
     file = saved(tmp_path, rows=vignettes(12), models={"ward": model}, steps=[SAMPLED])
     assert invoke("run", file, "--out", tmp_path / "spread", "--workers", 2, "--trust").exit_code == 0
     workers = [int(path.stem) for path in tmp_path.glob("*.pid")]
