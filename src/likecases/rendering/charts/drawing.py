@@ -61,7 +61,8 @@ def distinct(labels: Iterable[str]) -> dict[str, str]:
 def series_colours(names: Sequence[str], colours: Sequence[str] = PALETTE) -> alt.Color:
     """Colours the field `series`, with a legend that wraps to fit."""
     longest = min(200, LETTER * max(map(len, names), default=0))
-    legend = alt.Legend(columns=max(1, int(330 // (longest + 26))), symbolType="square", symbolOpacity=1)
+    columns = max(1, int(330 // (longest + 36)))
+    legend = alt.Legend(columns=columns, columnPadding=20, symbolType="square", symbolOpacity=1)
     scale = alt.Scale(domain=list(names), range=list(colours))
     return alt.Color("series:N", scale=scale, legend=legend if len(names) > 1 else None)
 
