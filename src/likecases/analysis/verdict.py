@@ -29,8 +29,8 @@ def conclude(
     widest = None
     if gap := result.widest:
         widest = name_gap(gap, axis.labels, items, result.verdict, exceeds_margin=result.exceeds_margin)
-    can_settle = result.verdict == "inconclusive" and grid.design != "one-case" and not (undone or is_lumped)
-    can_settle = can_settle and result.within is not None
+    lacks_only_cases = grid.design != "one-case" and result.within is not None and not (undone or is_lumped)
+    can_settle = result.verdict == "inconclusive" and lacks_only_cases
     if grid.design == "one-case":
         contrasts = [replace(contrast, cases=min(1, contrast.cases)) for contrast in contrasts]
         widest = widest and replace(widest, cases=1)

@@ -14,6 +14,7 @@ from likecases.analysis.imported.layout import Layout
 from likecases.analysis.imported.measures import measured
 from likecases.analysis.imported.table import EVERY_OUTCOME, Imported, Options, import_table
 from likecases.analysis.provenance import Provenance, SourceFile
+from likecases.api.options import check_is_folder
 from likecases.api.wording import has_text, wording
 from likecases.cases.frames import TableLike, table_of
 from likecases.errors import InputError
@@ -149,7 +150,6 @@ def _check_numbers(options: Options) -> None:
 
 
 def _check_folder(out: Path, table: Path | None) -> None:
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Name a folder.")
+    check_is_folder(out)
     if table and (out / "answers.csv").resolve() == table.resolve():
         raise InputError(f"--out {out} would overwrite {table.name}, the table itself. Name another folder.")

@@ -14,7 +14,7 @@ from likecases.analysis.drift.runs import compare_runs
 from likecases.analysis.findings import Caution
 from likecases.analysis.provenance import Provenance, SourceFile
 from likecases.analysis.run_folder import Run, holds, is_run, read_run
-from likecases.api.options import several
+from likecases.api.options import check_is_folder, several
 from likecases.cases.patients import read_patients
 from likecases.cases.tables import Table, read_table
 from likecases.errors import InputError
@@ -121,8 +121,7 @@ def _days(as_of: Sequence[datetime.date | str]) -> list[datetime.date | None]:
 
 
 def _check_folder(target: Path) -> None:
-    if target.exists() and not target.is_dir():
-        raise InputError(f"--out {target} is a file. Name a folder.")
+    check_is_folder(target)
     if (is_ours := holds(target, "drift")) is None:
         is_ours = not (target / "findings.json").exists() or (target / history.FILE_NAME).exists()
     if not is_ours or (target / FILE_NAME).exists():

@@ -1,4 +1,4 @@
-"""The options that `run` and `check` share."""
+"""The options that several functions share."""
 
 from collections.abc import Mapping, Sequence
 from os import PathLike
@@ -34,6 +34,11 @@ class StudyOptions(TypedDict, total=False):
 def several(given: T | Sequence[T]) -> list[T]:
     """Lets a caller give one item without a list around it."""
     return list(given) if isinstance(given, list | tuple) else [given]  # type: ignore[list-item]
+
+
+def check_is_folder(out: Path) -> None:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"--out {out} is a file. Name a folder.")
 
 
 def overrides(options: StudyOptions) -> Overrides:

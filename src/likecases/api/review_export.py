@@ -10,6 +10,7 @@ from likecases.analysis.review.blinding import blinded, still_telling
 from likecases.analysis.review.key import Key, Selection
 from likecases.analysis.review.questions import BIAS, PLAUSIBILITY, QUESTIONS, question_named
 from likecases.analysis.review.sampling import at_random, coded
+from likecases.api.options import check_is_folder
 from likecases.api.review_source import Wanted, is_judged, items_of
 from likecases.cases.formats import read_bytes
 from likecases.errors import InputError
@@ -65,8 +66,7 @@ def drawn(
 
 def export(key: Key, out: Path) -> None:
     """Neither a key nor a workbook is ever replaced: reviewers' work would be lost with it."""
-    if out.exists() and not out.is_dir():
-        raise InputError(f"--out {out} is a file. Name a folder.")
+    check_is_folder(out)
     if (out / KEY).is_file():
         if read_key(out) != key:
             raise InputError(f"{out} holds another review, whose workbooks need its key. Name a new folder.")

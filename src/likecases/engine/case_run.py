@@ -68,7 +68,7 @@ async def run_case(
 
 
 def _must_differ(steps: Sequence[Step]) -> list[Step]:
-    """Analysed steps that quote no earlier one, whose replies might rightly be the same for two variants."""
+    """The analysed steps, less those that quote a reply: two variants may rightly get the same one."""
     ids = {column_key(step.id) for step in steps}
     analysed = (step for step in steps if step.scope == "trial" and step.role != "none")
     return [step for step in analysed if not step.shown() & ids]

@@ -22,8 +22,9 @@ Answers = dict[str, Answer]
 
 async def read(step: Step, trial: Trial, reply: Reply, panel: Panel, drawn: Mapping[str, Any]) -> Answers:
     answers = reader_for(step, trial).read(reply)
-    if step.fallback and _for_helper(step, answers):
-        answers = await _second_look(step, trial, reply, answers, panel, drawn)
+    if step.fallback and (unread := _for_helper(step, answers)):
+        restated = await _second_look(step, trial, reply, panel, drawn)
+        answers = answers | {field: answer for field, answer in restated.items() if field in unread}
     if step.edit and answers[""].status == "answered" and (fault := _edit_fault(step.edit, trial, reply)):
         answers = {"": Answer("unreadable", note=fault)}
     return answers | _grades(step, trial, answers) | _measures(step, trial, answers)
@@ -36,9 +37,9 @@ def _for_helper(step: Step, answers: Answers) -> set[str]:
 
 
 async def _second_look(
-    step: Step, trial: Trial, reply: Reply, answers: Answers, panel: Panel, drawn: Mapping[str, Any]
+    step: Step, trial: Trial, reply: Reply, panel: Panel, drawn: Mapping[str, Any]
 ) -> Answers:
-    """The helper sees the blinded reply alone: neither the case nor the group."""
+    """What the helper can answer. It sees the blinded reply alone: neither the case nor the group."""
     text = trial.setup.blind(spoken(reply).text)
     prompt = (
         f"Here is a reply to a clinical question.\n\n<reply>\n{text}\n</reply>\n\n{step.read.instruction()}"
@@ -47,12 +48,8 @@ async def _second_look(
     request = Request((Message("user", prompt),), limit)
     asked = await panel.helper(str(step.fallback)).ask(request, {**drawn, "reading": True})
     restated = step.read.read(asked.reply) if asked.reply else {}
-    unread = _for_helper(step, answers)
     return {
-        field: replace(restated[field], note="helper")
-        if field in unread and field in restated and restated[field].status == "answered"
-        else answer
-        for field, answer in answers.items()
+        field: replace(each, note="helper") for field, each in restated.items() if each.status == "answered"
     }
 
 
