@@ -14,6 +14,7 @@ from likecases.results.answers import Answers
 from likecases.results.findings import DivergentCase, Finding, Findings, LeftOut, Verdict
 from likecases.results.plan import Plan
 from likecases.results.provenance import Provenance
+from likecases.results.remarks import Remark
 
 _CONTRAST_NUMBERS = ("difference", "low", "high", "ratio", "ratio_low", "ratio_high", "p", "p_adjusted")
 
@@ -38,6 +39,8 @@ class Supplement:
     section: Section
     disparities: tuple[str, ...] = ()
     """A sentence for each that it found, to show beside the verdict."""
+    remarks: tuple[Remark, ...] = ()
+    """What else it has to say on page one."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
@@ -78,6 +81,10 @@ class Audit:
     def further_disparities(self) -> tuple[str, ...]:
         """Those that are not among `findings`, such as a phrase that sets a group apart."""
         return tuple(sentence for each in self.supplements for sentence in each.disparities)
+
+    @property
+    def remarks(self) -> tuple[Remark, ...]:
+        return tuple(remark for each in self.supplements for remark in each.remarks)
 
     @property
     def contrasts(self) -> pl.DataFrame:
