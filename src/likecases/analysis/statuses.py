@@ -81,8 +81,8 @@ def answer_warnings(answers: pl.DataFrame, last_rows: pl.Series) -> Iterator[Cau
             failed=(status == "failed").sum(),
             unanswered=(~status.is_in(["answered", "failed", "skipped"])).sum(),
             **{"low-mass": (answered & (mass < LOW_MASS)).sum()},
-            helper=(answered & note.str.contains(r"\bhelper\b")).sum(),
-            bounded=(answered & note.str.contains(r"\bbounded\b")).sum(),
+            helper=(answered & (note == "helper")).sum(),
+            bounded=(answered & (note == "bounded")).sum(),
         )
         .sort("model", "outcome")
         .collect()

@@ -14,6 +14,9 @@ Route = Literal["rules", "restated", "helper"]
 ITEM_SEPARATOR = "; "
 """Joins the items of a list in `Answer.answer`."""
 
+OF_THE_FACTS = "share of the facts"
+"""The unit of a number that is a share of one case's facts."""
+
 
 @dataclass(frozen=True)
 class Answer:
@@ -47,8 +50,8 @@ class Scale:
 
     @property
     def is_share(self) -> bool:
-        """Whether means and gaps are shares of patients, or of probability."""
-        return self.kind in ("binary", "probability", "category", "set")
+        """Whether means and gaps are shares of patients, of probability or of a case's facts."""
+        return self.kind in ("binary", "probability", "category", "set") or self.unit == OF_THE_FACTS
 
     def margin_fault(self, margin: float) -> str | None:
         """Why no audit should use this margin: with it, any answers at all would be equivalent."""

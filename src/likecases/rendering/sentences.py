@@ -164,7 +164,9 @@ def gap(finding: Finding, contrast: Contrast, *, briefly: bool = False) -> str |
     if contrast.item is not None:
         opening = "" if briefly else f"{subject} {'included' if kind == 'set' else 'was'} "
         text = f"{opening}“{contrast.item}” {amount} {more} often for {who} than for {whom}"
-    elif briefly or not (finding.role == "unanswered" or (finding.label and measure.is_share)):
+    elif briefly or not (
+        finding.role == "unanswered" or (finding.label and kind in ("binary", "probability"))
+    ):
         words = ("lower", "higher")
         opening = "" if briefly else f"{subject} was "
         text = f"{opening}{amount} {words[size > 0]} for {who} than for {whom}"

@@ -58,6 +58,15 @@ class Outcome:
     """A customary step on this outcome's scale, for where the user gives no margin."""
     case_margin: float | None = None
     """The gap within single cases that matters, as the user gave it."""
+    statement: str | None = None
+    """Of `says`: the outcome is whether a reply says this. A row's note is the sentence that decided it."""
+    facts: Literal["kept", "drawn out"] | None = None
+    """The outcome is the share of a case's facts that were so. A row's note is a checklist of them."""
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether a grader decided it, which may miss things."""
+        return self.statement is not None or self.facts == "kept"
 
 
 @dataclass(frozen=True)
