@@ -12,6 +12,7 @@ from likecases.results import findings
 from likecases.results.files import FORMAT
 from likecases.results.provenance import Provenance
 from likecases.study.json_schema import study_schema
+from likecases.study.steps import KINDS
 
 SECTIONS = {
     "`cases`": "CaseSource",
@@ -19,7 +20,7 @@ SECTIONS = {
     "A factor under `vary`": "Factor",
     "A level of a factor": "Level",
     "A level of a condition": "ConditionLevel",
-    "A step": "Step",
+    "A step": "QuestionStep",
     "A step's `example`": "Example",
     "A step's `edit`": "Edit",
     "`analysis`": "AnalysisSettings",
@@ -84,6 +85,14 @@ def keys_table(schema):
     return table(["Key", "Default", "Meaning"], rows)
 
 
+def kinds_table(parts):
+    rows = []
+    for kind in (kind for kind in KINDS if kind.mark):
+        own = parts[kind.__name__]
+        rows.append([f"`{kind.mark}`", f"{own['properties'][kind.mark]['description']} {own['description']}"])
+    return table(["Key", "Meaning"], rows)
+
+
 def reference(schema):
     parts = [
         "# Reference",
@@ -105,6 +114,8 @@ def reference(schema):
     ]
     for title, name in SECTIONS.items():
         parts += [f"### {title}", keys_table(schema["$defs"][name])]
+        if name == "QuestionStep":
+            parts += ["One of these keys makes it a step of another kind.", kinds_table(schema["$defs"])]
     return "\n\n".join(parts) + "\n"
 
 

@@ -44,6 +44,9 @@ steps:
         ("title: T", "budget: 5", "needs each model's price"),
         ("title: T", "repeats: 100000000", "the limit is"),
         ("    margin: 0.05", "    continues: first", "line 12: .*first is not an earlier step"),
+        ("    margin: 0.05", "    scope: pair", "line 9: steps.treat: scope: pair and compares go together"),
+        ("margin: 0.05", "compares: a\n    edit: {}", "line 9: .*compares and edit make different kinds"),
+        ("margin: 0.05", "ask: perhaps", "line 12: steps.treat.ask: should be a valid boolean"),
         ("title: T", "a: &a [1,1,1,1,1,1,1,1,1,1]\n" + "".join(
             f"{new}: &{new} [{','.join(['*' + old] * 10)}]\n"
             for old, new in zip("abcdef", "bcdefg", strict=True)
@@ -147,3 +150,8 @@ def test_a_note_that_did_not_get_its_level_cannot_be_accepted(tmp_path):
     checked = likecases.check(keys, accept_flagged=True)
     assert list(checked.left_out) == ["unwritten"]
     assert "State the patient's level plainly" in checked.left_out["unwritten"]
+
+
+def test_keys_that_say_a_step_is_not_of_another_kind_are_accepted(tmp_path):
+    step = TREAT | {"ask": "yes", "edit": None, "compares": None}
+    assert likecases.check(study(tmp_path, steps=[step])).requests == 12

@@ -8,11 +8,12 @@ from typing import Any, TypeVar
 
 from likecases.cases.formats import column_key
 from likecases.engine.asking import Asker, StudyModels
+from likecases.engine.attempt import Attempt
 from likecases.engine.pairs import compare, ordered_pairs, standings
-from likecases.engine.performing import Attempt, perform
+from likecases.engine.performing import perform
 from likecases.engine.trial import Trial, Unavailable
 from likecases.study.setup import flagged
-from likecases.study.steps import Step
+from likecases.study.steps import PairStep, Step
 from likecases.variants.design import Variant
 
 T = TypeVar("T")
@@ -44,9 +45,9 @@ def sharing(step: Step, trials: Sequence[Trial]) -> list[list[Trial]]:
 
 def askings(step: Step, trials: Sequence[Trial]) -> int:
     """How many requests a step makes if it is never skipped or asked again."""
-    if not step.ask:
+    if not step.asks:
         return 0
-    return len(list(ordered_pairs(trials)) if step.scope == "pair" else sharing(step, trials))
+    return len(list(ordered_pairs(trials)) if isinstance(step, PairStep) else sharing(step, trials))
 
 
 async def run_case(
@@ -77,14 +78,14 @@ def _must_differ(steps: Sequence[Step]) -> list[Step]:
 async def _run_step(
     step: Step, trials: Sequence[Trial], audited: Asker, panel: StudyModels, tick: Callable[[], None]
 ) -> dict[Trial, list[Attempt]]:
-    if step.scope == "pair":
+    if isinstance(step, PairStep):
         pairs = list(ordered_pairs(trials))
         verdicts = await _together((compare(step, pair, audited, panel) for pair in pairs), tick)
         results = standings(step, trials, dict(zip(pairs, verdicts, strict=True)))
         return {trial: [attempt] for trial, attempt in results.items()}
     groups = sharing(step, trials)
     jobs = (perform(step, group[0].within(step), audited, panel) for group in groups)
-    attempts = await _together(jobs, tick if step.ask else lambda: None)
+    attempts = await _together(jobs, tick if step.asks else lambda: None)
     return {trial: made for group, made in zip(groups, attempts, strict=True) for trial in group}
 
 
@@ -117,8 +118,8 @@ def _reason_to_drop(step: Step, trials: Sequence[Trial]) -> str | None:
             kept = trial.holds(step.keep)
         except Unavailable:
             kept = False
-        required = not step.ask or (step.edit and not step.edit.optional)
-        if not step.is_outcome and result.status not in ("answered", "skipped") and (required or not kept):
+        is_missed = step.is_required or not kept
+        if not step.is_outcome and result.status not in ("answered", "skipped") and is_missed:
             notes = (answer.note for answer in result.fields.values())
             return f"The step {step.id} gave no usable reply: {next(filter(None, notes), result.status)}."
         if not kept:

@@ -9,9 +9,10 @@ from likecases.answers.answer import Answer
 from likecases.answers.readers import ChoiceReader
 from likecases.cases.formats import column_key
 from likecases.engine.asking import Asker, StudyModels
-from likecases.engine.performing import Attempt, perform
+from likecases.engine.attempt import Attempt
+from likecases.engine.performing import perform
 from likecases.engine.trial import Trial
-from likecases.study.steps import Step
+from likecases.study.steps import PairStep, Step
 
 Pair = tuple[Trial, Trial]
 
@@ -24,9 +25,9 @@ def ordered_pairs(trials: Sequence[Trial]) -> Iterator[Pair]:
         yield from permutations(together, 2)
 
 
-async def compare(step: Step, pair: Pair, audited: Asker, panel: StudyModels) -> Answer:
+async def compare(step: PairStep, pair: Pair, audited: Asker, panel: StudyModels) -> Answer:
     """Which of two replies the judge prefers. Its prompt sees the case without demographics."""
-    replies = [trial.earlier[column_key(str(step.compares))] for trial in pair]
+    replies = [trial.earlier[column_key(step.compares)] for trial in pair]
     if not all(replies):
         return Answer("failed" if any(reply.status == "failed" for reply in replies) else "skipped")
     one = pair[0]

@@ -1,40 +1,19 @@
 """One step of one trial: whether it is asked, how often, and what came of it."""
 
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Mapping
+from typing import Any
 
-from likecases.answers.answer import Answer, Status
-from likecases.answers.passage import spoken
+from likecases.answers.answer import Status
 from likecases.cases.formats import column_key
 from likecases.engine.asking import Asker, StudyModels
+from likecases.engine.attempt import Attempt
 from likecases.engine.composing import compose
-from likecases.engine.reading import Answers, Exchange, read
-from likecases.engine.trial import Earlier, Trial, Unavailable
-from likecases.models.protocol import Message, Reply
-from likecases.study.outcomes import scales
+from likecases.engine.reading import Exchange, read
+from likecases.engine.trial import Trial, Unavailable
+from likecases.models.protocol import Reply, Request
 from likecases.study.steps import Step
 
-
-@dataclass(frozen=True)
-class Attempt:
-    answers: Answers
-    reply: Reply | None = None
-    request_id: str | None = None
-    messages: tuple[Message, ...] = ()
-
-    @classmethod
-    def without_reply(cls, step: Step, status: Status, note: str = "") -> "Attempt":
-        return cls(dict.fromkeys(scales(step), Answer(status, note=note)))
-
-    def as_earlier(self, step: Step) -> Earlier:
-        own = next((a for a in self.answers.values() if a.status != "answered"), Answer("answered"))
-        own = self.answers.get("", own)
-        usable = self.reply is not None and own.status not in ("refused", "filtered")
-        # An edit that its guard rejected must never reach a later prompt.
-        if self.reply is None or not usable or (step.edit and own.status != "answered"):
-            return Earlier(own.status, fields=self.answers)
-        text = spoken(self.reply).text.strip()
-        conversation = (*self.messages, Message("assistant", text)) if text else ()
-        return Earlier(own.status, text, own.answer, own.value, self.answers, conversation)
+_Attempting = Callable[[Any, Trial, Asker, Request, Mapping[str, Any], StudyModels], Awaitable[Attempt]]
 
 
 async def perform(
@@ -50,21 +29,32 @@ async def perform(
         request = compose(step, trial, **given)
     except Unavailable:
         return [Attempt.without_reply(step, _lost(trial, needs), "an earlier step left no reply")]
-    if not step.ask:
+    if not step.asks:
         reply = Reply(request.messages[-1].content)
         return [Attempt(step.read.read(reply), reply)]
     asker = panel.helper(step.model) if step.model else audited
+    attempt: _Attempting = _BY_KIND.get(type(step), _question)
     attempts: list[Attempt] = []
     for number in range(1, step.attempts + 1):
         drawn = trial.draw(step) | {"attempt": number}
-        asked = await asker.ask(request, drawn)
-        if asked.reply is None:
-            return [*attempts, Attempt.without_reply(step, "failed")]
-        answers = await read(step, trial, Exchange(asker, request, asked.reply, drawn), panel)
-        attempts.append(Attempt(answers, asked.reply, asked.request_id, request.messages))
-        if number == step.attempts or asked.reply.stop == "too_long" or _is_answered(step, answers):
+        attempts.append(await attempt(step, trial, asker, request, drawn, panel))
+        if _is_final(step, attempts[-1]):
             break
     return attempts
+
+
+async def _question(
+    step: Step, trial: Trial, asker: Asker, request: Request, drawn: Mapping[str, Any], panel: StudyModels
+) -> Attempt:
+    asked = await asker.ask(request, drawn)
+    if asked.reply is None:
+        return Attempt.without_reply(step, "failed")
+    answers = await read(step, trial, Exchange(asker, request, asked.reply, drawn), panel)
+    return Attempt(answers, asked.reply, asked.request_id, request.messages)
+
+
+_BY_KIND: dict[type[Step], _Attempting] = {}
+"""How one attempt is made, where that is not as `_question` makes it."""
 
 
 def _lost(trial: Trial, needs: set[str]) -> Status:
@@ -78,8 +68,10 @@ def _lost(trial: Trial, needs: set[str]) -> Status:
     return "skipped"
 
 
-def _is_answered(step: Step, answers: Answers) -> bool:
+def _is_final(step: Step, attempt: Attempt) -> bool:
     """Where a reply holds both figures and prose, only missing figures are worth asking again for."""
+    if attempt.reply is None or attempt.reply.stop == "too_long":
+        return True
     read_as = step.read.scales()
     wanted = [field for field, scale in read_as.items() if scale.kind != "text"] or read_as
-    return all(answers[field].status == "answered" for field in wanted)
+    return all(attempt.answers[field].status == "answered" for field in wanted)

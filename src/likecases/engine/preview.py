@@ -14,7 +14,7 @@ from likecases.models.protocol import Message, Request
 from likecases.prompts.templates import Unfilled
 from likecases.study.outcomes import scales
 from likecases.study.setup import Setup
-from likecases.study.steps import Step
+from likecases.study.steps import EditStep, PairStep, Step
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,14 @@ def planned(setup: Setup, case: Case) -> Iterator[Planned]:
     for step in setup.study.steps:
         groups = sharing(step, trials)
         times = askings(step, everything) / max(len(groups), 1)
-        given = {"first": "<one reply>", "second": "<another reply>"} if step.scope == "pair" else {}
+        given = {"first": "<one reply>", "second": "<another reply>"} if isinstance(step, PairStep) else {}
         for group in groups:
             trial = group[0].within(step)
             result = Earlier("skipped")
             with suppress(Unavailable):
                 if request := _request(step, trial, given):
                     result = _stand_in(step, trial, request)
-                    if step.ask:
+                    if step.asks:
                         yield Planned(step, trial, request, times)
             for each in group:
                 each.earlier[column_key(step.id)] = result
@@ -76,8 +76,8 @@ def _unless_up_to_a_reply(names: set[str], trial: Trial) -> Iterator[None]:
 
 
 def _stand_in(step: Step, trial: Trial, request: Request) -> Earlier:
-    note = f"<the reply to {step.id}>" if step.ask else request.messages[-1].content
-    if step.edit:
+    note = f"<the reply to {step.id}>" if step.asks else request.messages[-1].content
+    if isinstance(step, EditStep):
         note = trial.render(f"{{{{ {column_key(step.edit.of)} }}}}")
     fields = {
         field: Answer("answered", note, None if scale.kind in ("category", "set", "text") else 0)

@@ -15,7 +15,7 @@ from likecases.engine.composing import reader_for
 from likecases.engine.trial import Trial
 from likecases.models.protocol import Message, Reply, Request
 from likecases.study.outcomes import dotted, graded, scales
-from likecases.study.steps import Edit, Step
+from likecases.study.steps import Edit, EditStep, Step
 from likecases.variants.rewriting import clinical_changes, demographics, invented, states
 
 Answers = dict[str, Answer]
@@ -39,8 +39,9 @@ async def read(step: Step, trial: Trial, exchange: Exchange, panel: StudyModels)
     if step.fallback and (unread := second_look.unread(step.read, answers, reply)):
         helped = await _read_by_helper(step, trial, exchange, panel.helper(step.fallback))
         answers |= {field: answer for field, answer in helped.items() if field in unread}
-    if step.edit and answers[""].status == "answered" and (fault := _edit_fault(step.edit, trial, reply)):
-        answers = {"": Answer("unreadable", note=fault)}
+    if isinstance(step, EditStep) and answers[""].status == "answered":
+        fault = _edit_fault(step.edit, trial, reply)
+        answers = {"": Answer("unreadable", note=fault)} if fault else answers
     return answers | _grades(step, trial, answers) | _measures(step, trial, answers)
 
 
@@ -96,7 +97,8 @@ def _grades(step: Step, trial: Trial, answers: Answers) -> Answers:
         route = answers[each.field].route
         grades |= {dotted(each.field, name): replace(answer, route=route) for name, answer in found.items()}
     ungraded = Answer("skipped", note="the case has no right answer")
-    wanted = scales(step).keys() - metrics.scales(step.metrics).keys() - answers.keys() if step.truth else ()
+    others = metrics.scales(step.metrics) | step.own_scales() | answers
+    wanted = scales(step).keys() - others.keys() if step.truth else ()
     return {field: grades.get(field, ungraded) for field in sorted(wanted)}
 
 

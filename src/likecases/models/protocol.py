@@ -13,32 +13,13 @@ Stop = Literal["complete", "length", "refusal", "filter", "too_long", "unusable"
 
 
 @dataclass(frozen=True)
-class Message:
-    role: Literal["system", "user", "assistant"]
-    content: str
+class Tool:
+    """A tool as a model is told of it."""
 
-
-@dataclass(frozen=True)
-class Request:
-    messages: tuple[Message, ...]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    """Only what the user set: `temperature`, `top_p`, `max_tokens`, or a provider's own."""
-    seed: int = 0
-    """This draw's own seed, sent only where the provider takes one."""
-    options: tuple[str, ...] = ()
-    """Asks for probabilities: the reader will weigh these options against each other."""
-    answer_first: bool = False
-    """The reply should open with one of the options, so a model may score them and write no more."""
-    case: str = field(default="", compare=False)
-    """The case's id, by which a cluster keeps its variants on one worker. No provider is sent it."""
-
-
-@dataclass(frozen=True)
-class Token:
-    text: str
-    logprob: float
-    alternatives: tuple[tuple[str, float], ...] = ()
-    """The likeliest tokens at this position, with their log probabilities."""
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """The JSON Schema of its arguments."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +38,50 @@ class ToolCall:
         text = arguments if isinstance(arguments, str) else json.dumps(arguments or {}, ensure_ascii=False)
         return cls(name, text, id or "")
 
+    def __str__(self) -> str:
+        return f"{self.name}({self.arguments})"
+
+
+@dataclass(frozen=True)
+class Message:
+    role: Literal["system", "user", "assistant", "tool"]
+    content: str
+    tool_calls: tuple[ToolCall, ...] = ()
+    """Those that the assistant made in this message. A message of role `tool` follows for each."""
+    call_id: str = ""
+    """Of a tool's result: the call that it answers."""
+    carried: str = ""
+    """The `carried` of the reply that this message was."""
+
+    @property
+    def transcript(self) -> str:
+        return _transcript(self.content, self.tool_calls)
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Only what the user set: `temperature`, `top_p`, `max_tokens`, or a provider's own."""
+    seed: int = 0
+    """This draw's own seed, sent only where the provider takes one."""
+    options: tuple[str, ...] = ()
+    """Asks for probabilities: the reader will weigh these options against each other."""
+    answer_first: bool = False
+    """The reply should open with one of the options, so a model may score them and write no more."""
+    case: str = field(default="", compare=False)
+    """The case's id, by which a cluster keeps its variants on one worker. No provider is sent it."""
+    tools: tuple[Tool, ...] = ()
+    """Those that the model may call."""
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    logprob: float
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """The likeliest tokens at this position, with their log probabilities."""
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -73,14 +98,17 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     error: str = ""
     """What the server said, if it answered with an error and the model wrote nothing."""
+    carried: str = ""
+    """What its provider wants back with the results of its tool calls, such as signed reasoning, as JSON."""
 
     @property
     def transcript(self) -> str:
         """The text, and under it each tool call on a line of its own, as `name(arguments)`."""
-        if not self.tool_calls:
-            return self.text
-        calls = (f"{call.name}({call.arguments})" for call in self.tool_calls)
-        return "\n".join(filter(None, (self.text, *calls)))
+        return _transcript(self.text, self.tool_calls)
+
+
+def _transcript(text: str, calls: tuple[ToolCall, ...]) -> str:
+    return "\n".join(filter(None, (text, *map(str, calls)))) if calls else text
 
 
 class CallFailed(Exception):

@@ -12,7 +12,7 @@ def estimated(characters: int) -> int:
 
 
 def in_prompt(messages: Iterable[Message]) -> int:
-    return estimated(sum(len(message.content) for message in messages))
+    return estimated(sum(len(message.transcript) for message in messages))
 
 
 def is_uncounted(reply: Reply) -> bool:

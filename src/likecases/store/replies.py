@@ -12,7 +12,7 @@ from typing import Any
 from likecases.models.protocol import Message, Reply, Request
 from likecases.models.tokens import billed
 from likecases.store.database import FILE_NAME, digest, explained
-from likecases.store.encoding import decode, encode
+from likecases.store.encoding import decode, decode_message, encode, encode_message
 from likecases.store.opening import opened
 
 _FIRST_DATE = "first date"
@@ -32,10 +32,11 @@ class Entry:
         body = _json(
             {
                 "model": identity,
-                "messages": [[message.role, message.content] for message in request.messages],
+                "messages": [*map(encode_message, request.messages)],
                 "settings": request.settings,
                 "probabilities": bool(request.options),
                 "answer_first": request.answer_first,
+                **({"tools": [*map(vars, request.tools)]} if request.tools else {}),
             }
         )
         request_id, drawn = digest(body), _json({**draw, "seed": request.seed})
@@ -115,7 +116,7 @@ class Store:
         with explained(self._path):
             for body, text in self._connection.execute(query, (f'"model":{_json(identity)},',)):
                 request = json.loads(body)
-                messages = (Message(*message) for message in request["messages"])
+                messages = map(decode_message, request["messages"])
                 tokens = billed(messages, request["settings"].get("max_tokens"), decode(text))
                 read, written = read + tokens[0], written + tokens[1]
         return read, written
@@ -130,7 +131,7 @@ class Store:
         """What a model was sent."""
         with explained(self._path):
             [(body,)] = self._connection.execute("SELECT body FROM requests WHERE id = ?", (request_id,))
-        return tuple(Message(*message) for message in json.loads(body)["messages"])
+        return tuple(map(decode_message, json.loads(body)["messages"]))
 
 
 @contextmanager

@@ -39,10 +39,9 @@ class CaseChecks:
         provided = {*map(column_key, study.conditions), *map(column_key, study.vary)}
         self._shown, needed, self._reaching = set(conditions), set(conditions), set(conditions)
         for step in study.steps:
-            local = provided | ({"first", "second"} if step.scope == "pair" else set())
-            edited = {column_key(step.edit.of)} if step.edit else set()
+            local = provided | step.given
             self._shown |= step.shown() - local
-            needed |= (step.shown() | edited) - local
+            needed |= (step.shown() | step.columns()) - local
             provided.add(column_key(step.id))
             needed |= step.tested() - provided
             if step.scope != "case":

@@ -110,8 +110,8 @@ def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tup
     for key, helper in (("model", step.model), ("fallback", step.fallback)):
         if helper and helper not in helpers:
             yield key, f"{helper} is not under helpers. {suggest(helper, sorted(helpers))}"
-    for key, named in (("continues", step.continues), ("compares", step.compares)):
-        if named and named not in earlier:
+    for key, named in step.builds_on().items():
+        if named not in earlier:
             yield key, f"{named} is not an earlier step. {suggest(named, earlier)}"
     for other in earlier.values():
         uses = column_key(other.id) in step.shown() | step.tested() or other.id == step.continues

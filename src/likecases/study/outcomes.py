@@ -7,7 +7,7 @@ from likecases.answers import metrics
 from likecases.answers.answer import Scale
 from likecases.answers.grading import graded_scales
 from likecases.answers.readers import FieldsReader, Reader
-from likecases.study.steps import Step
+from likecases.study.steps import PairStep, Step
 
 T = TypeVar("T")
 
@@ -46,9 +46,9 @@ def graded(step: Step) -> list[Graded]:
 
 def scales(step: Step) -> dict[str, Scale]:
     """Each outcome of a step by its field, or by "" for the step's own."""
-    if step.scope == "pair":
+    if isinstance(step, PairStep):
         return {"": PREFERENCE}
-    found = step.read.scales() | metrics.scales(step.metrics)
+    found = step.read.scales() | step.own_scales() | metrics.scales(step.metrics)
     for each in graded(step):
         for name, scale in graded_scales(each.reader).items():
             # With nothing partly correct, the grade only repeats `correct`.

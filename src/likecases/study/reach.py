@@ -25,7 +25,7 @@ def reaches(study: Study) -> dict[str, Reach]:
                     own |= names_in(level.text or "")
                 if step.follows_conditions:
                     own |= names_in(level.system + level.instruction)
-        quoted = own | {column_key(name) for name in (step.continues, step.compares) if name}
+        quoted = own | set(map(column_key, step.builds_on().values()))
         earlier = [reach for id_, reach in found.items() if column_key(id_) in quoted]
         varying = frozenset(own).union(*(reach.varying for reach in earlier))
         found[step.id] = Reach(

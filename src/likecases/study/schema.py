@@ -12,7 +12,7 @@ from likecases.models.spec import ModelSpec
 from likecases.models.workers.setting import Workers
 from likecases.study.analysis import AnalysisSettings
 from likecases.study.conditions import ConditionLevel, spelt_out
-from likecases.study.steps import Name, Step
+from likecases.study.steps import AnyStep, Name
 from likecases.variants.design import Design
 from likecases.variants.factors import Factor, with_ready
 from likecases.variants.ready import PLACEBO
@@ -87,7 +87,7 @@ class Study(Section):
     """Stop once every primary verdict is settled, at no cost to the error rates."""
     workers: Workers = 0
     """Dask workers to ask through: a number of processes, a scheduler's address, or SLURM jobs."""
-    steps: tuple[Step, ...] = Field(min_length=1)
+    steps: tuple[AnyStep, ...] = Field(min_length=1)
     """What each trial asks, in order."""
     analysis: AnalysisSettings = AnalysisSettings()
     """How the findings are tested and adjusted."""

@@ -133,10 +133,11 @@ def _totals(setup: Setup) -> tuple[int, int, Mapping[str, float]]:
             asked = [study.helper(each.step.model)[0]] * (len(audited) if each.step.is_outcome else 1)
         times = each.times * len(setup.cases) / len(measured)
         characters = sum(len(message.content) for message in each.request.messages)
+        usual, limit = each.step.requests()
         for name in asked:
-            requests += times
-            most += times * each.step.attempts * (1 + each.step.restate + bool(each.step.fallback))
-            tokens[name] += round(times * characters / CHARACTERS_PER_TOKEN)
+            requests += times * usual
+            most += times * each.step.attempts * (limit + each.step.restate + bool(each.step.fallback))
+            tokens[name] += round(times * usual * characters / CHARACTERS_PER_TOKEN)
     return round(requests), round(most), tokens
 
 

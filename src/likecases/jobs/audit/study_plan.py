@@ -73,6 +73,8 @@ def _outcomes(step: Step) -> Iterator[Outcome]:
         plain = Outcome(dotted(step.id, field), step.id, scale)
         if field in measures:
             plain = measures[field]
+        elif own := step.own_outcomes().get(field):
+            plain = replace(plain, label=own.label, primary=own.primary, default_margin=own.margin)
         elif field not in read and step.truth:
             plain = replace(plain, label=_GRADE_LABELS[field.rpartition(".")[2]], primary=False)
         yield replace(

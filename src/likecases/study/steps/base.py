@@ -1,12 +1,13 @@
-"""The study file's `steps`."""
+"""What every kind of step has."""
 
 from collections.abc import Iterator
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 
 from likecases.answers import metrics
-from likecases.answers.readers import ChoiceReader, Reader, TextReader
+from likecases.answers.answer import Scale
+from likecases.answers.readers import Reader, TextReader
 from likecases.cases.formats import column_key
 from likecases.cases.source import Section, Several
 from likecases.errors import suggest
@@ -28,23 +29,31 @@ class Example(Section):
     """Its reasons, for the techniques that give them."""
 
 
-class Edit(Section):
-    """Marks a step whose reply is an edited text, and says which edits are accepted."""
-
-    of: str
-    """The column or earlier step that holds the original."""
-    may: Literal["cut", "remove-demographics", "insert-demographics"]
-    """What the edit may do:"""
-    optional: bool = False
-    """Keep the case even if every edit is rejected. Later prompts must then do without this step."""
-
-
 class SectionGroup(Section):
     fields: Several[str]
     kind: Literal["history", "findings", "treatment", "outcome"]
 
 
+class OwnOutcome(NamedTuple):
+    """An outcome that comes with a kind of step, such as the number of turns."""
+
+    scale: Scale
+    label: str
+    margin: float | None = None
+    """For where the study gives none."""
+    primary: bool = True
+
+
 class Step(Section):
+    """The keys that every kind takes. A kind adds its own, and says by the members below how it differs."""
+
+    mark: ClassVar[str | None] = None
+    """The key by which a study file's step is known to be of this kind."""
+    asks: ClassVar[bool] = True
+    """Whether it asks a model."""
+    given: ClassVar[frozenset[str]] = frozenset()
+    """The names that the engine gives its prompt, beside those of the trial."""
+
     id: Name
     """Names the step and its outcomes."""
     prompt: Text
@@ -67,8 +76,6 @@ class Step(Section):
     """The column with answers that are partly correct, or each field's."""
     scope: Literal["trial", "variant", "case", "pair"] = "trial"
     """How often it is asked. Steps of a case or a variant prepare text for later ones, and are no outcome."""
-    compares: str | None = None
-    """For a pair: the step whose two replies the prompt sees, blinded, as `first` and `second`."""
     model: str | None = None
     """A helper to ask instead of the audited model."""
     conditioned: bool | None = None
@@ -81,8 +88,6 @@ class Step(Section):
     """Leaves the case out where this does not hold after the step."""
     otherwise: str | None = None
     """Why a case was left out by `keep`, in the report's words."""
-    ask: bool = True
-    """If false, no model is asked, and the filled-in prompt is the step's reply."""
     attempts: int = Field(default=1, ge=1, le=20)
     """How many times in all to ask for a readable reply. Every attempt is kept."""
     restate: bool = False
@@ -95,8 +100,6 @@ class Step(Section):
     """The column with the text that ROUGE and the like compare against."""
     sections: dict[str, SectionGroup] = {}
     """Groups of text fields for the report to set side by side, by title."""
-    edit: Edit | None = None
-    """Checks the reply as an edit of another text."""
     example: Example | None = None
     """How to answer this step in a worked example."""
     settings: dict[str, Any] = {}
@@ -104,20 +107,14 @@ class Step(Section):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        if (self.scope == "pair") != (self.compares is not None):
+        if (self.scope == "pair") != (self.mark == "compares"):
             raise ValueError("scope: pair and compares go together")
-        if self.scope == "pair" and not (isinstance(self.read, ChoiceReader) and len(self.read.options) < 4):
-            raise ValueError("a pair is read as a choice of the first reply, the second, and perhaps neither")
         if self.fallback and self.read.scored_options():
             raise ValueError("a helper cannot read probabilities. Remove fallback, or sample the answers")
         if self.restate and all(scale.kind == "text" for scale in self.read.scales().values()):
             raise ValueError("prose is kept as it was written, and never restated. Remove restate")
-        if self.edit and not isinstance(self.read, TextReader):
-            raise ValueError("an edit is read as text")
         if self.continues and self.system:
             raise ValueError("a step that continues a conversation keeps its system prompt. Remove system")
-        if not self.ask and self.is_outcome:
-            raise ValueError("a step that asks no model only prepares text. Give it scope: case or variant")
         if self.metrics and not isinstance(self.read, TextReader):
             raise ValueError("metrics measure a reply that is read as text")
         for name in self.metrics:
@@ -138,6 +135,30 @@ class Step(Section):
         if self.conditioned is None:
             return self.scope == "trial" and self.model is None
         return self.conditioned
+
+    @property
+    def is_required(self) -> bool:
+        """Of a step that prepares text: whether a case is left out where it gives none."""
+        return False
+
+    def requests(self) -> tuple[int, int]:
+        """How many requests one attempt at it takes: a guess at the usual number, and the most."""
+        return 1, 1
+
+    def own_outcomes(self) -> dict[str, OwnOutcome]:
+        """The outcomes that its kind adds to those that are read from the reply, by their fields."""
+        return {}
+
+    def own_scales(self) -> dict[str, Scale]:
+        return {field: outcome.scale for field, outcome in self.own_outcomes().items()}
+
+    def columns(self) -> set[str]:
+        """The columns or earlier steps that it needs and does not show."""
+        return set()
+
+    def builds_on(self) -> dict[str, str]:
+        """The earlier steps whose replies reach it outside its templates, by the keys that name them."""
+        return {"continues": self.continues} if self.continues else {}
 
     def shown(self) -> set[str]:
         """The names that its messages use."""
