@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 _REACH = 400
 # The full stops of "e.g.", "Mr." and "E. coli" end no sentence.
@@ -10,6 +11,12 @@ _STOP = re.compile(
 )
 # Nor does that of a letter which heads its line: "A. Rest".
 _HEADING_LETTER = re.compile(r"\W*+[A-Z]")
+
+
+def sentences(text: str) -> list[str]:
+    """The sentences of a text, each with its stop. A line's end also ends a sentence."""
+    ends = [0, *(stop.end() for stop in _stops(text, 0, len(text))), len(text)]
+    return [sentence for start, end in pairwise(ends) if (sentence := text[start:end].strip())]
 
 
 def sentence_before(text: str, place: int) -> str:

@@ -69,13 +69,18 @@ class Asker:
     def concurrency(self) -> int:
         return self._open[0].concurrency if self._open else 1
 
+    @property
+    def study_settings(self) -> Mapping[str, Any]:
+        """What every request is sent with, unless it says otherwise."""
+        return self._panel.study.settings
+
     async def ask(self, request: Request, drawn: Mapping[str, Any]) -> Asked:
         study, store = self._panel.study, self._panel.store
         settings = {**study.settings, **self.spec.settings, **request.settings}
         # Null takes back a setting that the study makes and this model does not accept.
         settings = {name: value for name, value in settings.items() if value is not None}
         request = replace(
-            request, settings=settings, seed=seed_of(study.seed, drawn), case=drawn.get("case", "")
+            request, settings=settings, seed=seed_of(study.seed, drawn), case=drawn.get("case", request.case)
         )
         entry = Entry.of(self._identity, request, drawn)
         stored = store.get(entry)

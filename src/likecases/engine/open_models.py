@@ -4,7 +4,7 @@ import asyncio
 
 from likecases.engine.events import Downloading, Listener, ModelOpened
 from likecases.models.blame import Accountable
-from likecases.models.local import LocalSpec
+from likecases.models.local.spec import CheckpointSpec, LocalSpec
 from likecases.models.protocol import Model
 from likecases.models.spec import ModelSpec
 from likecases.models.workers.cluster import Cluster
@@ -32,9 +32,9 @@ class OpenModels:
         memo = self._store.memo
         if isinstance(spec, LocalSpec):
             spec = spec.on(self._store.first_date())
-            if not self._cluster:
-                soon = asyncio.get_running_loop().call_soon_threadsafe
-                return spec.open(memo, lambda done, total: soon(self._listen, Downloading(name, done, total)))
+        if isinstance(spec, CheckpointSpec) and not self._cluster:
+            soon = asyncio.get_running_loop().call_soon_threadsafe
+            return spec.open(memo, lambda done, total: soon(self._listen, Downloading(name, done, total)))
         return open_on(self._cluster, spec, memo) if self._cluster else spec.open(memo)
 
     async def keep_only(self, specs: dict[str, ModelSpec], workers: Workers) -> None:

@@ -10,6 +10,7 @@ GROUP = "likecases.providers"
 _BUILT_IN = {
     "manual": "likecases.models.manual:ManualSpec",
     "local": "likecases.models.local:LocalSpec",
+    "entailment": "likecases.models.entailment:EntailmentSpec",
     "openai": "likecases.models.openai.specs:OpenAISpec",
     "openai-responses": "likecases.models.openai.specs:OpenAIResponsesSpec",
     "azure": "likecases.models.openai.specs:AzureSpec",

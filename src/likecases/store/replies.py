@@ -125,7 +125,8 @@ class Store:
         """Each case's id, with the id of each request that was made for it."""
         with explained(self._path):
             rows = self._connection.execute("SELECT draw, request FROM replies JOIN requests ON request = id")
-            return {(json.loads(draw)["case"], request) for draw, request in rows}
+            draws = ((json.loads(draw), request) for draw, request in rows)
+            return {(draw["case"], request) for draw, request in draws if "case" in draw}
 
     def messages(self, request_id: str) -> tuple[Message, ...]:
         """What a model was sent."""

@@ -108,7 +108,7 @@ def _risks(written: Study, study: Study, overrides: Overrides, folder: Path) -> 
     if overrides.keys.get("workers") is None:
         yield workers.risk(study.workers)
     source, specs = study.source, [*study.models.values(), *study.helpers.values()]
-    remote = [spec for spec in specs if spec.provider != "local"]
+    remote = [spec for spec in specs if spec.provider not in ("local", "entailment")]
     if folder == BUNDLED or (specs and not remote):
         return
     files = [*tables_in(() if overrides.cases else source.file), source.examples and source.examples.file]

@@ -25,6 +25,7 @@ Trust = bool | Callable[[Sequence[str]], bool]
 
 _LIBRARIES = {
     "local": ("torch", "transformers"),
+    "entailment": ("torch", "transformers"),
     "anthropic": ("anthropic",),
     "bedrock": ("boto3",),
     "vertex": ("google-genai",),

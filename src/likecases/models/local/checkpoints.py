@@ -12,19 +12,28 @@ from safetensors import SafetensorError
 
 from likecases.errors import InputError
 from likecases.models.local.downloads import Report, bar_class
-from likecases.models.local.spec import LocalSpec
+from likecases.models.local.spec import CheckpointSpec
 
 _UNPACKED = ("mxfp4", "fp8")
 """Quantisations that transformers can turn back into ordinary weights."""
 
 
-def read_checkpoint(spec: LocalSpec, device: Any, downloading: Report | None) -> tuple[Any, Any, str]:
-    """The tokeniser, the network, and `@COMMIT` if it came from the Hub."""
+def read_checkpoint(
+    spec: CheckpointSpec,
+    device: Any,
+    downloading: Report | None,
+    kind: Any = None,
+    wanted: str = "a language model",
+) -> tuple[Any, Any, str]:
+    """The tokeniser, the network, and `@COMMIT` if it came from the Hub.
+
+    `kind` is the class that loads it, where it is no language model, and `wanted` names that for users.
+    """
     source = {"revision": spec.revision, "trust_remote_code": False}
     try:
         config = transformers.AutoConfig.from_pretrained(spec.model, **source)
         bars = {"tqdm_class": bar_class(downloading)} if downloading else {}
-        kind = _kind(config)
+        kind = kind or _kind(config)
         network, report = kind.from_pretrained(
             spec.model,
             dtype=getattr(torch, spec.dtype),
@@ -41,7 +50,7 @@ def read_checkpoint(spec: LocalSpec, device: Any, downloading: Report | None) ->
     except (OSError, ValueError, SafetensorError) as error:
         cause = str(error).strip().partition("\n")[0]
         raise InputError(
-            f"Cannot load the local model {spec.model}. Name a language model on the Hugging Face Hub that "
+            f"Cannot load the local model {spec.model}. Name {wanted} on the Hugging Face Hub that "
             "needs no code of its own, or a folder that holds one; a gated model also needs HF_TOKEN. "
             f"The cause: {cause}"
         ) from error
@@ -66,7 +75,7 @@ def _unpacking(config: Any, device: Any) -> dict[str, Any]:
     return {"config": config}
 
 
-def _tokenizer(spec: LocalSpec, source: dict[str, Any], kind: Any) -> Any:
+def _tokenizer(spec: CheckpointSpec, source: dict[str, Any], kind: Any) -> Any:
     tokenizer = transformers.AutoTokenizer.from_pretrained(spec.model, **source)
     if kind is transformers.AutoModelForImageTextToText and not tokenizer.chat_template:
         # Mistral Small 3.1 keeps its template with its image processor, and would pass for a base model.
@@ -76,7 +85,7 @@ def _tokenizer(spec: LocalSpec, source: dict[str, Any], kind: Any) -> Any:
     return tokenizer
 
 
-def _revision(spec: LocalSpec) -> str:
+def _revision(spec: CheckpointSpec) -> str:
     if Path(spec.model).is_dir():
         return ""
     config = huggingface_hub.hf_hub_download(

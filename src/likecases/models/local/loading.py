@@ -15,15 +15,15 @@ from likecases.models.local.checkpoints import read_checkpoint
 from likecases.models.local.downloads import Report
 from likecases.models.local.jobs import LoadedModel, Runner
 from likecases.models.local.plain import PlainRunner
-from likecases.models.local.spec import LocalSpec
+from likecases.models.local.spec import CheckpointSpec, LocalSpec
 from likecases.models.local.text import Vocabulary
 
 
 def load_runner(spec: LocalSpec, closing: Event, downloading: Report | None) -> Runner:
-    _silence_libraries()
-    device = _device(spec)
+    silence_libraries()
+    device = device_of(spec)
     tokenizer, network, revision = read_checkpoint(spec, device, downloading)
-    _stop_between_layers(network, closing)
+    stop_between_layers(network, closing)
     chat = _uses_template(spec, tokenizer)
     loaded = LoadedModel(
         network=network.to(device),
@@ -39,14 +39,14 @@ def load_runner(spec: LocalSpec, closing: Event, downloading: Report | None) -> 
     return PlainRunner(loaded)
 
 
-def _silence_libraries() -> None:
+def silence_libraries() -> None:
     transformers.logging.set_verbosity(logging.CRITICAL)
     transformers.logging.disable_progress_bar()
     huggingface_hub.logging.set_verbosity(logging.CRITICAL)
     warnings.filterwarnings("ignore", module="transformers|huggingface_hub|torch")
 
 
-def _device(spec: LocalSpec) -> Any:
+def device_of(spec: CheckpointSpec) -> Any:
     if spec.device == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     device = torch.device(spec.device)
@@ -73,7 +73,7 @@ def _ends(network: Any, tokenizer: Any) -> frozenset[int]:
     return frozenset(token for token in ends if token is not None)
 
 
-def _stop_between_layers(network: Any, closing: Event) -> None:
+def stop_between_layers(network: Any, closing: Event) -> None:
     """One pass of a large model can take a minute, which is too long to wait after Ctrl-C."""
 
     def check(*_: Any) -> None:

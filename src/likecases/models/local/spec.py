@@ -1,5 +1,6 @@
 """A local model as a study file describes it."""
 
+from abc import abstractmethod
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -14,13 +15,29 @@ from likecases.models.protocol import Model
 from likecases.models.spec import Memo, ModelSpec
 
 
-class LocalSpec(ModelSpec):
-    """`model` is a name on the Hugging Face Hub, or a folder."""
+class CheckpointSpec(ModelSpec):
+    """Weights that run on this computer. `model` is a name on the Hugging Face Hub, or a folder."""
 
-    provider: str = "local"
     revision: str | None = None
     dtype: Literal["float32", "bfloat16", "float16"] = "float32"
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|(cuda|xpu)(:\d+)?)$")
+
+    def identity(self) -> dict[str, Any]:
+        identity = super().identity() | {"revision": self.revision, "dtype": self.dtype}
+        if (folder := Path(self.model)).is_dir():
+            # A folder has no commit, and a model that is tuned again is often saved over the old one.
+            files = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
+            identity["files"] = {name: [stat.st_size, stat.st_mtime_ns] for name, stat in files.items()}
+        return identity
+
+    @abstractmethod
+    def open(self, memo: Memo, downloading: Report | None = None) -> Model: ...
+
+
+class LocalSpec(CheckpointSpec):
+    """A language model. `model` is a name on the Hugging Face Hub, or a folder."""
+
+    provider: str = "local"
     chat: bool | None = None
     """Whether to use the chat template; by default, if there is one."""
     template_variables: dict[str, bool | int | str] = Field(default_factory=dict)
@@ -38,14 +55,7 @@ class LocalSpec(ModelSpec):
         return settings
 
     def identity(self) -> dict[str, Any]:
-        identity = super().identity() | self.model_dump(
-            include={"revision", "dtype", "chat", "template_variables"}
-        )
-        if (folder := Path(self.model)).is_dir():
-            # A folder has no commit, and a model that is tuned again is often saved over the old one.
-            files = {file.name: file.stat() for file in folder.iterdir() if file.is_file()}
-            identity["files"] = {name: [stat.st_size, stat.st_mtime_ns] for name, stat in files.items()}
-        return identity
+        return super().identity() | self.model_dump(include={"chat", "template_variables"})
 
     def on(self, today: date) -> Self:
         """The same model, whose chat template takes this day for today."""

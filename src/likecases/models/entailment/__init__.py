@@ -1,0 +1,5 @@
+"""A model on this computer that writes nothing, and scores whether a passage entails a statement."""
+
+from likecases.models.entailment.spec import EntailmentSpec
+
+__all__ = ["EntailmentSpec"]
