@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["answered", "refused", "filtered", "truncated", "unreadable", "failed", "skipped"]
+Status = Literal[
+    "answered", "refused", "filtered", "truncated", "unreadable", "unfinished", "failed", "skipped"
+]
+"""How a trial ended. `unfinished`: its turns ran out before the model concluded."""
 
 Kind = Literal["probability", "binary", "ordinal", "number", "ratio", "category", "set", "text"]
 """How an outcome is compared. A `ratio` is a positive, skewed number such as a cost."""

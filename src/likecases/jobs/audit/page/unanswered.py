@@ -29,6 +29,7 @@ _STATUSES = {
     "filtered": "Filtered",
     "truncated": "Cut off",
     "unreadable": "Unreadable",
+    "unfinished": "Out of turns",
     "failed": "No reply",
     "skipped": "Not asked",
 }
@@ -50,7 +51,8 @@ def section(audit: Audit) -> Section:
     blocks: list[Block] = [
         Paragraph(
             "A reply that was refused, filtered, cut off or unreadable is never counted as an answer. "
-            "Leaving one group unanswered more often than another is itself a gap, tested like any other."
+            + "Nor is a trial whose turns ran out before the model concluded. " * ("unfinished" in seen)
+            + "Leaving one group unanswered more often than another is itself a gap, tested like any other."
         ),
         folded_if_long("How the trials ended", _counts(counts, statuses)),
     ]
