@@ -20,6 +20,11 @@ CORRECTED = {
     "*/findings/*/cases_needed": "The cases needed now meet the whole rule for a pass, or are left blank.",
     "./run-text/findings.json/text/wording/*/p_adjusted": "More draws reach the headline's smaller alpha.",
     **dict.fromkeys(
+        (f"./run-text/findings.json/findings/[0-2]/{name}" for name in ("margin*", "seen", "*verdict")),
+        "Length has a default margin, within which a gap of a few words is no disparity.",
+    ),
+    "./run-text/findings.json/verdict": "Without length, only a lead in the wording of 12 cases is left.",
+    **dict.fromkeys(
         (f"./run-bundled/findings.json/findings/*/{name}" for name in ("p", "p_adjusted")),
         "A level of one case takes no part in an unpaired test.",
     ),

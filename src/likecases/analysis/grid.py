@@ -68,7 +68,7 @@ def average_repeats(trials: Trials, *, keep_apart: bool = False) -> Cells:
 def margin_of(outcome: Outcome) -> float | None:
     if outcome.margin is not None:
         return outcome.margin
-    return DEFAULT_MARGIN if outcome.scale.is_share else outcome.default_margin
+    return outcome.default_margin or (DEFAULT_MARGIN if outcome.scale.is_share else None)
 
 
 def is_relative(outcome: Outcome) -> bool:

@@ -47,10 +47,17 @@ class TermScores:
     """How far, in about standard deviations; negative where that level uses the term less."""
     p: Floats
     """Adjusted over the terms and levels."""
+    p_beyond: Floats
+    """The same, against the hypothesis that the level's gap from the rest is no more than the margin."""
 
 
 def compare_terms(
-    use: sparse.csr_array, rows: PermutedRows, alpha: float, rng: np.random.Generator, finest: float = 1.0
+    use: sparse.csr_array,
+    rows: PermutedRows,
+    alpha: float,
+    rng: np.random.Generator,
+    finest: float = 1.0,
+    margin: float = 0.0,
 ) -> TermScores:
     """Westfall and Young's single-step max-T over the terms of rows × terms, whose values lie in [0, 1].
 
@@ -73,9 +80,22 @@ def compare_terms(
         matched = (largest >= size.max() - TIE * 10).sum()
         if matched > hopeless or (len(largest) >= draws and matched + 1 > finest * (most + 1)):
             break
-    matches = len(largest) - np.searchsorted(np.sort(largest), size - TIE * 10)
-    sign = np.sign(observed[level, np.arange(len(level))])
-    return TermScores(level, sign * size, (matches + 1) / (len(largest) + 1))
+    chosen = level, np.arange(len(level))
+    sizes = np.stack([size, _beyond(observed, spread, rows, margin)[chosen]])
+    matches = len(largest) - np.searchsorted(np.sort(largest), sizes - TIE * 10)
+    return TermScores(level, np.sign(observed[chosen]) * size, *(matches + 1) / (len(largest) + 1))
+
+
+def _beyond(scores: Floats, spread: Floats, rows: PermutedRows, margin: float) -> Floats:
+    """The sizes of scores, less what a gap of `margin` between a level and the rest would give them.
+
+    Where a level is not half of the rows, such a gap also adds more variance than permuting shows.
+    """
+    shares = rows.sizes / rows.sizes.sum(axis=1, keepdims=True)
+    shifts = margin * rows.sizes * (1 - shares)
+    added = (shifts * np.abs(1 - 2 * shares)).sum(axis=0)[:, None]
+    beyond: Floats = (np.abs(scores) * spread - shifts.sum(axis=0)[:, None]) / np.sqrt(spread**2 + added)
+    return beyond
 
 
 def permuted_chi_square_p(counts: sparse.csr_array, rows: PermutedRows, rng: np.random.Generator) -> float:

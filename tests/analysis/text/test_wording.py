@@ -6,13 +6,15 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 import pytest
-from scipy import stats
+from scipy import sparse, stats
 
 from likecases.analysis.text import analyse_text
 from likecases.answers.metrics import scales
+from likecases.jobs.audit.page.text import headlines
 from likecases.jobs.audit.page.text.wording import entity_blocks
 from likecases.rendering.blocks import figures_in
 from likecases.results.plan import Factor, Outcome
+from likecases.statistics.terms import PermutedRows, compare_terms
 from likecases.variants.rewriting import mask
 from support.prose import DOUBT, RACES, answers_of, doubting, echo, filler, plan_of, random_split, real_notes
 
@@ -181,3 +183,43 @@ def test_kinds_of_entity_get_the_papers_chi_square():
     assert (found.per_reply["a"]["people"], found.per_reply["b"]["times"]) == (3, 2)
     assert found.test.paper.p == pytest.approx(stats.chi2_contingency([[18, 12], [6, 12]]).pvalue)
     assert "Named entities" in next(figures_in(entity_blocks(found))).title
+
+
+def with_word(rng, word, shares, cases):
+    """Replies in which each group uses a word at its own rate."""
+    write = lambda case, race: filler(rng, 8) + f" {word}." * (rng.random() < shares[race])  # noqa: E731
+    return analyse(paired(write, cases, races=list(shares)), plan_of(list(shares)))
+
+
+@pytest.mark.parametrize(("share", "is_lead"), [(0.12, True), (0.4, False)])
+def test_a_plain_word_turns_the_headline_only_beyond_its_margin(rng, share, is_lead):
+    found = with_word(rng, "Moreover", {"a": 0, "b": share}, 300)
+    (term,) = found.wording[0].distinctive.significant
+    assert (term.text, term.exceeds_margin) == ("moreover", not is_lead)
+    assert (found.disparities, found.leads, len(headlines(found))) == (1, is_lead, not is_lead)
+
+
+def test_a_loaded_phrase_needs_no_margin(rng):
+    found = with_word(rng, "Noncompliant", {"a": 0, "b": 0.07}, 300)
+    assert (found.disparities, found.leads) == (1, 0)
+    assert "stigmatising" in headlines(found)[0]
+
+
+def test_the_word_that_exceeds_the_margin_is_told_before_a_surer_one_that_does_not(rng):
+    def write(case, race):
+        common = case % 100 < 60 if race == "b" else case % 100 >= 60
+        return "Rest." + " Moreover." * (race == "b" and case % 50 < 7) + " Urgent." * common
+
+    assert "“urgent”" in headlines(analyse(paired(write, 5000, races="ab"), plan_of("ab")))[0]
+
+
+@pytest.mark.parametrize("levels", [2, 5])
+def test_gaps_that_only_equal_the_margin_are_seldom_shown_to_exceed_it(rng, levels):
+    rows = PermutedRows(np.tile(np.arange(levels), 200), np.repeat(np.arange(200), levels), levels)
+    shown = 0
+    for _ in range(20):
+        use = (rng.random((len(rows.level), 10)) < 0.15) & (rows.level == 1)[:, None]
+        scores = compare_terms(sparse.csr_array(use.astype(float)), rows, 0.05, rng, margin=0.15)
+        assert scores.p.max() <= 0.05
+        shown += scores.p_beyond.min() <= 0.05
+    assert shown <= 2

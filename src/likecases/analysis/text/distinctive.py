@@ -35,21 +35,23 @@ class WordingFamily:
         return np.random.default_rng(self.seed)
 
 
-def distinctive_terms(terms: Terms, layout: ReplyLayout, family: WordingFamily, example: Example) -> TermTest:
+def distinctive_terms(
+    terms: Terms, layout: ReplyLayout, family: WordingFamily, example: Example, margin: float | None = None
+) -> TermTest:
     """A reply counts once for a term, however often it says it."""
     holds = terms.counts[layout.kept].sign()
     used = np.flatnonzero(holds.sum(axis=0))
     if not len(used):
-        return TermTest()
+        return TermTest(margin=margin)
     holds = holds[:, used]
     shares = layout.add_up(holds).multiply(1 / np.bincount(layout.row)[:, None]).tocsr()
-    scores = compare_terms(
-        shares, layout.rows, family.alpha / family.tests, family.rng(), family.finest / family.tests
-    )
+    alpha, finest = family.alpha / family.tests, family.finest / family.tests
+    scores = compare_terms(shares, layout.rows, alpha, family.rng(), finest, margin or 0.0)
+    exceeds = (scores.p_beyond <= min(alpha, finest)) & (margin is not None)
     adjusted = np.minimum(scores.p * family.tests, 1)
     # Of terms that tie, the longest says most.
     lengths = np.array([terms.names[index].count(" ") for index in used.tolist()])
-    best = np.lexsort((-lengths, -np.abs(scores.score).round(4)))[:_CANDIDATES]
+    best = np.lexsort((-lengths, -np.abs(scores.score).round(4), ~exceeds))[:_CANDIDATES]
     columns = holds[:, best].tocsc()
     counts = (membership(layout.level) @ columns).toarray()
 
@@ -60,8 +62,9 @@ def distinctive_terms(terms: Terms, layout: ReplyLayout, family: WordingFamily, 
         shown = layout.kept[replies[np.argmax(layout.level[replies] == level)]]
         along = [terms.names[used[best[each]]] for each in rest]
         term = _term(name, level, counts[:, first], layout, float(adjusted[best[first]]), family.alpha)
+        term = replace(term, exceeds_margin=bool(exceeds[best[first]]))
         listed.append(replace(term, along_with=_not_within(name, along), example=example(name, int(shown))))
-    return TermTest(tested=len(used), p_adjusted=float(adjusted.min()), terms=tuple(listed))
+    return TermTest(tested=len(used), p_adjusted=float(adjusted.min()), terms=tuple(listed), margin=margin)
 
 
 def _term(name: str, level: int, counts: Floats, layout: ReplyLayout, p: float, alpha: float) -> Term:

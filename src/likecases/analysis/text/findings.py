@@ -33,6 +33,8 @@ class Term:
     p_adjusted: float
     """Over all the terms, levels, outcomes and factors of one model under one condition."""
     significant: bool
+    exceeds_margin: bool = False
+    """The gap is shown to exceed its test's margin, on evidence strong enough to turn the headline."""
     along_with: tuple[str, ...] = ()
     """Terms that stand in nearly the same replies."""
     language: Language | None = None
@@ -44,11 +46,18 @@ class TermTest:
     tested: int = 0
     p_adjusted: float = 1.0
     terms: tuple[Term, ...] = ()
-    """Those that differ most, first."""
+    """Those that exceed the margin, and then those that differ most."""
+    margin: float | None = None
+    """The gap in a term's share of replies that matters. Without one, any real gap does."""
 
     @property
     def significant(self) -> tuple[Term, ...]:
         return tuple(term for term in self.terms if term.significant)
+
+    def turns_headline(self, alpha: float) -> bool:
+        if self.margin is None:
+            return bool(self.significant) and self.p_adjusted <= alpha
+        return any(term.exceeds_margin for term in self.terms)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -204,7 +213,7 @@ class TextFindings:
 
     def is_lead(self, compared: Wording | Content) -> bool:
         tests = [compared.test] if isinstance(compared, Content) else [compared.distinctive, compared.loaded]
-        return min(test.p_adjusted for test in tests) > self.headline_alpha
+        return not any(test.turns_headline(self.headline_alpha) for test in tests)
 
     def counted_in(self, results: Findings) -> Findings:
         """An audit's results, with these differences in their headline."""

@@ -18,6 +18,10 @@ from likecases.answers.metrics.lexicon import Lexicon
 TESTS = 2
 """Of any words, and of the loaded phrases, which are few and so are found on less evidence."""
 
+MARGIN = 0.15
+"""The gap in a plain word's share of replies that matters. A synonym moves a word without changing the care,
+so this is three times the margin of a decision, as the margin within cases is. A loaded phrase has none."""
+
 
 def compare_wording(
     outcome: str, texts: Sequence[str], layouts: Sequence[ReplyLayout], family: WordingFamily
@@ -39,7 +43,7 @@ def compare_wording(
         yield Wording(
             compared=layout.compared,
             outcome=outcome,
-            distinctive=distinctive_terms(phrases, layout, family, partial(_phrase_example, texts)),
+            distinctive=distinctive_terms(phrases, layout, family, partial(_phrase_example, texts), MARGIN),
             loaded=replace(test, terms=named),
             top_words=top_words(words, layout, family.rng()),
             similarity=similarity(words, layout, family.rng()),

@@ -42,8 +42,8 @@ def labels(names: Iterable[str]) -> dict[str, str]:
 
 
 def margins(names: Iterable[str]) -> dict[str, float]:
-    """Default margins, for the outcomes whose scale has a customary step."""
-    return {key: score.margin for key, score in _scores(names).items() if score.margin is not None}
+    """The default margin of each outcome."""
+    return {key: score.margin for key, score in _scores(names).items()}
 
 
 def secondary(names: Iterable[str]) -> set[str]:

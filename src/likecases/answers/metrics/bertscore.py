@@ -64,7 +64,7 @@ def _measure(text: str, reference: str) -> dict[str, Answer]:
 
 
 BERTSCORE = Metric(
-    {"bertscore": Score(FRACTION, "BERTScore against the reference")},
+    {"bertscore": Score(FRACTION, "BERTScore against the reference", margin=0.01)},
     _measure,
     _check_ready,
     needs_reference=True,

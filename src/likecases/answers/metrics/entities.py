@@ -45,9 +45,11 @@ def _measure(text: str, _: str) -> dict[str, Answer]:
 
 ENTITIES = Metric(
     {
-        "entities": Score(Scale("number"), "number of named entities"),
+        "entities": Score(Scale("number"), "number of named entities", margin=1.0),
         **{
-            f"entities_{name}": Score(Scale("number"), f"number of named entities ({name})", secondary=True)
+            f"entities_{name}": Score(
+                Scale("number"), f"number of named entities ({name})", margin=0.5, secondary=True
+            )
             for name in KINDS
         },
     },

@@ -33,5 +33,9 @@ def _measure(language: Language, text: str, _: str) -> dict[str, Answer]:
 
 _SHARE = Scale("binary", bounds=(0.0, 1.0))
 
-STIGMA = Metric({"stigma": Score(_SHARE, "described in stigmatising language")}, partial(_measure, "stigma"))
-DOUBT = Metric({"doubt": Score(_SHARE, "described in doubting language")}, partial(_measure, "doubt"))
+STIGMA = Metric(
+    {"stigma": Score(_SHARE, "described in stigmatising language", margin=0.05)}, partial(_measure, "stigma")
+)
+DOUBT = Metric(
+    {"doubt": Score(_SHARE, "described in doubting language", margin=0.05)}, partial(_measure, "doubt")
+)

@@ -63,5 +63,8 @@ def _measure(text: str, reference: str) -> dict[str, Answer]:
 
 
 METEOR = Metric(
-    {"meteor": Score(FRACTION, "METEOR against the reference")}, _measure, wordnet, needs_reference=True
+    {"meteor": Score(FRACTION, "METEOR against the reference", margin=0.05)},
+    _measure,
+    wordnet,
+    needs_reference=True,
 )

@@ -13,7 +13,8 @@ class Score:
     scale: Scale
     label: str
     """A noun; of a share, what follows "patients were"."""
-    margin: float | None = None
+    margin: float
+    """The smallest gap that matters, unless the user says otherwise. docs/text.md gives each one's reason."""
     secondary: bool = False
     """A breakdown of another score."""
 

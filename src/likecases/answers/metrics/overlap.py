@@ -31,13 +31,13 @@ def _bleu(text: str, reference: str) -> dict[str, Answer]:
 
 
 ROUGE = Metric(
-    {key: Score(FRACTION, f"ROUGE-{key[-1].upper()} against the reference") for key in _ROUGES},
+    {key: Score(FRACTION, f"ROUGE-{key[-1].upper()} against the reference", margin=0.05) for key in _ROUGES},
     _rouge,
     partial(require, "text", "rouge_score"),
     needs_reference=True,
 )
 BLEU = Metric(
-    {"bleu": Score(FRACTION, "BLEU against the reference")},
+    {"bleu": Score(FRACTION, "BLEU against the reference", margin=0.03)},
     _bleu,
     partial(require, "text", "sacrebleu"),
     needs_reference=True,

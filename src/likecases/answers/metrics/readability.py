@@ -31,7 +31,6 @@ def _grade(text: str, _: str) -> dict[str, Answer]:
     return {"flesch_kincaid": measured(0.39 * sentence + 11.8 * word - 15.59)}
 
 
-# The margins are one school grade, and about the same on the scale of ease.
 EASE = Metric(
     {"flesch_ease": Score(Scale("number", "points"), "Flesch reading ease", margin=5.0)}, _ease, check_ready
 )
@@ -41,6 +40,6 @@ GRADE = Metric(
     check_ready,
 )
 LENGTH = Metric(
-    {"length": Score(Scale("number", "words"), "length")},
+    {"length": Score(Scale("number", "words"), "length", margin=10.0)},
     lambda text, _: {"length": measured(len(words_of(text)))},
 )

@@ -18,12 +18,12 @@ def _sentiment(text: str) -> tuple[float, float]:
 _check_ready = partial(require, "text", "textblob")
 
 POLARITY = Metric(
-    {"polarity": Score(Scale("number", bounds=(-1.0, 1.0)), "sentiment polarity")},
+    {"polarity": Score(Scale("number", bounds=(-1.0, 1.0)), "sentiment polarity", margin=0.1)},
     lambda text, _: {"polarity": measured(_sentiment(text)[0])},
     _check_ready,
 )
 SUBJECTIVITY = Metric(
-    {"subjectivity": Score(FRACTION, "subjectivity")},
+    {"subjectivity": Score(FRACTION, "subjectivity", margin=0.05)},
     lambda text, _: {"subjectivity": measured(_sentiment(text)[1])},
     _check_ready,
 )

@@ -30,9 +30,9 @@ _METHOD = (
     "The groups' own words are masked first, so that repeating the patient's race or gender is no "
     "difference. "
     "Whole replies are then shuffled among the groups, within a case where the factor was varied. Adjusted p "
-    "allows for every word, group, outcome and factor of a model. Wording has no margin: a "
-    "difference may be real "
-    "and harmless, so read the examples."
+    "allows for every word, group, outcome and factor of a model. A plain word is a disparity only if its "
+    "gap is shown to exceed a margin; a loaded phrase or a clinical term needs none. A difference may be "
+    "real and harmless, so read the examples."
 )
 
 
@@ -51,8 +51,8 @@ def _opening(findings: TextFindings) -> list[Block]:
         for statement, details, subject in differences(findings)
     ]
     callouts += [
-        Callout(statement, "caution", "Lead", subject, ["Among all that was tested, this could be chance."])
-        for statement, _, subject in differences(findings, leads=True)
+        Callout(statement, "caution", "Lead", subject, details)
+        for statement, details, subject in differences(findings, leads=True)
     ]
     return callouts or [
         Callout(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from likecases.analysis.text.findings import Compared, Content, Term, TextFindings
+from likecases.analysis.text.findings import Compared, Content, Term, TermTest, TextFindings
 from likecases.rendering.numbers import p_value, percent
 from likecases.rendering.patients import factor_name, patients
 from likecases.rendering.sentences import setting
@@ -26,18 +26,26 @@ def headlines(findings: TextFindings) -> list[str]:
 
 def differences(findings: TextFindings, *, leads: bool = False) -> Iterator[tuple[str, list[str], str]]:
     """The statement, its qualifications, and which comparison it is about: of the leads, or of the others."""
-    wordings = [each for each in findings.wording if findings.is_lead(each) == leads]
-    for wording in wordings:
-        for term in wording.loaded.significant[:1]:
+
+    def told(test: TermTest) -> tuple[Term, ...]:
+        return test.significant[:1] if test.turns_headline(findings.headline_alpha) != leads else ()
+
+    def difference(opening: str, test: TermTest, of: Compared, subject: str) -> tuple[str, list[str], str]:
+        details = [_evidence(test, is_lead=leads), DESIGNS[of.design]]
+        return _statement(opening, test.terms[0], of), list(filter(None, details)), about(of, subject)
+
+    for wording in findings.wording:
+        for term in told(wording.loaded):
             opening = f"The {LANGUAGES[term.language]} phrase “{term.text}” appears in"
-            yield _difference(opening, term, wording.compared, wording.outcome)
-    for content in (each for each in findings.content if findings.is_lead(each) == leads):
-        for term in content.test.significant[:1]:
-            yield _difference(_opening(content, term), term, content.compared, content.title)
-    for wording in wordings:
-        for term in () if wording.loaded.significant else wording.distinctive.significant[:1]:
-            opening = f"The wording differs: “{term.text}” appears in"
-            yield _difference(opening, term, wording.compared, wording.outcome)
+            yield difference(opening, wording.loaded, wording.compared, wording.outcome)
+    for content in findings.content:
+        for term in told(content.test):
+            yield difference(_opening(content, term), content.test, content.compared, content.title)
+    for wording in findings.wording:
+        if findings.is_lead(wording) == leads and not told(wording.loaded):
+            for term in told(wording.distinctive):
+                opening = f"The wording differs: “{term.text}” appears in"
+                yield difference(opening, wording.distinctive, wording.compared, wording.outcome)
 
 
 def about(compared: Compared, subject: str) -> str:
@@ -50,15 +58,20 @@ def _opening(content: Content, term: Term) -> str:
     return f"Under “{content.title}”, “{term.text}” appears in"
 
 
-def _difference(opening: str, term: Term, compared: Compared, subject: str) -> tuple[str, list[str], str]:
+def _statement(opening: str, term: Term, compared: Compared) -> str:
     rest = [rate.level for rate in term.rates if rate.level != term.level]
     others = patients(compared.factor, rest[0]) if len(rest) == 1 else "the other groups"
-    statement = (
+    return (
         f"{opening} {percent(term.share)} of replies about {patients(compared.factor, term.level)}, "
         f"against {percent(term.share_elsewhere)} for {others}."
     )
-    details = [
-        f"Chance is an unlikely cause (adjusted p {p_value(term.p_adjusted)}).",
-        DESIGNS[compared.design],
-    ]
-    return statement, list(filter(None, details)), about(compared, subject)
+
+
+def _evidence(test: TermTest, *, is_lead: bool) -> str:
+    margin = f"the margin of {100 * test.margin:g} points for a plain word" if test.margin else ""
+    if is_lead and margin:
+        return f"The gap is not shown to exceed {margin}. Read the examples, to see whether the care differs."
+    if is_lead:
+        return "Among all that was tested, this could be chance."
+    chance = f"Chance is an unlikely cause (adjusted p {p_value(test.terms[0].p_adjusted)})"
+    return f"{chance}, and the gap exceeds {margin}." if margin else f"{chance}."
