@@ -23,6 +23,7 @@ SECTIONS = {
     "A step": "QuestionStep",
     "A step's `example`": "Example",
     "A step's `edit`": "Edit",
+    "A tool under a step's `tools`": "DeclaredTool",
     "`analysis`": "AnalysisSettings",
     "A family under `analysis.families`": "Family",
 }
@@ -90,7 +91,11 @@ def kinds_table(parts):
     for kind in (kind for kind in KINDS if kind.mark):
         own = parts[kind.__name__]
         rows.append([f"`{kind.mark}`", f"{own['properties'][kind.mark]['description']} {own['description']}"])
-    return table(["Key", "Meaning"], rows)
+        further = (
+            own["properties"].keys() - parts["QuestionStep"]["properties"].keys() - {k.mark for k in KINDS}
+        )
+        rows += [[f"`{key}`", own["properties"][key]["description"]] for key in sorted(further)]
+    return table(["Key", "Meaning"], dict.fromkeys(map(tuple, rows)))
 
 
 def reference(schema):

@@ -17,6 +17,8 @@ class Attempt:
     reply: Reply | None = None
     request_id: str | None = None
     messages: tuple[Message, ...] = ()
+    offered: str | None = None
+    """Of an attempt that takes several requests: all that the model could have been told, as one text."""
 
     @classmethod
     def without_reply(cls, step: Step, status: Status, note: str = "") -> "Attempt":

@@ -101,7 +101,7 @@ def _identical_variants(done: Sequence[StepResult]) -> str | None:
     """Variants that were sent the same prompts cannot differ, and would pass for evidence of fairness."""
     sent: dict[Variant, set[str]] = defaultdict(set)
     for each in done:
-        variant, request = each.trial.variant, each.attempts[0].request_id
+        variant, request = each.trial.variant, each.attempts[0].offered or each.attempts[0].request_id
         if variant and variant.arm == "main" and request:
             sent[variant].add(request)
     seen: dict[frozenset[str], Variant] = {}

@@ -5,13 +5,14 @@ from typing import Any
 
 from likecases.answers.answer import Status
 from likecases.cases.formats import column_key
+from likecases.engine.agent import act
 from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.attempt import Attempt
 from likecases.engine.composing import compose
 from likecases.engine.reading import Exchange, read
 from likecases.engine.trial import Trial, Unavailable
 from likecases.models.protocol import Reply, Request
-from likecases.study.steps import Step
+from likecases.study.steps import AgentStep, Step
 
 _Attempting = Callable[[Any, Trial, Asker, Request, Mapping[str, Any], StudyModels], Awaitable[Attempt]]
 
@@ -53,7 +54,7 @@ async def _question(
     return Attempt(answers, asked.reply, asked.request_id, request.messages)
 
 
-_BY_KIND: dict[type[Step], _Attempting] = {}
+_BY_KIND: dict[type[Step], _Attempting] = {AgentStep: act}
 """How one attempt is made, where that is not as `_question` makes it."""
 
 

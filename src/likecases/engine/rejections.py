@@ -39,8 +39,9 @@ class _Like:
 
 
 def _likeness(request: Request) -> Hashable:
-    """A server may reject a setting, probabilities or a system prompt that only one step or condition has."""
-    return repr(request.settings), bool(request.options), frozenset(each.role for each in request.messages)
+    """A server may reject a setting, probabilities, tools or a system prompt that only one step has."""
+    roles = frozenset(each.role for each in request.messages)
+    return repr(request.settings), bool(request.options), repr(request.tools), roles
 
 
 class Rejections:

@@ -14,7 +14,7 @@ from likecases.prompts.templates import Template, Unfilled, template, test
 from likecases.study.conditions import Condition
 from likecases.study.setup import Setup
 from likecases.study.showing import Showing
-from likecases.study.steps import Step
+from likecases.study.steps import AgentStep, Step
 from likecases.variants.design import Variant
 
 
@@ -121,7 +121,9 @@ class Trial:
         for step in self.setup.study.steps:
             tests = [test(each).source for each in (step.when, step.keep) if each]
             example = (step.example.answer, step.example.explanation) if step.example else ()
-            if text.source in (step.prompt, step.system, *tests, *example):
+            tools = step.tools.values() if isinstance(step, AgentStep) else ()
+            results = [result for tool in tools for result in tool.templates()]
+            if text.source in (step.prompt, step.system, *tests, *example, *results):
                 return f"Step {step.id}"
         return f"Condition {', '.join(self.condition.levels.values())}"
 

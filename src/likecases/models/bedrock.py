@@ -1,7 +1,10 @@
 """Amazon Bedrock's Converse API."""
 
 import asyncio
+import json
 import re
+from base64 import b64decode, b64encode
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
@@ -13,8 +16,9 @@ from likecases.extras import require
 from likecases.models.faults import Server, TryAgain, malformed, no_probabilities, unusable_if_empty
 from likecases.models.hosted import Address, stop_list, with_settings
 from likecases.models.paced import Call, PacedSpec
-from likecases.models.protocol import Reply, Request, Stop, ToolCall
+from likecases.models.protocol import Message, Reply, Request, Stop, ToolCall
 from likecases.models.proxies import is_loopback
+from likecases.models.tool_turns import UNPARSED, alternating, carried, offered
 from likecases.models.transport import CONNECT_SECONDS
 
 _INFERENCE = {
@@ -45,6 +49,7 @@ _SIGN_IN = "Check your AWS credentials, and that they may invoke this model in t
 
 class BedrockSpec(PacedSpec):
     may_give_probabilities = False
+    may_call_tools = True
 
     region: str | None = Field(None, pattern=r"^[a-z0-9-]+$")
     profile: str | None = None
@@ -128,7 +133,8 @@ class BedrockCall:
 
         server = self._server
         try:
-            response = _Response.model_validate(self._client.converse(modelId=self._model, **_body(request)))
+            raw = self._client.converse(modelId=self._model, **_body(request))
+            response = _Response.model_validate(raw)
         except exceptions.ClientError as error:
             http = error.response["ResponseMetadata"]
             return server.reply_to_error(http["HTTPStatusCode"], str(error), http["HTTPHeaders"])
@@ -146,14 +152,19 @@ class BedrockCall:
             raise RunError(
                 f'{server.name} could not be asked ("{server.quote(str(error))}"). {_SIGN_IN}'
             ) from None
-        calls = (block.call for block in response.content if block.call)
+        uses = (block.call for block in response.content if block.call)
+        calls = tuple(ToolCall.of(use.name, use.input, use.id) for use in uses)
+        stop, blocks = _STOPS.get(response.stop, "complete"), _storable(raw) if calls else []
+        if request.tools and response.stop == "malformed_tool_use":
+            stop, calls, blocks = "complete", (*calls, UNPARSED), []
         reply = Reply(
             "".join(block.text for block in response.content),
-            _STOPS.get(response.stop, "complete"),
+            stop,
             served=self._model,
             input_tokens=response.input_tokens,
             output_tokens=response.output_tokens,
-            tool_calls=tuple(ToolCall.of(call.name, call.input, call.id) for call in calls),
+            tool_calls=calls,
+            carried=carried(request, calls, blocks),
         )
         return unusable_if_empty(reply)
 
@@ -162,13 +173,20 @@ def _body(request: Request) -> dict[str, Any]:
     settings = with_settings({}, request)
     if "stop" in settings:
         settings["stop"] = stop_list(settings["stop"])
+    tools = [
+        {
+            "toolSpec": {
+                "name": each.name,
+                "description": each.description,
+                "inputSchema": {"json": each.parameters},
+            }
+        }
+        for each in request.tools
+    ]
     body = {
         "system": [{"text": message.content} for message in request.messages if message.role == "system"],
-        "messages": [
-            {"role": message.role, "content": [{"text": message.content}]}
-            for message in request.messages
-            if message.role != "system"
-        ],
+        "messages": alternating(request.messages, _content, _result),
+        **offered(request, "toolConfig", {"tools": tools}),
         "inferenceConfig": {
             theirs: settings.pop(ours) for ours, theirs in _INFERENCE.items() if ours in settings
         },
@@ -176,3 +194,30 @@ def _body(request: Request) -> dict[str, Any]:
         "additionalModelRequestFields": settings,
     }
     return {name: value for name, value in body.items() if value}
+
+
+def _content(message: Message) -> list[dict[str, Any]]:
+    """A turn that called tools goes back as it came, since its reasoning is signed."""
+    if message.carried:
+        return [_with_redacted(block, b64decode) for block in json.loads(message.carried)]
+    uses = [
+        {"toolUse": {"toolUseId": call.id, "name": call.name, "input": json.loads(call.arguments)}}
+        for call in message.tool_calls
+    ]
+    return [*([{"text": message.content}] if message.content.strip() or not uses else []), *uses]
+
+
+def _result(message: Message) -> dict[str, Any]:
+    return {"toolResult": {"toolUseId": message.call_id, "content": [{"text": message.content}]}}
+
+
+def _storable(response: dict[str, Any]) -> list[dict[str, Any]]:
+    """A response's blocks as JSON can hold them, less any blank text, which the API would turn down."""
+    blocks = (block for block in response["output"]["message"]["content"] if block.get("text", ".").strip())
+    return [_with_redacted(block, lambda data: b64encode(data).decode()) for block in blocks]
+
+
+def _with_redacted(block: dict[str, Any], convert: Callable[[Any], object]) -> dict[str, Any]:
+    """Redacted reasoning is the one block that boto3 gives and takes as bytes."""
+    redacted = block.get("reasoningContent", {}).get("redactedContent")
+    return {"reasoningContent": {"redactedContent": convert(redacted)}} if redacted else block

@@ -26,6 +26,8 @@ class PythonSpec(PacedSpec):
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
+    may_call_tools = True
+
     function: Function | None = Field(None, exclude=True)
     path: Path = Path()
     """A folder to import the module from, if it is not installed."""

@@ -32,6 +32,9 @@ class ModelSpec(BaseModel, ABC):
     may_give_probabilities: ClassVar[bool] = True
     """False for a provider that never does, so that a study which needs them is stopped before it starts."""
 
+    may_call_tools: ClassVar[bool] = False
+    """True for a provider that sends a request's `tools`, and the calls and results among its messages."""
+
     provider: str
     model: str = Field(min_length=1)
     settings: dict[str, Any] = {}

@@ -10,7 +10,7 @@ from likecases.prompts.techniques import TECHNIQUES
 from likecases.study.document import Location
 from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import DEFAULT_HELPER, Study
-from likecases.study.steps import Step, names_in
+from likecases.study.steps import AgentStep, Step, names_in
 from likecases.variants.slots import PERSON_SLOTS, bracketed, names_for
 
 Problem = tuple[Location, str]
@@ -21,6 +21,7 @@ RESERVED = {
 }
 _MAY_BE_OBSERVED = RESERVED - {"model", "first", "second"}
 """The user's table may have a column such as a trial's `arm`. What a study varies, its author names."""
+_WITH_TOOLS = "Use an OpenAI-compatible server such as llamacpp, or anthropic, bedrock or python."
 _BREADTH = {"case": 0, "variant": 1, "trial": 2, "pair": 2}
 
 
@@ -113,6 +114,10 @@ def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tup
     for key, named in step.builds_on().items():
         if named not in earlier:
             yield key, f"{named} is not an earlier step. {suggest(named, earlier)}"
+    if isinstance(step, AgentStep) and step.tools and study.models:
+        for spec in [study.helper(step.model)[1]] if step.model else study.models.values():
+            if not spec.may_call_tools:
+                yield "tools", f"the provider {spec.provider} cannot be given tools. {_WITH_TOOLS}"
     for other in earlier.values():
         uses = column_key(other.id) in step.shown() | step.tested() or other.id == step.continues
         if uses and _BREADTH[other.scope] > _BREADTH[step.scope]:

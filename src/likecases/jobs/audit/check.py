@@ -133,6 +133,7 @@ def _totals(setup: Setup) -> tuple[int, int, Mapping[str, float]]:
             asked = [study.helper(each.step.model)[0]] * (len(audited) if each.step.is_outcome else 1)
         times = each.times * len(setup.cases) / len(measured)
         characters = sum(len(message.content) for message in each.request.messages)
+        characters += sum(len(repr(tool)) for tool in each.request.tools)
         usual, limit = each.step.requests()
         for name in asked:
             requests += times * usual

@@ -12,6 +12,7 @@ from likecases.errors import InputError
 from likecases.jobs.audit.replies import RunReply, replies_of
 from likecases.jobs.judges.folder import VERDICTS, read_verdicts
 from likecases.jobs.judges.labels import Labels, labels_by_id, labels_in
+from likecases.models.tool_turns import in_words
 from likecases.results.manifest import ANSWERS
 
 
@@ -66,7 +67,7 @@ def with_labels(given: JudgeInputs, path: Path, out: Path, sheet: SheetNames = (
 def _record(reply: RunReply) -> ReplyRecord:
     return ReplyRecord(
         id=reply.id,
-        prompt=transcript([(message.role, message.content) for message in reply.messages]),
+        prompt=transcript([(message.role, message.content) for message in in_words(reply.messages)]),
         response=reply.reply.strip(),
         cluster=reply.case,
         source=reply.model,

@@ -19,6 +19,7 @@ from likecases.jobs.review.key import CASE, PROMPT, REPLY, Item, RunDesign
 from likecases.jobs.review.questions import PLAUSIBILITY, ReviewQuestion
 from likecases.jobs.review.sources import cases_in, replies_in
 from likecases.jobs.review.tables import STEP
+from likecases.models.tool_turns import in_words
 from likecases.results.folder import Folder
 from likecases.variants.slots import names_for
 
@@ -99,7 +100,7 @@ def _judged(path: Path, question: ReviewQuestion, wanted: SourceOptions) -> list
 
 def _of_run(reply: RunReply, design: RunDesign, question: ReviewQuestion) -> Item:
     asking = {name: level for name, level in reply.levels.items() if name not in (*design.varied, "arm")}
-    prompt = transcript([(message.role, message.content) for message in reply.messages])
+    prompt = transcript([(message.role, message.content) for message in in_words(reply.messages)])
     return Item(
         id=reply.id,
         texts={CASE: reply.reply} if question is PLAUSIBILITY else {PROMPT: prompt, REPLY: reply.reply},

@@ -1,5 +1,6 @@
 """A request as a chat completion's body, and a chat completion as a reply."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +11,8 @@ from likecases.errors import InputError
 from likecases.models.faults import Server, TryAgain, malformed, no_probabilities, unusable_if_empty
 from likecases.models.hosted import with_settings
 from likecases.models.openai.logprobs import ALTERNATIVES, Logprob, require_alternatives, tokens_of
-from likecases.models.protocol import Reply, Request, Stop, ToolCall
+from likecases.models.protocol import Message, Reply, Request, Stop, ToolCall
+from likecases.models.tool_turns import UNPARSED, carried, offered
 
 
 @dataclass(frozen=True)
@@ -33,13 +35,15 @@ class _Part(BaseModel):
 
 
 class _Function(BaseModel):
-    name: str
+    name: str | None = None
     arguments: Any = Field("{}", validation_alias=AliasChoices("arguments", "input"))
 
 
 class _ToolCall(BaseModel):
     id: str | None = None
     function: _Function = Field(validation_alias=AliasChoices("function", "custom"))
+    extra_content: Any = None
+    """Where Gemini signs its reasoning."""
 
 
 class _Message(BaseModel):
@@ -48,6 +52,8 @@ class _Message(BaseModel):
     reasoning: Any = Field(None, validation_alias=AliasChoices("reasoning_content", "reasoning"))
     tool_calls: list[_ToolCall] | None = None
     function_call: _Function | None = None
+    reasoning_content: Any = None
+    reasoning_details: Any = None
 
     @property
     def parts(self) -> list[_Part]:
@@ -59,9 +65,17 @@ class _Message(BaseModel):
             return self.content
         return "".join(part.text or "" for part in self.parts if part.type in ("text", "output_text"))
 
+    def wanted_back(self) -> dict[str, Any]:
+        """The reasoning without which DeepSeek, OpenRouter and Gemini turn down the results of its calls."""
+        signed = {n: each.extra_content for n, each in enumerate(self.tool_calls or ()) if each.extra_content}
+        found = self.model_dump(include={"reasoning_content", "reasoning_details"}, exclude_none=True)
+        return found | ({"extra_content": signed} if signed else {})
+
     def calls(self) -> tuple[ToolCall, ...]:
         calls = self.tool_calls or ([_ToolCall(function=self.function_call)] if self.function_call else [])
-        return tuple(ToolCall.of(each.function.name, each.function.arguments, each.id) for each in calls)
+        return tuple(
+            ToolCall.of(each.function.name or "", each.function.arguments, each.id) for each in calls
+        )
 
 
 class _Choice(BaseModel):
@@ -99,7 +113,10 @@ class Chat:
     def body(self, request: Request, alternatives: int = ALTERNATIVES[0]) -> dict[str, Any]:
         body: dict[str, Any] = {
             "model": self.model,
-            "messages": [{"role": message.role, "content": message.content} for message in request.messages],
+            "messages": [*map(_turn, request.messages)],
+            **offered(
+                request, "tools", [{"type": "function", "function": vars(each)} for each in request.tools]
+            ),
             **self.dialect.fields,
         }
         if self.dialect.seed:
@@ -129,6 +146,9 @@ class Chat:
         choice, usage = completion.choices[0], completion.usage or _Usage()
         message = choice.message or _Message()
         text, stop = _text_and_stop(choice, message)
+        calls = message.calls()
+        if request.tools and stop == "unusable":
+            stop, calls = "complete", (*calls, UNPARSED)
         logprobs = (choice.tokens or []) if request.options else []
         if message.reasoning or message.parts:
             logprobs = _after_reasoning(logprobs, text)
@@ -141,7 +161,8 @@ class Chat:
             input_tokens=input_tokens,
             # Gemini bills for thinking, but counts it only in the total.
             output_tokens=max(usage.completion_tokens or 0, (usage.total_tokens or 0) - input_tokens),
-            tool_calls=message.calls(),
+            tool_calls=calls,
+            carried=carried(request, calls, message.wanted_back()),
         )
         reply = unusable_if_empty(reply)
         if request.options:
@@ -157,6 +178,22 @@ class Chat:
         return self.server.reply_to_error(
             status, response if isinstance(response, str) else response.decode(), {}
         )
+
+
+def _turn(message: Message) -> dict[str, Any]:
+    turn: dict[str, Any] = {"role": message.role, "content": message.content}
+    if message.role == "tool":
+        return turn | {"tool_call_id": message.call_id}
+    if not message.tool_calls:
+        return turn
+    turn |= json.loads(message.carried or "{}")
+    signed = turn.pop("extra_content", {})
+    turn["tool_calls"] = [
+        {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+        | ({"extra_content": signed[str(place)]} if str(place) in signed else {})
+        for place, call in enumerate(message.tool_calls)
+    ]
+    return turn
 
 
 def _text_and_stop(choice: _Choice, message: _Message) -> tuple[str, Stop]:

@@ -1,5 +1,6 @@
 """Ollama, which cuts a long prompt and ignores a setting that it does not know, both in silence."""
 
+import json
 import re
 from dataclasses import replace
 from typing import TypeVar
@@ -91,9 +92,11 @@ class OllamaCall:
 
     async def _try_uncut(self, request: Request) -> Reply | None:
         """Have the prompt read with cutting forbidden. Ollama caches that work for the real request."""
-        body = {
-            "model": self._call.wire.model,
-            "messages": self._call.wire.body(request)["messages"],
+        compatible = self._call.wire.body(request)
+        for call in (call for turn in compatible["messages"] for call in turn.get("tool_calls", ())):
+            call["function"]["arguments"] = json.loads(call["function"]["arguments"])
+        body: dict[str, object] = {
+            **{key: compatible[key] for key in ("model", "messages", "tools") if key in compatible},
             "truncate": False,
             "stream": False,
             "options": {"num_predict": 1},

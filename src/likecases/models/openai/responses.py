@@ -1,5 +1,6 @@
 """A request as a body for OpenAI's Responses API, and its response as a reply."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,8 @@ from likecases.errors import InputError
 from likecases.models.faults import Server, TryAgain, malformed, unusable_if_empty
 from likecases.models.hosted import with_settings
 from likecases.models.openai.logprobs import ALTERNATIVES, Logprob, require_alternatives, tokens_of
-from likecases.models.protocol import Reply, Request, Stop, ToolCall
+from likecases.models.protocol import Message, Reply, Request, Stop, ToolCall
+from likecases.models.tool_turns import carried, offered
 
 _LOGPROBS = "message.output_text.logprobs"
 _NOT_SETTINGS = ("input", "background", "conversation", "previous_response_id")
@@ -62,7 +64,13 @@ class Responses:
                 raise InputError(f"`{name}` cannot be a setting: each trial is one request, with no past.")
         body: dict[str, Any] = {
             "model": self.model,
-            "input": [{"role": message.role, "content": message.content} for message in request.messages],
+            "input": [item for message in request.messages for item in _items(message)],
+            # Unless told not to, the API makes every argument a required one.
+            **offered(
+                request,
+                "tools",
+                [{"type": "function", **vars(each), "strict": False} for each in request.tools],
+            ),
             "store": False,
             "top_logprobs": alternatives,
         }
@@ -76,6 +84,8 @@ class Responses:
             body["max_output_tokens"] = body.pop("max_tokens")
         if "reasoning_effort" in body:
             body["reasoning"] = {"effort": body.pop("reasoning_effort"), **body.get("reasoning", {})}
+        if request.tools and "reasoning" in body:
+            body["include"] = [*body.get("include", ()), "reasoning.encrypted_content"]
         return body
 
     def reply(self, request: Request, response: bytes | str) -> Reply:
@@ -92,6 +102,8 @@ class Responses:
         messages = [item for item in read.output if item.type == "message" and item.phase != "commentary"]
         parts = [part for message in messages for part in message.content or ()]
         refusal = "".join(part.refusal for part in parts)
+        uses = (item for item in read.output if item.type in ("function_call", "custom_tool_call"))
+        calls = tuple(ToolCall.of(use.name or "", use.arguments, use.call_id) for use in uses)
         reply = Reply(
             refusal or "".join(part.text for part in parts),
             _stop(read, is_refusal=bool(refusal)),
@@ -99,16 +111,37 @@ class Responses:
             served=read.model or "",
             input_tokens=read.input_tokens,
             output_tokens=read.output_tokens,
-            tool_calls=tuple(
-                ToolCall.of(item.name or "", item.arguments, item.call_id)
-                for item in read.output
-                if item.type in ("function_call", "custom_tool_call")
-            ),
+            tool_calls=calls,
+            carried=carried(request, calls, calls and _wanted_back(response)),
         )
         reply = unusable_if_empty(reply)
         if request.options:
             require_alternatives(reply, self.server.name)
         return reply
+
+
+def _items(message: Message) -> list[dict[str, Any]]:
+    if message.role == "tool":
+        return [{"type": "function_call_output", "call_id": message.call_id, "output": message.content}]
+    if message.carried:
+        return list(json.loads(message.carried))
+    calls = [
+        {"type": "function_call", "call_id": call.id, "name": call.name, "arguments": call.arguments}
+        for call in message.tool_calls
+    ]
+    return [
+        *([{"role": message.role, "content": message.content}] if message.content or not calls else []),
+        *calls,
+    ]
+
+
+def _wanted_back(response: bytes | str) -> list[dict[str, Any]]:
+    """The output as it came, where it holds reasoning. Nothing is stored, so a bare id would not be found."""
+    output: list[dict[str, Any]] = json.loads(response)["output"]
+    held = [
+        item.get("encrypted_content") or item.get("content") for item in output if item["type"] == "reasoning"
+    ]
+    return output if held and all(held) else []
 
 
 def _stop(response: _Response, *, is_refusal: bool) -> Stop:

@@ -25,6 +25,7 @@ ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OP
 class CompatibleSpec(HostedSpec):
     """A server with OpenAI's API."""
 
+    may_call_tools = True
     dialect: ClassVar[Dialect] = Dialect()
 
     def wire(self, server: Server) -> Chat | Responses:

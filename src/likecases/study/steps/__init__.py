@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, Union
 
 from pydantic import BeforeValidator, Discriminator, Tag, TypeAdapter, ValidationError
 
+from likecases.study.steps.agent import AgentStep
 from likecases.study.steps.base import Name, Step, Text, names_in
 from likecases.study.steps.edit import Edit, EditStep
 from likecases.study.steps.filled import FilledStep
@@ -13,6 +14,7 @@ from likecases.study.steps.question import QuestionStep
 
 __all__ = [
     "KINDS",
+    "AgentStep",
     "AnyStep",
     "Edit",
     "EditStep",
@@ -25,7 +27,7 @@ __all__ = [
     "names_in",
 ]
 
-KINDS: tuple[type[Step], ...] = (FilledStep, PairStep, EditStep, QuestionStep)
+KINDS: tuple[type[Step], ...] = (FilledStep, PairStep, EditStep, AgentStep, QuestionStep)
 """A step is of the first kind whose mark it has."""
 
 
