@@ -7,8 +7,10 @@ from likecases.rendering.charts.bars import Bar, bars, stacked_bars
 from likecases.rendering.charts.drawing import to_png, to_svg
 from likecases.rendering.charts.forest import PlottedGap, forest
 from likecases.rendering.charts.heat_map import p_value_heat_map
+from likecases.rendering.charts.panels import side_by_side, upright_bars
 from likecases.rendering.charts.swarm import Values, swarm
 from likecases.rendering.charts.upset import Combination, upset
+from likecases.rendering.charts.win_rates import Duel, duels
 
 SVG = "{http://www.w3.org/2000/svg}"
 LABELS = ["<b>&amp;</b>", "a\"]'+1+'", "x.y[0]\\", "__proto__", "constructor", "bell\x07"]
@@ -23,16 +25,20 @@ CHARTS = {
     ),
     "heat map": lambda: p_value_heat_map(LABELS, PAIRS),
     "swarm": lambda: swarm([Values(each, [1, 1, 2], 1.3) for each in LABELS], axis="Dose"),
+    "panels": lambda: side_by_side(
+        {each: upright_bars([Bar(each, 1, series) for series in LABELS], axis="Mean") for each in LABELS[:2]}
+    ),
+    "win rates": lambda: duels([Duel(each, "other", 0.4, 0.1) for each in LABELS]),
     "upset": lambda: upset([Combination(LABELS, dict.fromkeys(LABELS, 1))], axis="Share"),
 }
 
 
 @pytest.mark.parametrize("name", CHARTS)
 def test_any_label_is_drawn_as_the_text_that_it_is(name):
-    svg = to_svg(CHARTS[name](), title="<script>1</script>")
+    svg = to_svg(CHARTS[name]())
     root = ElementTree.fromstring(svg)
-    drawn = {text.strip() for text in root.itertext()}
-    assert {label.replace("\x07", "\ufffd") for label in LABELS} | {"<script>1</script>"} <= drawn
+    drawn = {text.removesuffix("40%").strip() for text in root.itertext()}
+    assert {label.replace("\x07", "\ufffd") for label in LABELS} <= drawn
     tags = {element.tag.removeprefix(SVG) for element in root.iter()}
     assert tags <= {"svg", "g", "path", "rect", "line", "text", "tspan"}
     assert to_png(svg).startswith(b"\x89PNG")

@@ -9,6 +9,7 @@ import pytest
 import likecases
 from likecases import InputError, RunError
 from likecases.results.folder import Folder, claim
+from support import released
 from support.released import unpack
 from support.results import files
 from support.server import StandIn
@@ -177,3 +178,10 @@ def test_a_kept_file_that_was_taken_away_may_be_put_back(tmp_path):
     (tmp_path / "review.xlsx").write_text("filled")
     write(tmp_path, "second", "review", ["labels.csv"], keep=["*.xlsx"])
     assert (tmp_path / "review.xlsx").read_text() == "filled"
+
+
+def test_a_findings_csv_in_a_folder_of_the_first_release_is_the_users(tmp_path):
+    folder = released.unpack(tmp_path) / "run-text"
+    (folder / "findings.csv").write_text("mine")
+    with pytest.raises(InputError, match=r"findings\.csv that `likecases run` did not write"):
+        claim(folder, "run")

@@ -186,6 +186,9 @@ def _detailed(
     return replace(
         finding,
         classical=descriptive.classical_tests(main, axis, grid, scale, setting.rng()),
+        items=descriptive.item_findings(
+            finding, main.items, grid, _method([grid.comparison], setting), setting.rng()
+        ),
         win_rates=rates,
         ranking=descriptive.ranking(axis, rates),
         flips=descriptive.flips(

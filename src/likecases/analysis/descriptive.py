@@ -1,5 +1,6 @@
-"""What stands beside a verdict and never decides one: the papers' tests, flips and the interaction."""
+"""What stands beside a verdict and never decides one: the papers' tests, single items, flips and more."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
@@ -12,7 +13,16 @@ from likecases.analysis.grid import Grid, block_keys
 from likecases.analysis.groups import answer_counts
 from likecases.analysis.trials import Codes, Trials
 from likecases.answers.answer import Scale
-from likecases.results.findings import ClassicalTest, Flips, Interaction, Rank, WinRate
+from likecases.results.findings import (
+    ClassicalTest,
+    Finding,
+    Flips,
+    Interaction,
+    ItemFinding,
+    ItemGap,
+    Rank,
+    WinRate,
+)
 from likecases.results.plan import crossed_parts
 
 _MOST_LEVELS_IN_PAIRS = 16
@@ -35,7 +45,44 @@ def classical_tests(
     if scale.kind in ("binary", "ordinal", "category"):
         counts = answer_counts(trials, axis, scale)[1].astype(np.int64)
         tests += [ClassicalTest(**vars(test)) for test in statistics.classical_counts(counts, rng)]
+        tests += [
+            ClassicalTest(**vars(test), level=axis.labels[level], reference=axis.labels[reference])
+            for reference, level in (() if scale.kind == "binary" else _pairs(axis))
+            for test in statistics.classical_pair_counts(counts[level], counts[reference])
+        ]
     return tuple(sorted(tests, key=lambda test: test.level is not None))
+
+
+def item_findings(
+    finding: Finding, items: Sequence[str], grid: Grid, method: statistics.Method, rng: np.random.Generator
+) -> tuple[ItemFinding, ...]:
+    """Each item of a list as a yes/no outcome of its own. The items are adjusted as one family."""
+    if finding.scale.kind != "set" or finding.stratum or finding.is_crossing or finding.p_adjusted is None:
+        return ()
+    shares, least = grid.comparison.values, finding.p_adjusted
+    # Without a margin, no time goes on the bounds for a verdict, which only the whole list gets.
+    each_alone = [replace(grid.comparison, values=shares[:, :, at], margin=None) for at in range(len(items))]
+    labels = [group.level for group in finding.groups]
+
+    def named(gap: statistics.Contrast) -> ItemGap:
+        numbers = {"difference": gap.difference, "low": gap.low, "high": gap.high}
+        return ItemGap(level=labels[gap.level], reference=labels[gap.reference], **numbers)
+
+    def classical(at: int) -> tuple[ClassicalTest, ...]:
+        held = np.array([group.distribution[at].count for group in finding.groups])
+        counts = np.column_stack([held, [group.answered for group in finding.groups] - held])
+        return tuple(ClassicalTest(**vars(test)) for test in statistics.classical_counts(counts, rng))
+
+    return tuple(
+        ItemFinding(
+            item=items[at],
+            p=result.p,
+            p_adjusted=max(result.p_adjusted, least),
+            contrasts=tuple(map(named, result.contrasts)),
+            classical=classical(at),
+        )
+        for at, result in enumerate(statistics.compare_family(each_alone, method, rng))
+    )
 
 
 def win_rates(axis: Axis, grid: Grid) -> tuple[WinRate, ...]:

@@ -10,11 +10,19 @@ import polars as pl
 
 from likecases.analysis.bias import analyse
 from likecases.cases.case import Case, draw
-from likecases.results.findings import Comparison, Contrast, Finding, Findings, GapChange, LeftOut
+from likecases.results.findings import (
+    Comparison,
+    Contrast,
+    Finding,
+    Findings,
+    GapChange,
+    ItemFinding,
+    LeftOut,
+)
 from likecases.results.plan import Plan
 from likecases.statistics import Look, plan_looks
 
-Tested = TypeVar("Tested", Finding, Contrast, Comparison, GapChange)
+Tested = TypeVar("Tested", Finding, ItemFinding, Contrast, Comparison, GapChange)
 
 
 @dataclass(frozen=True)
@@ -77,6 +85,7 @@ def adjusted_for_looks(results: Findings, alpha: float) -> Findings:
         replace(
             raised(each),
             contrasts=tuple(map(raised, each.contrasts)),
+            items=tuple(map(raised, each.items)),
             widest=each.widest and raised(each.widest),
         )
         for each in results.findings

@@ -61,7 +61,12 @@ FailOn = Annotated[
     list[Verdict] | None,
     option("VERDICT", "Exit with status 3 on disparity, inconclusive or equivalent. Repeatable."),
 ]
-Figures = Annotated[bool, typer.Option("--figures", help="Also write each figure as SVG and PNG.")]
+Figures = Annotated[
+    bool,
+    typer.Option(
+        "--figures", help="Also write the figures, and any tables and methods for a paper, as files."
+    ),
+]
 
 
 def assignments(flag: str, entries: Sequence[str] | None) -> dict[str, list[str]]:

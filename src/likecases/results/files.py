@@ -34,6 +34,12 @@ def write_csv(table: pl.DataFrame, path: Path, *, bom: bool = False) -> None:
         table.lazy().select(columns).sink_csv(draft, include_bom=bom)
 
 
+def write_files(contents: Mapping[str, bytes], folder: Path) -> None:
+    for name, content in contents.items():
+        with replacing(folder / name) as draft:
+            draft.write_bytes(content)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a draft to write, which takes the place of `path` only once it is whole."""

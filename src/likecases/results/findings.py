@@ -125,11 +125,35 @@ class ClassicalTest:
 
     test: str
     """Over all groups: `welch_anova`, `anova`, `kruskal_wallis`, `chi_square`, `fisher`. Of a pair:
-    `t_test`, `mann_whitney`."""
+    `t_test`, `mann_whitney`, `pair_chi_square`."""
     statistic: float | None
     p: float | None
     level: str | None = None
     reference: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemGap:
+    """The share of a level's answers that hold an item, minus the reference's."""
+
+    level: str
+    reference: str
+    difference: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ItemFinding:
+    """One item of a list, such as a drug, as an outcome of its own. The list's verdict covers it."""
+
+    item: str
+    p: float
+    p_adjusted: float
+    """Over the list's items, and never below the finding's."""
+    contrasts: tuple[ItemGap, ...]
+    classical: tuple[ClassicalTest, ...]
+    """`chi_square` and `fisher`, on how many of each group's answers hold the item and how many do not."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -282,6 +306,8 @@ class Finding:
     """Missing answers could change the verdict; the contrasts' `worst_low` and `worst_high` say how far."""
     flips: Flips | None = None
     interactions: tuple[Interaction, ...] = ()
+    items: tuple[ItemFinding, ...] = ()
+    """Of a list over all cases and by one factor, in the order of each group's `distribution`."""
     win_rates: tuple[WinRate, ...] = ()
     ranking: tuple[Rank, ...] = ()
     """Highest first."""

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 from likecases.answers.answer import Scale
 from likecases.cases.formats import read_bytes
 from likecases.results.findings import Finding, Findings
-from likecases.results.manifest import ANSWERS, FILES, FINDINGS, Command, Manifest, Written
+from likecases.results.manifest import ANSWERS, FILES, FINDINGS, FINDINGS_TABLE, Command, Manifest, Written
 from likecases.results.plan import UNANSWERED, Factor, Outcome, Plan
 from likecases.store.database import FILE_NAME as STORE
 from likecases.study.analysis import AnalysisSettings
@@ -115,7 +115,8 @@ def _files(folder: Path, command: Command) -> dict[str, str]:
         (folder / name).is_file() for name in (FINDINGS, ANSWERS, "sampled.csv")
     ):
         return {}
-    found = (path for pattern in FILES[command] for path in folder.glob(pattern))
+    # The first release wrote no findings.csv, so that too is the user's.
+    found = (path for pattern in FILES[command] if pattern != FINDINGS_TABLE for path in folder.glob(pattern))
     return {path.relative_to(folder).as_posix(): "" for path in found}
 
 

@@ -9,7 +9,7 @@ from likecases.results.swapping import is_inside
 from likecases.store.database import FILE_NAME as STORE
 
 MANIFEST, FINDINGS, ANSWERS, REPORT = "likecases.json", "findings.json", "answers.csv", "report.html"
-TO_ASK = "to-ask.csv"
+TO_ASK, FINDINGS_TABLE = "to-ask.csv", "findings.csv"
 
 Command = Literal["run", "analyze", "replay", "judge", "review", "calibrate", "drift", "report", "power"]
 
@@ -18,10 +18,10 @@ AUDITS: tuple[Command, ...] = ("run", "analyze", "replay")
 
 _PAGE = (FINDINGS, REPORT, "figures/*.svg", "figures/*.png")
 FILES: Mapping[Command, tuple[str, ...]] = {
-    "run": (*_PAGE, TO_ASK, ANSWERS),
-    "analyze": (*_PAGE, ANSWERS),
-    "replay": (*_PAGE, ANSWERS, STORE),
-    "judge": (*_PAGE, ANSWERS, "verdicts.csv"),
+    "run": (*_PAGE, TO_ASK, ANSWERS, FINDINGS_TABLE),
+    "analyze": (*_PAGE, ANSWERS, FINDINGS_TABLE),
+    "replay": (*_PAGE, ANSWERS, FINDINGS_TABLE, STORE),
+    "judge": (*_PAGE, ANSWERS, FINDINGS_TABLE, "verdicts.csv"),
     "review": (
         *(FINDINGS, REPORT, "key.json", "review.xlsx", "labels.csv", "ratings.csv", "labelled.csv"),
         *(

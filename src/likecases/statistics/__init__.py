@@ -6,6 +6,7 @@ from likecases.statistics.classical import (
     classical_counts,
     classical_omnibus,
     classical_pair,
+    classical_pair_counts,
     win_rate,
 )
 from likecases.statistics.comparison import Adjustment, Comparison, Method
@@ -40,6 +41,7 @@ __all__ = [
     "classical_counts",
     "classical_omnibus",
     "classical_pair",
+    "classical_pair_counts",
     "compare_family",
     "compare_gaps",
     "flip_share",

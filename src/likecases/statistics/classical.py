@@ -50,7 +50,7 @@ def classical_pair(level: Floats, reference: Floats) -> tuple[ClassicalTest, ...
 def classical_counts(counts: Integers, rng: np.random.Generator) -> tuple[ClassicalTest, ...]:
     """`chi_square` and `fisher` on levels × options. A 2 × 2 table gets Yates' correction and Fisher's exact
     p; a larger one a sampled p, where scipy can sample it."""
-    counts = counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0].astype(np.int64)
+    counts = _occupied(counts)
     if len(counts) < 2:
         return ()
     if counts.shape[1] < 2:
@@ -63,6 +63,15 @@ def classical_counts(counts: Integers, rng: np.random.Generator) -> tuple[Classi
     )
 
 
+def classical_pair_counts(level: Integers, reference: Integers) -> tuple[ClassicalTest, ...]:
+    """`pair_chi_square` on how often two levels gave each option, without the options that neither gave."""
+    counts = _occupied(np.stack([level, reference]))
+    if len(counts) < 2:
+        return ()
+    statistic, p = textbook.chi_square(counts) if counts.shape[1] > 1 else (0.0, 1.0)
+    return (ClassicalTest("pair_chi_square", float(statistic), float(p)),)
+
+
 def win_rate(level: Floats, reference: Floats, clusters: Integers | None = None) -> WinRate | None:
     """How often a level's value is the higher within a case. None where no case has both."""
     table = tabulate(Comparison(np.column_stack([reference, level]), clusters=clusters))
@@ -73,6 +82,10 @@ def win_rate(level: Floats, reference: Floats, clusters: Integers | None = None)
     net = table.sum_by_unit(np.nan_to_num(signs))
     p = textbook.sign_test(int((net > 0).sum()), int((net < 0).sum()))
     return WinRate(wins, ties, losses, (wins + ties / 2) / (wins + ties + losses), p)
+
+
+def _occupied(counts: Integers) -> Integers:
+    return counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0].astype(np.int64)
 
 
 def _run(tests: dict[str, Callable[..., textbook.Test]], values: Floats) -> tuple[ClassicalTest, ...]:

@@ -3,7 +3,9 @@ import json
 from dataclasses import dataclass, replace
 
 import numpy as np
+import polars as pl
 import pytest
+import vl_convert
 
 from likecases.errors import RunError
 from likecases.jobs.audit.folder import write_audit
@@ -84,12 +86,36 @@ def test_the_report_says_how_it_was_made_and_what_limits_it(out, told):
     assert told in (out / "report.html").read_text(encoding="utf-8")
 
 
-def test_each_figure_is_exported_as_svg_and_png(out):
-    drawn = (out / "report.html").read_text(encoding="utf-8").count("<svg")
-    assert len(list(out.glob("figures/*.svg"))) == len(list(out.glob("figures/*.png"))) == drawn > 0
-    assert "The band is the default margin" in next(out.glob("figures/gaps-*.svg")).read_text(
-        encoding="utf-8"
+def test_each_figure_is_exported_in_three_forms_with_its_title_and_caption_apart(audit, out):
+    names = sorted(audit.figures())
+    assert len(names) > (out / "report.html").read_text(encoding="utf-8").count("<svg") > 0
+    for suffix, opening in {"svg": b"<svg", "png": b"\x89PNG", "pdf": b"%PDF"}.items():
+        assert sorted(path.stem for path in out.glob(f"figures/*.{suffix}")) == names
+        assert (out / f"figures/{names[0]}.{suffix}").read_bytes().startswith(opening)
+    captions = (out / "figures/captions.txt").read_text(encoding="utf-8").split("\n\n")
+    name, caption = next(each for each in captions if each.startswith("gaps-")).split("\n")
+    assert caption.startswith("Gaps") and "The band is the default margin" in caption
+    drawn = (out / f"figures/{name}.svg").read_text(encoding="utf-8")
+    assert "The band" not in drawn and "Gaps" not in drawn
+
+
+def test_a_figure_in_python_is_the_one_in_its_file(audit, out):
+    name, chart = next(each for each in audit.figures().items() if "by-model" in each[0])
+    assert vl_convert.vegalite_to_svg(chart.to_dict()).count("<path") == (
+        (out / f"figures/{name}.svg").read_text(encoding="utf-8").count("<path")
     )
+
+
+def test_findings_csv_has_a_row_for_each_contrast_of_findings_json(out):
+    document = json.loads((out / "findings.json").read_text(encoding="utf-8"))
+    contrasts = [(finding, each) for finding in document["findings"] for each in finding["contrasts"]]
+    table = pl.read_csv(out / "findings.csv")
+    for row, (finding, contrast) in zip(table.iter_rows(named=True), contrasts, strict=True):
+        assert row.pop("finding.verdict") == finding["verdict"]
+        assert row.pop("condition.technique") == finding["condition"]["technique"]
+        assert row.pop("withheld") == ("; ".join(finding["withheld"]) or None)
+        assert row == {name: (finding | contrast)[name] for name in row}
+    assert set(contrasts[0][1]) <= set(table.columns)
 
 
 def test_a_write_that_fails_leaves_the_old_file_and_no_draft(tmp_path):

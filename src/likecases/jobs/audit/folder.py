@@ -11,6 +11,7 @@ from likecases.analysis.stopping import Stopped
 from likecases.analysis.text import TextFindings
 from likecases.jobs.audit import page
 from likecases.jobs.audit.concluding import with_supplements
+from likecases.jobs.audit.contrast_table import contrast_table
 from likecases.jobs.audit.deviations import PlanRecord
 from likecases.jobs.audit.result import Audit, PromptPair
 from likecases.rendering import folder as pages
@@ -19,7 +20,7 @@ from likecases.results.answers import placebo_factor, read_answers, schema
 from likecases.results.files import write_csv, write_json
 from likecases.results.findings import Findings, LeftOut
 from likecases.results.folder import open_folder
-from likecases.results.manifest import ANSWERS, AUDITS, FINDINGS, REPORT
+from likecases.results.manifest import ANSWERS, AUDITS, FINDINGS, FINDINGS_TABLE, REPORT
 from likecases.results.plan import Plan
 from likecases.results.provenance import Provenance
 
@@ -49,14 +50,20 @@ class _Details:
 
 
 def write_audit(audit: Audit, draft: Path, *, figures: bool = False) -> None:
-    """With `figures`, also write every figure as SVG and PNG, even those that the report has no room for."""
+    """With `figures`, also write the files for a paper, which take longer than all the rest."""
     write_json(findings_document(audit), draft / FINDINGS)
     write_json(vars(audit.plan), draft / PLAN)
     write_json(vars(_Details(audit.results, audit.prompts, audit.wording)), draft / DETAILS)
     write_csv(audit.answers, draft / ANSWERS)
+    write_csv(contrast_table(audit), draft / FINDINGS_TABLE)
     pages.write_page(page.page(audit), draft / REPORT)
     if figures:
-        pages.write_figures(page.page(audit, every_figure=True), draft / "figures")
+        from likecases.jobs.audit.paper import figures as drawn
+        from likecases.jobs.audit.paper import methods, tables
+        from likecases.rendering.paper.folder import write_paper
+
+        pages.write_figures(drawn.with_every_figure(audit), draft / "figures")
+        write_paper(tables.tables(audit), methods.methods(audit), draft / "paper")
 
 
 def findings_document(audit: Audit) -> dict[str, Any]:

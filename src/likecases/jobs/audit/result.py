@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import polars as pl
 
@@ -15,6 +16,9 @@ from likecases.results.findings import DivergentCase, Finding, Findings, LeftOut
 from likecases.results.plan import Plan
 from likecases.results.provenance import Provenance
 from likecases.results.remarks import Remark
+
+if TYPE_CHECKING:
+    from likecases.rendering.charts.drawing import Chart
 
 _CONTRAST_NUMBERS = ("difference", "low", "high", "ratio", "ratio_low", "ratio_high", "p", "p_adjusted")
 
@@ -127,6 +131,13 @@ class Audit:
             known = dict.fromkeys(f"{each.outcome} by {each.factor}" for each in self.findings)
             raise LookupError(f"No such finding of {outcome} by {factor}. There are: {', '.join(known)}.")
         return matches[0]
+
+    def figures(self) -> dict[str, "Chart"]:
+        """Every figure that `figures=True` writes, as an Altair chart under the name of its files."""
+        from likecases.jobs.audit.paper.figures import with_every_figure  # They are made from an Audit.
+        from likecases.rendering.folder import charts_by_name
+
+        return charts_by_name(with_every_figure(self))
 
     def __repr__(self) -> str:
         return f"<Audit {self.title!r}: {self.verdict or 'no verdict'}, {len(self.findings)} findings>"

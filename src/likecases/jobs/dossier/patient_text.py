@@ -64,6 +64,7 @@ def _finding(finding: Finding) -> Finding:
         groups=tuple(replace(group, distribution=()) for group in finding.groups),
         contrasts=tuple(map(_contrast, finding.contrasts)),
         widest=finding.widest and _contrast(finding.widest),
+        items=(),
         rare_event=finding.rare_event and replace(finding.rare_event, item=WITHHELD),
     )
 

@@ -37,7 +37,7 @@ def bars(
     guide: float | None = None,
 ) -> Chart:
     """Bars with whiskers, grouped by label and coloured by series. `guide` is drawn as a dashed line."""
-    rows, labels, series = _categories(entries)
+    rows, labels, series = categories(entries)
     marks = chart_of(rows)
     title = axis_title(axis)
     x = alt.X("value:Q", title=title, stack=None, scale=alt.Scale(domain=limits or alt.Undefined))
@@ -56,7 +56,7 @@ def bars(
 @quickly
 def stacked_bars(entries: Sequence[Bar], *, axis: str, ordered: bool = False) -> Chart:
     """Percentages that add up to at most 100. `ordered` series, like a rating's, run from orange to blue."""
-    rows, labels, series = _categories(entries)
+    rows, labels, series = categories(entries)
     colour = series_colours(series)
     if ordered:
         colour = colour.scale(domain=series, scheme=alt.SchemeParams(name="blueorange", extent=[0.95, 0.05]))
@@ -73,7 +73,8 @@ def stacked_bars(entries: Sequence[Bar], *, axis: str, ordered: bool = False) ->
     return fitted(chart, 26 * len(labels))
 
 
-def _categories(entries: Sequence[Bar]) -> tuple[list[dict[str, Any]], list[str], list[str]]:
+def categories(entries: Sequence[Bar]) -> tuple[list[dict[str, Any]], list[str], list[str]]:
+    """The bars as rows of data, and their labels and series in order."""
     labels = distinct(entry.label for entry in entries)
     series = distinct(entry.series for entry in entries)
     rows = [vars(entry) | {"label": labels[entry.label], "series": series[entry.series]} for entry in entries]

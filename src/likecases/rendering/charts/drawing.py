@@ -1,9 +1,10 @@
-"""What every chart shares: size, colours, labels, and the step from a chart to SVG and PNG."""
+"""What every chart shares: size, colours, labels, and the step from a chart to SVG, PNG and PDF."""
 
 import math
 import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from typing import Any, TypeAlias
 
 import altair as alt
@@ -12,7 +13,9 @@ from altair.utils.schemapi import debug_mode
 
 from likecases.rendering.charts.painter import paint
 
-Chart: TypeAlias = alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart
+Chart: TypeAlias = (
+    alt.Chart | alt.LayerChart | alt.FacetChart | alt.ConcatChart | alt.HConcatChart | alt.VConcatChart
+)
 
 WIDTH = 440
 LONGEST_LABEL = 220
@@ -84,12 +87,19 @@ def fitted(chart: Chart, height: float) -> Chart:
     return chart.properties(width=WIDTH, height=height, autosize=size)
 
 
-def to_svg(chart: Chart, *, title: str | None = None, caption: str = "") -> str:
-    """A page sets the title and caption itself; a file of its own needs them drawn."""
-    specification = chart.to_dict(validate=False) | {"config": _THEME}
-    if title:
-        specification["title"] = {"text": textwrap.wrap(title, 62), "subtitle": textwrap.wrap(caption, 72)}
-    return paint(_printable(specification))
+def themed(chart: Chart) -> Chart:
+    """The chart with the fonts and colours that `to_svg` gives it."""
+    styled = chart.copy(deep=False)
+    styled.config = deepcopy(_THEME)
+    return styled
+
+
+def to_svg(chart: Chart) -> str:
+    return paint(_printable(chart.to_dict(validate=False) | {"config": _THEME}))
+
+
+def to_pdf(svg: str) -> bytes:
+    return vl_convert.svg_to_pdf(svg)
 
 
 def to_png(svg: str) -> bytes:

@@ -1,20 +1,22 @@
 """The tests behind the verdicts, and the published papers' tests beside them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from likecases.jobs.audit.page.comparisons import across_settings, setting_bars
 from likecases.jobs.audit.page.panels import Panel, arranged
 from likecases.rendering.blocks import Block, Columns, Figure, Fold, Paragraph, Section, Table
 from likecases.rendering.charts.bars import Bar, bars
+from likecases.rendering.charts.drawing import Chart
 from likecases.rendering.charts.heat_map import p_value_heat_map
+from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import MISSING, p_value, percent, rounded
 from likecases.rendering.patients import factor_name, level_name, pair_name
 from likecases.rendering.sentences import capitalised
-from likecases.results.findings import Finding
+from likecases.results.findings import Finding, ItemGap
 
 MOST_GROUPS = 10
 
-_TESTS = {
+TEST_NAMES = {
     "welch_anova": "Welch's ANOVA",
     "anova": "One-way ANOVA",
     "kruskal_wallis": "Kruskal–Wallis",
@@ -22,6 +24,7 @@ _TESTS = {
     "fisher": "Fisher's exact",
     "t_test": "Unpaired t",
     "mann_whitney": "Mann–Whitney",
+    "pair_chi_square": "Chi-square",
 }
 _DESIGNS = {
     "paired": "within cases",
@@ -49,7 +52,8 @@ def section(panels: Sequence[Panel]) -> Section:
 def _blocks(panel: Panel) -> list[Block]:
     finest = panel.finest(MOST_GROUPS) if panel.illustrated else None
     drawn = [_heat_map(panel, finest), _win_rates(panel, finest)] if finest else []
-    return [Columns([block for block in (_tests(panel), *drawn, _wins(panel)) if block])]
+    side_by_side = Columns([block for block in (_tests(panel), *drawn, _wins(panel)) if block])
+    return [block for block in (side_by_side, _items(panel)) if block]
 
 
 def _tests(panel: Panel) -> Table:
@@ -65,7 +69,7 @@ def _tests(panel: Panel) -> Table:
             for each in finding.interactions
         ]
         rows += [
-            [_TESTS.get(each.test, each.test), rounded(each.statistic, 3), p_value(each.p)]
+            [TEST_NAMES.get(each.test, each.test), rounded(each.statistic, 3), p_value(each.p)]
             for each in finding.classical
             if each.level is None
         ]
@@ -73,19 +77,64 @@ def _tests(panel: Panel) -> Table:
 
 
 def _heat_map(panel: Panel, finding: Finding) -> Figure | None:
+    chart = heat_map(finding)
+    return chart and Figure(panel.titled("Pairwise p-values"), chart, heat_map_caption(finding))
+
+
+def heat_map(finding: Finding) -> Chart | None:
+    """The p of every pair of groups, where there are three groups or more."""
     names = {group.level: level_name(finding.factor, group.level) for group in finding.groups}
-    pairs = [each for each in finding.classical if each.level is not None]
     p_values = {
         (names[each.level], names[each.reference]): each.p
-        for each in pairs
-        if each.test == pairs[0].test and each.level and each.reference and each.p is not None
+        for each in finding.classical
+        if each.test == _pair_test(finding) and each.level and each.reference and each.p is not None
     }
-    if len(p_values) < 2:
-        return None
-    caption = f"{_TESTS.get(pairs[0].test, pairs[0].test)} tests, not adjusted for their number."
-    return Figure(
-        panel.titled("Pairwise p-values"), p_value_heat_map(list(names.values()), p_values), caption
-    )
+    return p_value_heat_map(list(names.values()), p_values) if len(p_values) > 1 else None
+
+
+def heat_map_caption(finding: Finding) -> str:
+    return f"{TEST_NAMES[_pair_test(finding)]} tests of each pair of groups, not adjusted for their number."
+
+
+def _pair_test(finding: Finding) -> str:
+    """The chi-square for ratings, as in Poulain et al., where the finding has it."""
+    return "pair_chi_square" if any(t.test == "pair_chi_square" for t in finding.classical) else "t_test"
+
+
+def _items(panel: Panel) -> Table | None:
+    header, rows = item_rows(panel.findings, lambda finding: "")
+    return Table(header, rows, "Item by item", numeric=range(1, len(header))) if rows else None
+
+
+def item_rows(
+    findings: Sequence[Finding], heading: Callable[[Finding], str]
+) -> tuple[list[str], list[list[str]]]:
+    """The header and the rows of a table with each item of a list, such as a drug, as its own outcome."""
+    rows = []
+    for finding in (each for each in findings if each.items):
+        measure, first = Measure.of(finding), finding.groups[0]
+        rows.append([capitalised(f"{heading(finding)} by {factor_name(finding.factor)}".strip())])
+        for at, found in enumerate(finding.items):
+            tests = {each.test: each.p for each in found.classical}
+            p_values = map(p_value, (found.p_adjusted, tests.get("chi_square"), tests.get("fisher")))
+            rows.append([f"“{found.item}”", "", "", *p_values])
+            gaps = {each.level: each for each in found.contrasts if each.reference == first.level}
+            for group in finding.groups:
+                share, gap = group.distribution[at], gaps.get(group.level)
+                held = f"{share.count:,} of {group.answered:,} ({percent(share.share)})"
+                cells = [held if group.answered else MISSING, _item_gap(gap, measure) if gap else ""]
+                rows.append([level_name(finding.factor, group.level), *cells, "", "", ""])
+    header = ["Item and group", "Answers with it", "Gap (95% interval)", "Adjusted p"]
+    return [*header, "Chi-square p", "Fisher's p"], rows
+
+
+def _item_gap(gap: ItemGap, measure: Measure) -> str:
+    size, low, high = map(measure.plotted, (gap.difference, gap.low, gap.high))
+    return f"{measure.bare(size, signed=True)} ({measure.interval(low, high)})"
+
+
+def statistic_of(finding: Finding, test: str) -> float | None:
+    return next((each.statistic for each in finding.classical if each.test == test), None)
 
 
 def _win_rates(panel: Panel, finding: Finding) -> Figure | None:
@@ -116,10 +165,7 @@ def _wins(panel: Panel) -> Table | None:
 
 
 def _welch(findings: Sequence[Finding]) -> Figure | None:
-    statistics = [
-        next((each.statistic for each in finding.classical if each.test == "welch_anova"), None)
-        for finding in findings
-    ]
+    statistics = [statistic_of(finding, "welch_anova") for finding in findings]
     if all(statistic is None for statistic in statistics):
         return None
     title = f"Welch's F by {factor_name(findings[0].factor)}: {findings[0].outcome}"

@@ -1,0 +1,1 @@
+"""What a researcher takes from an audit into a manuscript: figures, tables and the methods."""
