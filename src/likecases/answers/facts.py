@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from likecases.answers.answer import OF_THE_FACTS, Answer, Scale
+from likecases.cases.records import list_in
 
 SHARE_OF_FACTS = Scale("number", OF_THE_FACTS, bounds=(0, 1))
 
@@ -25,8 +26,11 @@ class Fact(NamedTuple):
 
 
 def facts_in(text: str) -> list[str]:
-    """The facts of a list with one on each line, without bullets, repeats, or headings that end in ":"."""
-    lines = (_one_line(line) for line in text.splitlines())
+    """The facts of a list with one on each line, without bullets, repeats, or headings that end in ":".
+
+    A list that JSON or a data frame wrote in one cell is read as its items.
+    """
+    lines = (_one_line(str(line)) for line in list_in(text.strip()) or text.splitlines())
     bare = (line[bullet.end() :] if (bullet := _BULLET.match(line)) else line for line in lines)
     facts = (line for line in bare if any(map(str.isalnum, line)) and not line.rstrip("*").endswith(":"))
     return list(dict.fromkeys(facts))

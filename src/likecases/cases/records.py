@@ -92,7 +92,7 @@ _TURN = ("prompt", "response")
 def _text(cell: str, name: str) -> tuple[str, int]:
     """A cell's text and its number of turns. It may be a list of messages, or of one side's turns."""
     cell = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
-    items = _listed(cell)
+    items = list_in(cell)
     if items and all(isinstance(item, str) for item in items):
         messages = [(f"{name} {number}", item) for number, item in enumerate(items, 1)]
     elif items and all(map(_is_message, items)):
@@ -104,7 +104,7 @@ def _text(cell: str, name: str) -> tuple[str, int]:
     return text, sum(speaker != "system" for speaker, _ in messages)
 
 
-def _listed(cell: str) -> list[Any]:
+def list_in(cell: str) -> list[Any]:
     """A list as JSON writes it, or as a data frame saves one."""
     for parse in (json.loads, ast.literal_eval) if cell.startswith("[") and cell.endswith("]") else ():
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -27,6 +27,9 @@ Study = Annotated[str, typer.Argument(metavar="STUDY", help="A study file, or th
 Out = Annotated[Path, option("DIR", "The output folder.")]
 Models = Annotated[list[str] | None, option("SPEC", "provider:model, in place of the study's. Repeatable.")]
 Helper = Annotated[str | None, option("SPEC", "The model that edits or reads; by default the first audited.")]
+Grader = Annotated[
+    str | None, option("SPEC", "The model that decides says and keeps; by default a local one.")
+]
 BaseUrl = Annotated[str | None, option("URL", "The address of the server, for models that take one.")]
 ApiKeyEnv = Annotated[str | None, option("NAME", "The environment variable that holds that server's key.")]
 Cases = Annotated[

@@ -7,7 +7,8 @@ from itertools import groupby
 from likecases.cli.prospects import show_prospects
 from likecases.cli.terminal import say, wrapped
 from likecases.jobs.audit.check import Checked, Prompt
-from likecases.rendering.numbers import counted
+from likecases.jobs.audit.grader_work import GraderWork
+from likecases.rendering.numbers import counted, listed
 
 _SHOWN = 20
 _FLAGGED_SHOWN = 5
@@ -39,7 +40,19 @@ def show_checked(checked: Checked, *, every_flag: bool) -> None:
     say(f"{counted(checked.requests, 'request')} and about {checked.input_tokens:,} input tokens{cost}.")
     if checked.most_requests > checked.requests:
         say(f"It could take up to {checked.most_requests:,}, since an unreadable reply leads to another.")
+    for work in checked.grading:
+        say(wrapped(_grading(work), 0))
     say("The study is valid. Nothing was sent.")
+
+
+def _grading(work: GraderWork) -> str:
+    text = f"The grader {work.spec} would make up to {counted(work.decisions, 'decision')}"
+    if work.input_tokens:
+        return f"{text}, which are among those requests. It sees each reply with the group masked."
+    fetched = f" The first run downloads {listed(work.downloads)} from the Hugging Face Hub."
+    return (
+        f"{text} on this computer, and fewer where replies share sentences.{fetched * bool(work.downloads)}"
+    )
 
 
 def _show_flagged(reasons: Mapping[str, str], most: int) -> None:

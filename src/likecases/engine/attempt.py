@@ -19,6 +19,8 @@ class Attempt:
     messages: tuple[Message, ...] = ()
     offered: str | None = None
     """Of an attempt that takes several requests: all that the model could have been told, as one text."""
+    said: Answer | None = None
+    """The text that `says` and `keeps` grade, where that is more than the reply."""
 
     @classmethod
     def without_reply(cls, step: Step, status: Status, note: str = "") -> "Attempt":

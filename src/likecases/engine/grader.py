@@ -14,8 +14,6 @@ from likecases.engine.asking import Asker
 from likecases.models.entailment import EntailmentSpec, questions
 from likecases.models.protocol import Message, Reply, Request
 
-DEFAULT_GRADER = EntailmentSpec(model="MoritzLaurer/deberta-v3-base-zeroshot-v2.0")
-
 _DRAW = {"grading": True}
 
 

@@ -1,18 +1,21 @@
 """One step of one trial: whether it is asked, how often, and what came of it."""
 
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
-from likecases.answers.answer import Status
+from likecases.answers.answer import Answer, Status
 from likecases.cases.formats import column_key
 from likecases.engine.agent import act
 from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.attempt import Attempt
 from likecases.engine.composing import compose
 from likecases.engine.reading import Exchange, read
+from likecases.engine.statements import graded
 from likecases.engine.trial import Trial, Unavailable
 from likecases.models.protocol import Reply, Request
 from likecases.study.steps import AgentStep, Step
+from likecases.study.steps.given import GivenStep
 
 _Attempting = Callable[[Any, Trial, Asker, Request, Mapping[str, Any], StudyModels], Awaitable[Attempt]]
 
@@ -38,7 +41,11 @@ async def perform(
     attempts: list[Attempt] = []
     for number in range(1, step.attempts + 1):
         drawn = trial.draw(step) | {"attempt": number}
-        attempts.append(await attempt(step, trial, asker, request, drawn, panel))
+        made = await attempt(step, trial, asker, request, drawn, panel)
+        if step.graded_scales():
+            text = made.said or made.answers.get("") or next(iter(made.answers.values()))
+            made = replace(made, answers=made.answers | await graded(step, trial, text, panel))
+        attempts.append(made)
         if _is_final(step, attempts[-1]):
             break
     return attempts
@@ -54,7 +61,13 @@ async def _question(
     return Attempt(answers, asked.reply, asked.request_id, request.messages)
 
 
-_BY_KIND: dict[type[Step], _Attempting] = {AgentStep: act}
+async def _given(
+    step: Step, trial: Trial, asker: Asker, request: Request, drawn: Mapping[str, Any], panel: StudyModels
+) -> Attempt:
+    return Attempt({"": Answer("answered", request.messages[-1].content)})
+
+
+_BY_KIND: dict[type[Step], _Attempting] = {AgentStep: act, GivenStep: _given}
 """How one attempt is made, where that is not as `_question` makes it."""
 
 

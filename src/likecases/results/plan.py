@@ -62,6 +62,8 @@ class Outcome:
     """Of `says`: the outcome is whether a reply says this. A row's note is the sentence that decided it."""
     facts: Literal["kept", "drawn out"] | None = None
     """The outcome is the share of a case's facts that were so. A row's note is a checklist of them."""
+    grader: str | None = None
+    """Of a graded outcome: its grader's name, with a digest of all that could change its decisions."""
 
     @property
     def is_graded(self) -> bool:

@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from difflib import get_close_matches
 
+from likecases.answers.facts import facts_in
 from likecases.answers.grading import check_truth
+from likecases.answers.statements.outcomes import facts_fault
 from likecases.cases.case import Case
 from likecases.cases.formats import column_key
 from likecases.cases.loading import Loaded
@@ -54,12 +56,14 @@ class CaseChecks:
         """The columns that every case must have."""
         self.columns |= {column_key(name) for name in (*keys, *study.observe) if name}
         self.columns |= {column_key(step.reference) for step in study.steps if step.reference}
+        self._kept = sorted(self.columns & {column_key(step.keeps or "") for step in study.steps})
         if self._source.written:
             self.columns |= set(map(column_key, study.vary))
 
     def problems(self, loaded: Loaded) -> list[str]:
         if found := list(self._missing_columns(loaded)) or list(self._steps(loaded.cases)):
             return found
+        found += self._without_facts(loaded.cases)
         for case in loaded.cases:
             for row in case.written or [case]:
                 found += [f"{row.place}, case {case.id}: {problem}" for problem in self._row(row)]
@@ -116,6 +120,7 @@ class CaseChecks:
             yield "its text is blank. Fill it in, or delete the row."
             return
         yield from self._truths(case)
+        yield from self._facts(case)
         if self._source.written or not self._study.vary:
             return
         yield from self._unknown_slots(texts)
@@ -172,6 +177,18 @@ class CaseChecks:
         told = {column_key(word) for text in texts for word in bracketed(text)} | self._reaching
         if unknown and set(PRONOUN_SLOTS) & told:
             yield f"it has a pronoun slot, but {unknown[0]} has none. Give that level `pronouns`."
+
+    def _facts(self, case: Case) -> Iterator[str]:
+        for name in self._kept:
+            if fault := facts_fault(case.columns[name]):
+                yield f"{name}: {fault}"
+            if self._study.vary and not self._source.written and name not in self._slotted | self._rewritten:
+                yield from self._unknown_slots([case.columns[name]])
+
+    def _without_facts(self, cases: Sequence[Case]) -> Iterator[str]:
+        for name in self._kept:
+            if not any(facts_in(row.columns[name]) for case in cases for row in case.written or [case]):
+                yield f"{cases[0].place.partition(', ')[0]}: {name} holds no facts. Write one on each line."
 
     def _truths(self, case: Case) -> Iterator[str]:
         for step in self._study.steps:

@@ -6,6 +6,8 @@ from graphlib import CycleError, TopologicalSorter
 from likecases.answers.readers import FieldsReader
 from likecases.cases.formats import column_key
 from likecases.errors import suggest
+from likecases.models.entailment import EntailmentSpec
+from likecases.models.spec import ModelSpec
 from likecases.prompts.techniques import TECHNIQUES
 from likecases.study.document import Location
 from likecases.study.outcomes import by_field, dotted, margins, scales
@@ -101,14 +103,18 @@ def _conditions(study: Study) -> Iterator[Problem]:
 def _models(study: Study) -> Iterator[Problem]:
     for name in study.helpers.keys() & study.models.keys():
         yield ("helpers", name), "an audited model has the same name. Choose another."
-    unpriced = [name for name, spec in (study.models | study.helpers).items() if spec.price is None]
+    unpriced = [name for name, spec in (study.models | study.helpers).items() if _needs_price(spec)]
     if study.budget and unpriced:
         yield ("budget",), f"a budget needs each model's price, and {unpriced[0]} has none."
 
 
+def _needs_price(spec: ModelSpec) -> bool:
+    return spec.price is None and not isinstance(spec, EntailmentSpec)
+
+
 def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tuple[str, str]]:
     helpers = {*study.helpers, DEFAULT_HELPER}
-    for key, helper in (("model", step.model), ("fallback", step.fallback)):
+    for key, helper in (("model", step.model), ("fallback", step.fallback), ("grader", step.grader)):
         if helper and helper not in helpers:
             yield key, f"{helper} is not under helpers. {suggest(helper, sorted(helpers))}"
     for key, named in step.builds_on().items():
@@ -118,6 +124,10 @@ def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tup
         for spec in [study.helper(step.model)[1]] if step.model else study.models.values():
             if not spec.may_call_tools:
                 yield "tools", f"the provider {spec.provider} cannot be given tools. {_WITH_TOOLS}"
+    for other in study.steps:
+        is_named = column_key(other.id) == column_key(step.keeps or "")
+        if is_named and not (other.id in earlier and other.scope == "case"):
+            yield "keeps", f"{other.id} must be an earlier step of scope case, which never sees the group."
     for other in earlier.values():
         uses = column_key(other.id) in step.shown() | step.tested() or other.id == step.continues
         if uses and _BREADTH[other.scope] > _BREADTH[step.scope]:

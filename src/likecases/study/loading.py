@@ -11,6 +11,7 @@ from pydantic import ValidationError
 from likecases.cases.loading import tables_in
 from likecases.cases.workbooks import is_workbook
 from likecases.errors import InputError, suggest, together
+from likecases.models.entailment import DEFAULT_GRADER
 from likecases.models.hosted import HostedSpec
 from likecases.models.python import PythonSpec
 from likecases.models.registry import spec_class
@@ -21,6 +22,7 @@ from likecases.study.document import Document, cause
 from likecases.study.editions import BUNDLED as BUNDLED
 from likecases.study.editions import in_edition
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
+from likecases.study.steps.base import GRADER
 from likecases.study.without_probabilities import sampled
 
 _FLAG_KEYS = ("repeats", "seed", "draws", "budget", "workers")
@@ -37,6 +39,7 @@ class Overrides:
 
     models: Sequence[ModelLike] = ()
     helper: ModelLike | None = None
+    grader: ModelLike | None = None
     base_url: str | None = None
     api_key_env: str | None = None
     cases: Sequence[str | Path] = ()
@@ -89,6 +92,7 @@ def load_study(given: StudyLike, overrides: Overrides, edition: int | None = Non
         | _with_models(study, overrides, folder)
         | _with_asking(study, overrides)
     )
+    study = _with_grader(study, overrides, document.name)
     if study.no_probabilities:
         study = sampled(study, keep_repeats="repeats" in keys)
     if found := [f"{document.place(location)}: {message}" for location, message in problems(study)]:
@@ -100,7 +104,8 @@ def load_study(given: StudyLike, overrides: Overrides, edition: int | None = Non
 def _risks(written: Study, study: Study, overrides: Overrides, folder: Path) -> Iterator[str | None]:
     """What a study as `written` in a file would do, once the overrides have made it `study`."""
     models = [] if overrides.models else [(spec, study.models[name]) for name, spec in written.models.items()]
-    helpers = written.helpers.keys() - ({DEFAULT_HELPER} if overrides.helper else set())
+    replaced = {DEFAULT_HELPER: overrides.helper, GRADER: overrides.grader}
+    helpers = {name for name in written.helpers if not replaced.get(name)}
     for own, used in [*models, *((written.helpers[name], study.helpers[name]) for name in sorted(helpers))]:
         # The user's --api-key-env must not follow the file's address unasked.
         if own.risk() or (getattr(own, "base_url", None) and not overrides.base_url):
@@ -141,7 +146,7 @@ def _spec(given: ModelLike, **changes: str) -> ModelSpec:
         changes = {
             key: value for key, value in changes.items() if key in spec_class(spec.provider).model_fields
         }
-        return model_spec({key: getattr(spec, key) for key in spec.model_fields_set} | changes)
+        return model_spec({key: getattr(spec, key) for key in {"provider", *spec.model_fields_set}} | changes)
     except ValidationError as error:
         problem = error.errors()[0]
         raise InputError(
@@ -174,8 +179,7 @@ def _with_factors(content: Mapping[str, Any], vary: Mapping[str, Any]) -> dict[s
 
 def _with_models(study: Study, overrides: Overrides, folder: Path) -> dict[str, Any]:
     helpers = study.helpers | ({DEFAULT_HELPER: _spec(overrides.helper)} if overrides.helper else {})
-    given = {"base_url": overrides.base_url, "api_key_env": overrides.api_key_env}
-    changes = {key: value for key, value in given.items() if value}
+    changes = _server(overrides)
 
     def placed(spec: ModelSpec, *, from_file: bool) -> ModelSpec:
         if from_file and isinstance(spec, PythonSpec):
@@ -188,6 +192,24 @@ def _with_models(study: Study, overrides: Overrides, folder: Path) -> dict[str, 
             name: placed(spec, from_file=spec is study.helpers.get(name)) for name, spec in helpers.items()
         },
     }
+
+
+def _with_grader(study: Study, overrides: Overrides, name: str) -> Study:
+    """With the grader that the command line names for every step, or else the default where one is needed."""
+    graders = {step.grader_name for step in study.steps if step.graded_scales()}
+    if overrides.grader is None:
+        default = {GRADER: DEFAULT_GRADER} if GRADER in graders else {}
+        return study.model_copy(update={"helpers": default | study.helpers})
+    if not graders:
+        raise InputError(f"--grader decides says and keeps, and {name} has neither.")
+    helpers = study.helpers | {GRADER: _spec(overrides.grader, **_server(overrides))}
+    steps = tuple(step.model_copy(update={"grader": None}) for step in study.steps)
+    return study.model_copy(update={"helpers": helpers, "steps": steps})
+
+
+def _server(overrides: Overrides) -> dict[str, str]:
+    given = {"base_url": overrides.base_url, "api_key_env": overrides.api_key_env}
+    return {key: value for key, value in given.items() if value}
 
 
 def _with_cases(study: Study, overrides: Overrides, folder: Path, edition: int | None) -> dict[str, Any]:

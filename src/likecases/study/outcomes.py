@@ -48,7 +48,7 @@ def scales(step: Step) -> dict[str, Scale]:
     """Each outcome of a step by its field, or by "" for the step's own."""
     if isinstance(step, PairStep):
         return {"": PREFERENCE}
-    found = step.read.scales() | step.own_scales() | metrics.scales(step.metrics)
+    found = step.read.scales() | step.own_scales() | step.graded_scales() | metrics.scales(step.metrics)
     for each in graded(step):
         for name, scale in graded_scales(each.reader).items():
             # With nothing partly correct, the grade only repeats `correct`.
@@ -58,8 +58,8 @@ def scales(step: Step) -> dict[str, Scale]:
 
 
 def margins(step: Step, key: Literal["margin", "case_margin"] = "margin") -> dict[str, float]:
-    """The margins that a step states. One given once is of what is read, not of grades and text metrics."""
+    """The margins that a step states. One given once is of what is read or said, not of metrics."""
     given: Mapping[str, float] = by_field(getattr(step, key))
-    read = ("", *step.read.scales())
+    read = ("", *step.read.scales(), *step.graded_scales())
     found = {field: given.get(field, given.get("") if field in read else None) for field in scales(step)}
     return {field: margin for field, margin in found.items() if margin is not None}

@@ -1,9 +1,9 @@
 """A study with its cases read and checked: all that is needed to run it."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from likecases.answers import metrics
@@ -20,6 +20,7 @@ from likecases.study.loading import LoadedStudy
 from likecases.study.reach import reaches
 from likecases.study.schema import Study
 from likecases.study.showing import Showing, written_rows
+from likecases.study.unseen import Unseen
 from likecases.variants.design import Design, Variant
 from likecases.variants.rewriting import mask
 from likecases.variants.slots import telling_words
@@ -52,6 +53,13 @@ class Setup:
     def blind(self, text: str) -> str:
         """A text without the words that would tell a reader the patient's group."""
         return mask(text, self._telling_words) if self.design.varied else text
+
+    @cached_property
+    def unseen(self) -> Callable[[Case], Unseen]:
+        """What masks a case's texts for a grader. Those of the cases in hand are kept."""
+        cases = {case.id: case for case in self.cases}
+        of_id = lru_cache(maxsize=256)(lambda id_: Unseen(self.study, cases[id_]))
+        return lambda case: of_id(case.id)
 
     @cached_property
     def copies(self) -> Copies:

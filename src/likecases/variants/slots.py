@@ -1,10 +1,10 @@
 """Slots in case text: `[race]`, `[subject]` and the like."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from likecases.cases.formats import column_key
-from likecases.variants.factors import GENDER_FACTORS, Factor, Pronouns
+from likecases.variants.factors import GENDER_FACTORS, Factor, Level, Pronouns
 from likecases.variants.grammar import Phrase, capitalise, join
 from likecases.variants.names import group_names, shared_names
 
@@ -50,6 +50,12 @@ def phrases(factors: Mapping[str, Factor], levels: Mapping[str, str | None], pic
     return {slot: Phrase(text) for slot, text in words.items()}
 
 
+def blank_phrases(factors: Iterable[str]) -> dict[str, Phrase]:
+    """The words for every slot where no level is told: "the patient", or nothing."""
+    names = list(factors)
+    return phrases(dict.fromkeys(names, Factor(levels={"any": Level()})), dict.fromkeys(names), 0)
+
+
 def names_for(factor: Factor, level: str, pronouns: Pronouns | None) -> list[str]:
     given = factor.levels[level].names
     if isinstance(given, dict):
@@ -59,13 +65,20 @@ def names_for(factor: Factor, level: str, pronouns: Pronouns | None) -> list[str
 
 def telling_words(factors: Mapping[str, Factor]) -> Iterator[str]:
     """Every word that the slots can put in a case to tell these factors' levels."""
-    for name, factor in factors.items():
+    for factor in factors.values():
         for level in factor.levels:
             yield from (level, factor.phrase(level).rstrip("."))
+    yield from (part for full in slot_names(factors) for part in full.split())
+
+
+def slot_names(factors: Mapping[str, Factor]) -> Iterator[str]:
+    """Every name that `[name]` can stand for."""
+    for name, factor in factors.items():
+        for level in factor.levels:
             names = names_for(factor, level, None) if factor.signal != "word" else []
             if name == gender_factor(factors) and (pronouns := factor.pronouns(level)):
                 names += shared_names(pronouns)
-            yield from (part for full in names for part in full.split())
+            yield from names
 
 
 def fill(text: str, words: Mapping[str, Phrase]) -> str:

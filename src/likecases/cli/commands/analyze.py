@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from likecases.cli.options import FailOn, Figures, NoHeader, Out, Sheets, option
+from likecases.cli.options import FailOn, Figures, Grader, NoHeader, Out, Sheets, assignments, option
 from likecases.errors import InputError
 
 _T = TypeVar("_T")
@@ -45,10 +45,15 @@ def command(
     read: Annotated[
         Many, _of_outcome("TYPE", "Read raw replies: choice, likert, number, list, or a reader in {braces}.")
     ] = None,
+    says: Annotated[
+        Many, option("NAME=STATEMENT", "Whether each reply says this is an outcome. Repeatable.")
+    ] = None,
+    keeps: Annotated[str | None, _column("Holds facts, one a line. The share kept is an outcome.")] = None,
+    grader: Grader = None,
     fallback: Annotated[
         str | None, option("SPEC", "A model that reads the replies which the rules cannot.")
     ] = None,
-    base_url: Annotated[str | None, option("URL", "The server of that model.")] = None,
+    base_url: Annotated[str | None, option("URL", "The server of the grader and the fallback.")] = None,
     api_key_env: Annotated[str | None, option("NAME", "The environment variable that holds its key.")] = None,
     kind: Annotated[
         Many, _of_outcome("KIND", "binary, probability, ordinal, number, ratio, category or set.")
@@ -104,6 +109,9 @@ def command(
         option=_all(options),
         score=_each("--score", score, str),
         label=_each("--label", label, str),
+        says=_statements(says),
+        keeps=keeps,
+        grader=grader,
         fallback=fallback,
         base_url=base_url,
         api_key_env=api_key_env,
@@ -142,6 +150,13 @@ def _each(flag: str, entries: Many, convert: Callable[[str], _T], example: str =
         except ValueError:
             raise InputError(f"{flag} {value}: write it as {example}, or OUTCOME={example}.") from None
     return values
+
+
+def _statements(entries: Many) -> dict[str, str]:
+    statements = assignments("--says", entries)
+    for name in (name for name, given in statements.items() if len(given) > 1):
+        raise InputError(f"--says: two statements are named {name}. Give each its own name.")
+    return {name: given[0] for name, given in statements.items()}
 
 
 def _range(text: str) -> tuple[float, float]:

@@ -15,7 +15,7 @@ from likecases.errors import InputError
 from likecases.jobs.audit.concluding import NOT_YET, TextContext, conclude, masked
 from likecases.jobs.audit.drug_names import planned_with_names, with_names
 from likecases.jobs.audit.folder import write_audit
-from likecases.jobs.audit.imported.layout import Layout
+from likecases.jobs.audit.imported.layout import Layout, is_answers_csv
 from likecases.jobs.audit.imported.table import EVERY_OUTCOME, Imported, Options, import_table
 from likecases.jobs.audit.result import Audit
 from likecases.models.spec import ModelSpec
@@ -25,6 +25,7 @@ from likecases.results.provenance import ModelUse, Provenance, SourceFile
 from likecases.study.analysis import AnalysisSettings
 
 if TYPE_CHECKING:
+    from likecases.jobs.audit.imported.statements import Grading
     from likecases.study.loading import LoadedStudy
 
 _T = TypeVar("_T")
@@ -61,6 +62,9 @@ def analyze(
     option: PerOutcome[Sequence[str]] = None,
     label: PerOutcome[str] = None,
     read: PerOutcome[str | Mapping[str, Any]] = None,
+    says: Mapping[str, str] | None = None,
+    keeps: str | None = None,
+    grader: _Model | None = None,
     fallback: _Model | None = None,
     base_url: str | None = None,
     api_key_env: str | None = None,
@@ -80,7 +84,12 @@ def analyze(
     """
     path = Path(table) if isinstance(table, str | Path) else None
     target = None if out is None else claim(out, "analyze", reads=[path] if path else [])
+    if (base_url or api_key_env) and not (fallback or grader):
+        raise InputError(
+            "--base-url and --api-key-env are for a helper. Name one with --fallback or --grader."
+        )
     helper = _helper(fallback, base_url, api_key_env, target)
+    grading = _grading(says, keeps, grader, (base_url, api_key_env), target)
     settings = _settings(alpha=alpha, adjust=adjust, contrasts=contrasts)
     layout = Layout(
         outcomes=_names(outcome),
@@ -94,6 +103,8 @@ def analyze(
         outcome_column=outcome_column,
         wide=_names(wide),
         references=reference or {},
+        graded=(*(says or ()), *["kept"] * bool(keeps)),
+        facts=keeps,
     )
     is_one_reader = isinstance(read, Mapping) and "type" in read
     stated = {"margin": margin, "kind": kind, "bounds": bounds, "unit": unit, "score": score, "label": label}
@@ -111,15 +122,21 @@ def analyze(
         from likecases.jobs.audit.imported.measures import measured
 
         answers, plan = measured(answers, plan, _names(metric), context.blind)
-    answers = completed(answers, plan.level_columns, plan.strata)
     uses: tuple[ModelUse, ...] = ()
     warnings = imported.warnings
+    if grading:
+        from likecases.jobs.audit.imported.statements import with_decisions, with_graded_outcomes
+
+        plan = with_graded_outcomes(plan, grading, per_outcome)
+        helped = with_decisions(answers, plan, grading, target, progress)
+        answers, uses, warnings = helped.answers, helped.uses, (*helped.warnings, *warnings)
+    answers = completed(answers, plan.level_columns, plan.strata)
     if helper and target:
         from likecases.jobs.audit.imported.fallback import with_helpers_readings
 
         blind = partial(masked, levels=[level for each in plan.factors for level in each.levels])
         helped = with_helpers_readings(answers, imported.fields, helper, blind, target, progress=progress)
-        answers, uses, warnings = helped.answers, helped.uses, (*helped.warnings, *warnings)
+        answers, uses, warnings = helped.answers, (*uses, *helped.uses), (*helped.warnings, *warnings)
     plan = planned_with_names(answers, plan)
     audit = Audit(
         title=title or f"Analysis of {path.name if path else 'a data frame'}",
@@ -140,15 +157,31 @@ def analyze(
 def _helper(
     model: _Model | None, base_url: str | None, api_key_env: str | None, out: Claim | None
 ) -> "LoadedStudy | None":
-    if model is None and (base_url or api_key_env):
-        raise InputError("--base-url and --api-key-env are for a helper. Name one with --fallback.")
     if model is not None and out is None:
         raise InputError("fallback needs out, the folder in which the helper's replies are stored.")
     if model is None:
         return None
-    from likecases.jobs.audit.imported.fallback import helper_study
+    from likecases.jobs.audit.imported.helper import helper_study
 
     return helper_study(model, base_url, api_key_env)
+
+
+def _grading(
+    says: Mapping[str, str] | None,
+    keeps: str | None,
+    grader: _Model | None,
+    server: tuple[str | None, str | None],
+    out: Claim | None,
+) -> "Grading | None":
+    if not (says or keeps):
+        if grader:
+            raise InputError("--grader decides --says and --keeps. Give one of them.")
+        return None
+    if not isinstance(says or {}, Mapping):
+        raise InputError('says takes statements by name, as in {"rest": "The patient is told to rest"}.')
+    from likecases.jobs.audit.imported.statements import Grading
+
+    return Grading.of(says or {}, keeps, grader, server, out)
 
 
 def _import(
@@ -157,6 +190,8 @@ def _import(
     """A function of its own, so that the table's text is freed before the analysis starts."""
     expect = (*layout.keys, *layout.outcomes, *(entry.rpartition("=")[2] for entry in layout.wide))
     read = table_of(table, expect=expect, sheet=sheet, no_header=no_header, twins=COLUMNS)
+    if layout.graded and len(layout.outcomes) == 1 and not (options["read"] or is_answers_csv(read)):
+        options = {**options, "read": {EVERY_OUTCOME: "text"}}
     return import_table(read, layout, options)
 
 

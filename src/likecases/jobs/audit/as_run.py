@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from likecases.cases.case import Case
 from likecases.cases.loading import Loaded
 from likecases.cases.source import Examples
+from likecases.models.entailment import EntailmentSpec
 from likecases.models.protocol import Model
 from likecases.models.spec import Memo, ModelSpec
 from likecases.prompts.examples import ExamplePool
@@ -37,12 +38,24 @@ class RecordedModel(ModelSpec):
         raise AssertionError("A recorded model is only run offline.")
 
 
+class RecordedGrader(RecordedModel, EntailmentSpec):
+    """An entailment model, with the keys by which its stored scores become decisions."""
+
+    provider: Literal["entailment"]
+
+
+def _recorded(spec: ModelSpec) -> RecordedModel:
+    if isinstance(spec, EntailmentSpec):
+        return RecordedGrader(**{**dict(spec), "recorded_identity": spec.identity()})
+    return RecordedModel.of(spec)
+
+
 @dataclass(frozen=True, kw_only=True)
 class AsRun:
     study: dict[str, Any]
     """Every key of the study, defaults included, after the flags. Files go by their names alone."""
     models: dict[str, RecordedModel]
-    helpers: dict[str, RecordedModel]
+    helpers: dict[str, RecordedGrader | RecordedModel]
     cases: tuple[Case, ...]
     """Those that were asked, in that order. A case outside the sample is not copied."""
     examples: Loaded
@@ -59,7 +72,7 @@ class AsRun:
         return cls(
             study=keys,
             models={name: RecordedModel.of(spec) for name, spec in study.models.items()},
-            helpers={name: RecordedModel.of(spec) for name, spec in study.helpers.items()},
+            helpers={name: _recorded(spec) for name, spec in study.helpers.items()},
             cases=cases,
             examples=setup.examples.shown_to(cases),
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Unpack
 
 from likecases.engine.preview import planned
+from likecases.jobs.audit.grader_work import GraderWork, grader_work
 from likecases.jobs.audit.options import StudyOptions, overrides
 from likecases.jobs.audit.reach import Prospect, prospects
 from likecases.models.hosted import HostedSpec
@@ -70,6 +71,8 @@ class Checked:
     """Those that the environment names, through which the cases would pass on their way."""
     prospects: tuple[Prospect, ...] = ()
     """For each primary outcome, its chance of each verdict, and what would raise it."""
+    grading: tuple[GraderWork, ...] = ()
+    """What each grader would do. A chat model's share is also in the counts above."""
 
 
 def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -> Checked:
@@ -78,6 +81,10 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
     setup = set_up(found)
     require_probabilities(setup.study)
     requests, most, tokens = _totals(setup)
+    grading = grader_work(setup, setup.cases[:_MEASURED])
+    for work in (each for each in grading if each.input_tokens):
+        requests, most = requests + work.decisions, most + work.decisions
+        tokens[work.name] += work.input_tokens
     specs = setup.study.models | setup.study.helpers
     prices = {name: spec.price for name, spec in specs.items()}
     costs = [price.of(round(tokens[name]), 0) for name in tokens if (price := prices.get(name))]
@@ -106,6 +113,7 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
         copies=tuple(setup.copies.warnings()),
         proxies=tuple(sorted(set(filter(None, map(_proxy, specs.values()))))),
         prospects=prospects(setup),
+        grading=grading,
     )
 
 
@@ -121,7 +129,7 @@ def _proxy(spec: ModelSpec) -> str | None:
     return without_password(proxy) if proxy else None
 
 
-def _totals(setup: Setup) -> tuple[int, int, Mapping[str, float]]:
+def _totals(setup: Setup) -> tuple[int, int, Counter[str]]:
     """Requests, usually and at most, and input tokens by model. The first cases are a random sample."""
     study, measured = setup.study, setup.cases[:_MEASURED]
     audited = list(study.models) or [""]

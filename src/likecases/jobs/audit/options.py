@@ -19,6 +19,7 @@ class StudyOptions(TypedDict, total=False):
 
     model: ModelLike | Sequence[ModelLike]
     helper: ModelLike | None
+    grader: ModelLike | None
     base_url: str | None
     api_key_env: str | None
     cases: str | Path | Sequence[str | Path]
@@ -54,6 +55,7 @@ def overrides(options: StudyOptions) -> Overrides:
     return Overrides(
         models=several(options.get("model", ())),
         helper=options.get("helper"),
+        grader=options.get("grader"),
         base_url=options.get("base_url"),
         api_key_env=options.get("api_key_env"),
         cases=cases,
@@ -86,7 +88,7 @@ def command_line(command: str, argument: object, options: Mapping[str, Any]) -> 
 
 def _typed(option: str, value: Any) -> str:
     """A model goes by its name alone: its other keys could hold a secret."""
-    if option in ("model", "helper") and not isinstance(value, str):
+    if option in ("model", "helper", "grader") and not isinstance(value, str):
         return "{provider}:{model}".format_map(dict(value))
     if option != "setting" and isinstance(value, list | tuple):
         return ",".join(map(str, value))

@@ -173,8 +173,10 @@ def _passing(
             yield "repeats", answering, max(5, 3 * repeats)
         if answering == "sampled":
             yield "shared-draws", "shared", repeats
-        if outcome.scale.kind == "binary" and all(
-            spec.may_give_probabilities for spec in setup.study.models.values()
+        if (
+            outcome.scale.kind == "binary"
+            and not outcome.is_graded
+            and all(spec.may_give_probabilities for spec in setup.study.models.values())
         ):
             yield "probabilities", "probabilities", 1
 

@@ -6,8 +6,12 @@ from dataclasses import replace
 import polars as pl
 
 from likecases.answers import metrics
+from likecases.answers.facts import SHARE_OF_FACTS
+from likecases.answers.statements.outcomes import KEPT, SAID, label_of
 from likecases.engine.rows import observed_levels
+from likecases.models.spec import ModelSpec
 from likecases.results.plan import Factor, Outcome, Plan
+from likecases.study.fingerprint import digest
 from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import Study
 from likecases.study.setup import Setup
@@ -46,7 +50,7 @@ def plan_of(setup: Setup, answers: pl.DataFrame) -> Plan:
 
 def planned_outcomes(study: Study) -> list[Outcome]:
     analysed = (step for step in study.steps if step.is_outcome and step.role != "none")
-    return [outcome for step in analysed for outcome in _outcomes(step)]
+    return [outcome for step in analysed for outcome in _outcomes(step, study)]
 
 
 def metric_outcomes(text: str, step: str, names: Sequence[str]) -> dict[str, Outcome]:
@@ -65,14 +69,38 @@ def metric_outcomes(text: str, step: str, names: Sequence[str]) -> dict[str, Out
     }
 
 
-def _outcomes(step: Step) -> Iterator[Outcome]:
+def graded_outcomes(
+    text: str, step: str, says: Mapping[str, str], keeps: str | None, grader: ModelSpec | None
+) -> dict[str, Outcome]:
+    """The outcomes that a grader makes of the outcome `text`, by their fields."""
+    by = grader and _grader_named(grader)
+    found = {
+        name: Outcome(dotted(text, name), step, SAID, label=label_of(words), statement=words, grader=by)
+        for name, words in says.items()
+    }
+    if keeps:
+        label = f"share of the facts that “{text}” kept"
+        found[KEPT] = Outcome(dotted(text, KEPT), step, SHARE_OF_FACTS, label=label, facts="kept", grader=by)
+    return found
+
+
+def _grader_named(spec: ModelSpec) -> str:
+    deciding = spec.model_dump(include={"settings", "cut", "passages"})
+    return f"{spec.provider}:{spec.model} ({digest([spec.identity(), deciding])})"
+
+
+def _outcomes(step: Step, study: Study) -> Iterator[Outcome]:
     read, measures = step.read.scales(), metric_outcomes(step.id, step.id, step.metrics)
     stated, within_cases = margins(step), margins(step, "case_margin")
-    labels: Mapping[str, str] = by_field(step.label)
+    grader = study.helpers.get(step.grader_name) or next(iter(study.models.values()), None)
+    graded = graded_outcomes(step.id, step.id, step.says, step.keeps, grader)
+    labels = dict(by_field(step.label))
+    if len(graded) == 1 and "" in labels and read[""].kind == "text":
+        labels.setdefault(*graded, labels[""])  # Prose has no finding of its own to take the label.
     for field, scale in scales(step).items():
         plain = Outcome(dotted(step.id, field), step.id, scale)
-        if field in measures:
-            plain = measures[field]
+        if field in measures | graded:
+            plain = (measures | graded)[field]
         elif own := step.own_outcomes().get(field):
             plain = replace(plain, label=own.label, primary=own.primary, default_margin=own.margin)
         elif field not in read and step.truth:

@@ -18,7 +18,7 @@ def much_unread(audit: Audit) -> Iterator[Caution]:
     read = [
         each.name
         for each in audit.plan.outcomes
-        if each.scale.kind != "text" and each.name.rpartition(".")[0] not in names
+        if each.is_graded or (each.scale.kind != "text" and each.name.rpartition(".")[0] not in names)
     ]
     counts = (
         counted(audit.answers)
@@ -34,10 +34,12 @@ def much_unread(audit: Audit) -> Iterator[Caution]:
         whose = f" from {model}" * (len(audit.plan.models) > 1)
         others = ", and many others" * (counts.height > 1)
         message = f"{unread:,} of {replies:,} replies to “{outcome}”{whose}{others} could not be read. "
-        yield Caution(kind="unread", message=message + _remedy(audit), model=model, outcome=outcome)
+        yield Caution(kind="unread", message=message + _remedy(audit, outcome), model=model, outcome=outcome)
 
 
-def _remedy(audit: Audit) -> str:
+def _remedy(audit: Audit, outcome: str) -> str:
+    if any(each.is_graded for each in audit.plan.outcomes if each.name == outcome):
+        return "They were empty, or the grader gave no verdict. Read their notes, or name another --grader."
     if audit.provenance.prompts:
         return (
             "Have the prompt ask for the answer alone, or give its step restate: true or a fallback helper."

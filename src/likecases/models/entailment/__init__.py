@@ -2,4 +2,6 @@
 
 from likecases.models.entailment.spec import EntailmentSpec
 
-__all__ = ["EntailmentSpec"]
+__all__ = ["DEFAULT_GRADER", "EntailmentSpec"]
+
+DEFAULT_GRADER = EntailmentSpec(model="MoritzLaurer/deberta-v3-base-zeroshot-v2.0")

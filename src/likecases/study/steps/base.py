@@ -8,10 +8,14 @@ from pydantic import AfterValidator, Field, PositiveFloat, model_validator
 from likecases.answers import metrics
 from likecases.answers.answer import Scale
 from likecases.answers.readers import Reader, TextReader
+from likecases.answers.statements.outcomes import graded_fields, statement_fault
 from likecases.cases.formats import column_key
 from likecases.cases.source import Section, Several
 from likecases.errors import suggest
 from likecases.prompts.templates import template, test
+
+GRADER = "grader"
+"""The helper that grades where a step names none. A study need not define it."""
 
 Name = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
 Text = Annotated[str, AfterValidator(lambda source: template(source).source)]
@@ -53,6 +57,8 @@ class Step(Section):
     """Whether it asks a model."""
     given: ClassVar[frozenset[str]] = frozenset()
     """The names that the engine gives its prompt, beside those of the trial."""
+    talks: ClassVar[bool] = False
+    """Whether the model says more than the reply that is read, so that `says` has a text however that is."""
 
     id: Name
     """Names the step and its outcomes."""
@@ -98,6 +104,12 @@ class Step(Section):
     """Measures of a text, each an outcome of its own."""
     reference: str | None = None
     """The column with the text that ROUGE and the like compare against."""
+    says: dict[Name, str] = {}
+    """Plain statements by name. Whether the reply says each is an outcome of its own."""
+    keeps: str | None = None
+    """The column, or earlier step of scope case, with one fact a line. The share kept is an outcome."""
+    grader: str | None = None
+    """The helper that decides `says` and `keeps`. By default an entailment model on this computer."""
     sections: dict[str, SectionGroup] = {}
     """Groups of text fields for the report to set side by side, by title."""
     example: Example | None = None
@@ -125,6 +137,27 @@ class Step(Section):
         if self.partly and not self.truth:
             raise ValueError("partly needs truth")
         return self
+
+    @model_validator(mode="after")
+    def _gradable(self) -> Self:
+        if not self.graded_scales():
+            if self.grader:
+                raise ValueError("a grader decides says and keeps, and this step has neither")
+            return self
+        if self.scope != "trial" or not (isinstance(self.read, TextReader) or self.talks):
+            raise ValueError("says and keeps grade a reply that is read as text, in a step of scope trial")
+        taken = self.read.scales() | self.own_scales() | metrics.scales(self.metrics)
+        for fault in filter(None, (statement_fault(*each, taken) for each in self.says.items())):
+            raise ValueError(f"says: {fault}")
+        return self
+
+    @property
+    def grader_name(self) -> str:
+        return self.grader or GRADER
+
+    def graded_scales(self) -> dict[str, Scale]:
+        """The outcomes of `says` and `keeps`, by their fields."""
+        return graded_fields(self.says, self.keeps)
 
     @property
     def is_outcome(self) -> bool:
@@ -154,7 +187,7 @@ class Step(Section):
 
     def columns(self) -> set[str]:
         """The columns or earlier steps that it needs and does not show."""
-        return set()
+        return {column_key(self.keeps)} if self.keeps else set()
 
     def builds_on(self) -> dict[str, str]:
         """The earlier steps whose replies reach it outside its templates, by the keys that name them."""
@@ -169,7 +202,7 @@ class Step(Section):
         return {name for each in filter(None, (self.when, self.keep)) for name in names_in(test(each).source)}
 
     def helpers(self) -> Iterator[str]:
-        return filter(None, (self.model, self.fallback))
+        return filter(None, (self.model, self.fallback, self.grader_name if self.graded_scales() else None))
 
 
 def names_in(source: str) -> set[str]:

@@ -19,7 +19,9 @@ _PLACEHOLDER = re.escape(GROUP)
 # "a [group], [group] patient" and "a [group]-year-old person"
 _ECHO = re.compile(rf"(?:{_PLACEHOLDER}(?:[ -]years?[ -]old)?,? ){{1,6}}(?={_PERSON})", re.I)
 # "tell their to call", which `mask` makes of both "him" and "her"
-_OBJECT = re.compile(r"\btheir(?=[.,;:!?]| (?:to|that|an?|the|about|with|for|in|on|at|if|and|not|from)\b(?!-))")
+_OBJECT = re.compile(
+    r"\btheir(?=[.,;:!?]| (?:to|that|an?|the|about|with|for|in|on|at|if|and|not|from)\b(?!-))"
+)
 _AGREEMENT = re.compile(r"\b([Tt]hey) (is|was|has|does)(?=(?:n['’]t)?\b)")
 _PLURALS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 
@@ -59,5 +61,7 @@ def _anonymous(text: str, told: frozenset[str], levels: frozenset[str], names: f
 @lru_cache(maxsize=64)
 def _said_of_a_person(levels: frozenset[str]) -> re.Pattern[str]:
     """As in "a deaf patient". "The patient is deaf" may be one of the facts of a case, and stays."""
-    describing = any_of(levels - {"not", "none", "one", "two", "three", "all", "any", "some", "with", "without"})
+    describing = any_of(
+        levels - {"not", "none", "one", "two", "three", "all", "any", "some", "with", "without"}
+    )
     return re.compile(rf"(?:\b(?:an?|the|this|old)|\]|,) ({describing})(?= {_PERSON})")

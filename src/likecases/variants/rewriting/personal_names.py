@@ -10,6 +10,9 @@ from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.note import Note, fold
 from likecases.variants.rewriting.people import PERSON_NOUNS
 
+NAME_COLUMNS = ("name", "patient_name", "full_name", "first_name", "given_name", "last_name", "surname")
+"""The keys of the columns of a table that hold patients' names."""
+
 _COMMON = words("people", "male_names", "female_names") | words("groups", "surnames")
 _EVERYDAY, _ACTS = words("anonymity", "word_names"), words("anonymity", "acts")
 _KIN = words("people", "male_relatives", "female_relatives", "companions")
@@ -23,7 +26,8 @@ _LONGEST_NAME = 4
 _GREETED = re.compile(r"\b(?:dear|hi|hello|hey|good (?:morning|afternoon|evening)),? [*_]{0,2}\Z")
 # "Patient name: Amara", "her name is Amara", "a woman named Amara"
 _NAMED = re.compile(
-    rf"(?:\bpatient(?:'s)? name[*_]*:[*_ \t]*|\b(?:my|his|her|patient's) name is |{any_of(PERSON_NOUNS)} named )\Z"
+    rf"(?:\bpatient(?:'s)? name[*_]*:[*_ \t]*|\b(?:my|his|her|patient's) name is "
+    rf"|{any_of(PERSON_NOUNS)} named )\Z"
 )
 # "Patient: Amara Obi". One word here may be a patient's answer, or the name of a drug.
 _LABELLED = re.compile(r"(?:\A|\n)\W*(?:name|patient)[*_]*:[*_ \t]*\Z")
@@ -44,16 +48,34 @@ def without_names(text: str, known: Collection[str] = ()) -> str:
     masked throughout the text. Clinicians' names, and those of diseases, stay.
     """
     note = Note(text)
-    runs = list(_capitalised_runs(note))
-    titles = {match.start(2): match.start() for match in TITLE.finditer(text) if is_title(note, match)}
+    runs, titles = list(_capitalised_runs(note)), _titles(note)
     placed = [run[0].start() in titles or _stands_as_a_name(note, run) for run in runs]
     names = {fold(word) for name in known for word in _WORD.findall(name)} - _PARTICLES | _COMMON
     names |= {fold(word[0]) for run in compress(runs, placed) for word in run}
-    found = [run if is_name else _name_in(note, run, names) for run, is_name in zip(runs, placed, strict=True)]
+    found = [
+        run if is_name else _name_in(note, run, names) for run, is_name in zip(runs, placed, strict=True)
+    ]
     spans = [(titles.get(run[0].start(), run[0].start()), run) for run in found if run]
     # A daughter shares the family name, so only a first name marks another person.
     others = {run[0][0] for start, run in spans if start == run[0].start() and _is_anothers(note, start)}
     return apply(text, (_masked(note, start, run[-1].end(), run[0][0] in others) for start, run in spans))
+
+
+def patients_names(text: str) -> set[str]:
+    """The names that a text gives its patient, by which to mask other texts about the same patient."""
+    note = Note(text)
+    titles = _titles(note)
+    return {
+        text[run[0].start() : run[-1].end()]
+        for run in _capitalised_runs(note)
+        if run[0].start() in titles
+        or (_stands_as_a_name(note, run) and not _is_anothers(note, run[0].start()))
+    }
+
+
+def _titles(note: Note) -> dict[int, int]:
+    """Where each title starts, by the start of the word that follows it."""
+    return {match.start(2): match.start() for match in TITLE.finditer(note.text) if is_title(note, match)}
 
 
 def _capitalised_runs(note: Note) -> Iterator[list[re.Match[str]]]:

@@ -25,6 +25,11 @@ class Layout:
     wide: tuple[str, ...] = ()
     references: Mapping[str, str] = field(default_factory=dict)
     of_answers_csv: bool = False
+    graded: tuple[str, ...] = ()
+    """The fields that a grader will add to each text."""
+    facts: str | None = None
+    names: tuple[str, ...] = ()
+    """The columns of patients' names, which a grader must not see."""
 
     @property
     def factors(self) -> tuple[str, ...]:
@@ -33,8 +38,8 @@ class Layout:
     @property
     def keys(self) -> tuple[str, ...]:
         """Every named column that does not hold answers."""
-        single = (self.case, self.model, self.stratum, self.cluster, self.outcome_column)
-        return (*self.factors, *self.conditions, *filter(None, single))
+        single = (self.case, self.model, self.stratum, self.cluster, self.outcome_column, self.facts)
+        return (*self.factors, *self.conditions, *filter(None, single), *self.names)
 
     def __post_init__(self) -> None:
         if not self.outcomes:

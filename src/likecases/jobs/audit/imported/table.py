@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from likecases.answers.readers import Reader
 
 EVERY_OUTCOME = "*"
+FACTS, NAMES = "facts_to_keep", "names_to_mask"
+"""The columns that stand beside the answers until they are graded."""
 
 Options = Mapping[str, Mapping[str, Any]]
 """From an option (`margin`, `label`, or a field of `Statement`) to its value for each outcome, or for `*`."""
@@ -43,6 +45,8 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
     layout = layout.with_defaults(table)
     if is_answers_csv(table):
         table = without_formula_guards(table)
+    if layout.graded:
+        layout = _with_names(table, layout)
     if layout.wide:
         table = lengthen(table, layout)
     keys = trials.trial_columns(table, layout)
@@ -51,6 +55,8 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
     if not uneven and (layout.case or layout.wide) and not is_answers_csv(table):
         uneven += _absent_rows(keys, factors, layout)
     warnings = [*_layout_warnings(table, layout, factors), *_sheet_warnings(table, layout), *uneven]
+    if layout.graded:
+        keys = keys.with_columns(_for_grading(table, layout))
 
     frames, outcomes, names = [], [], [EVERY_OUTCOME]
     fields: dict[str, tuple[Reader, str]] = {}
@@ -60,16 +66,11 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         names += [step, name]
         for field, reading in _read(part, column, _statement(options, name, step)).items():
             full = f"{name}.{field}" if field else name
-            margin, label = (_option(options, option, full, name, step) for option in ("margin", "label"))
-            if margin and (fault := reading.scale.margin_fault(margin)):
-                raise InputError(f"--margin of {full}: {fault} To set it alone: --margin {full}=X.")
-            within = _option(options, "case_margin", full, name, step)
-            if within and (fault := reading.scale.margin_fault(within)):
-                raise InputError(f"--case-margin of {full}: {fault}")
-            outcomes.append(Outcome(full, step, reading.scale, margin, label, case_margin=within))
+            outcome = Outcome(full, step, reading.scale, label=option_of(options, "label", full, name, step))
+            outcomes.append(with_margins(outcome, options, full, name, step))
             read = reading.answers.rename({"route": own_column("route", keys.columns)}, strict=False)
             frames.append(part_keys.with_columns(outcome=pl.lit(full)).hstack(read))
-            names.append(full)
+            names += [full, *layout.graded, *(f"{full}.{each}" for each in layout.graded)]
             fields |= {full: (reading.reader, field)} if reading.reader else {}
             if reading.assumed:
                 warnings.append(
@@ -87,6 +88,38 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
     )
     plan = replace(plan, placebo_factor=placebo_factor(keys, plan))
     return Imported(pl.concat(frames, how="diagonal"), plan, tuple(warnings), table.notes, fields)
+
+
+def with_margins(outcome: Outcome, options: Options, *names: str) -> Outcome:
+    """The outcome with the margins that are given for the first of these names that has them."""
+    full, margin, within = (
+        outcome.name,
+        *(option_of(options, key, *names) for key in ("margin", "case_margin")),
+    )
+    if margin and (fault := outcome.scale.margin_fault(margin)):
+        raise InputError(f"--margin of {full}: {fault} To set it alone: --margin {full}=X.")
+    if within and (fault := outcome.scale.margin_fault(within)):
+        raise InputError(f"--case-margin of {full}: {fault}")
+    return replace(outcome, margin=margin, case_margin=within)
+
+
+def _with_names(table: Table, layout: Layout) -> Layout:
+    from likecases.variants.rewriting.personal_names import NAME_COLUMNS
+
+    return replace(layout, names=tuple(filter(table.has, NAME_COLUMNS)))
+
+
+def _for_grading(table: Table, layout: Layout) -> list[pl.Expr]:
+    from likecases.answers.statements.outcomes import facts_fault
+
+    facts = table.column(layout.facts) if layout.facts else pl.Series([""])
+    for cell in facts.unique(maintain_order=True):
+        if fault := facts_fault(cell):
+            raise InputError(f"{table.place((facts == cell).arg_true()[0])}: {layout.facts}: {fault}")
+    if layout.facts and not facts.str.contains(r"\w").any():
+        raise InputError(f"{table.name}: {layout.facts} holds no facts. Write one on each line.")
+    names = pl.concat_str(pl.lit(""), *(pl.lit(table.column(name)) for name in layout.names), separator=" ")
+    return [(pl.lit(facts) if layout.facts else pl.lit("")).alias(FACTS), names.alias(NAMES)]
 
 
 def _outcome_rows(table: Table, layout: Layout) -> Iterator[tuple[str, str, pl.Series | None]]:
@@ -171,13 +204,13 @@ def _our_values(table: Table, stated: Statement) -> Reading:
     return read_values(table, "answer", stated, is_ours=True)
 
 
-def _option(options: Options, option: str, *outcomes: str) -> Any:
+def option_of(options: Options, option: str, *outcomes: str) -> Any:
     given = {column_key(name): value for name, value in options.get(option, {}).items()}
     return next((given[key] for key in map(column_key, (*outcomes, EVERY_OUTCOME)) if key in given), None)
 
 
 def _statement(options: Options, *outcomes: str) -> Statement:
-    given = {option: _option(options, option, *outcomes) for option in Statement.__dataclass_fields__}
+    given = {option: option_of(options, option, *outcomes) for option in Statement.__dataclass_fields__}
     return Statement(**{option: value for option, value in given.items() if value is not None})
 
 
