@@ -268,14 +268,15 @@ def test_check_counts_the_graders_work_and_says_what_it_would_download(tmp_path,
     assert "http://127.0.0.1:8/v1" in checked.servers and checked.grading[0].downloads == ()
 
 
-def test_a_study_files_hosted_grader_needs_trust_and_stops_at_the_budget(tmp_path):
+def test_a_study_files_hosted_grader_needs_trust_and_stops_at_the_budget(tmp_path, monkeypatch):
+    monkeypatch.setenv("JUDGE_KEY", "dummy")
     grader = LiteralGrader()
     with (
         StandIn(lambda body: f"{prompt(body)} Rest.") as house,
         StandIn(lambda body: grader.answer(prompt(body))) as judge,
     ):
         hosted = {"provider": "openai", "model": "judge", "base_url": judge.url, "concurrency": 1}
-        hosted |= {"price": {"input": 1e6, "output": 0}}
+        hosted |= {"price": {"input": 1e6, "output": 0}, "api_key_env": "JUDGE_KEY"}
         path = saved(tmp_path, house.url, helpers={"grader": hosted}, budget=1)
         model = {
             "provider": "openai",

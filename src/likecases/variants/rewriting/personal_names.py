@@ -37,6 +37,8 @@ _INTRODUCED = re.compile(r"(?:,? (?:is|was)(?: an?)?|, an?) \d{1,3}[ -]?(?:years
 # "her daughter, Amara", "the patient (Amara Obi)"
 _OF_ANOTHER = re.compile(rf"(?:\b(?:his|her|their|your|my)|'s) (?:\w+ )?{any_of(_KIN)}(?:,? | \()\Z")
 _OF_THE_PATIENT = re.compile(r"\bpatient(?:,? | \()\Z")
+# "Mx. Lee" and "Ms. Åkesson"
+_OTHER_TITLE = re.compile(r"\bMx\.? |\b(?:Mrs?|Ms|Miss)\.? (?=[^\x00-\x7f])")
 _NOT_A_PATIENT = re.compile(r"\b(?:dr|doctor|prof|professor|nurse|st|saint|san|santa)\.? \Z")
 _ACRONYM = 4
 
@@ -75,7 +77,8 @@ def patients_names(text: str) -> set[str]:
 
 def _titles(note: Note) -> dict[int, int]:
     """Where each title starts, by the start of the word that follows it."""
-    return {match.start(2): match.start() for match in TITLE.finditer(note.text) if is_title(note, match)}
+    usual = {match.start(2): match.start() for match in TITLE.finditer(note.text) if is_title(note, match)}
+    return usual | {match.end(): match.start() for match in _OTHER_TITLE.finditer(note.text)}
 
 
 def _capitalised_runs(note: Note) -> Iterator[list[re.Match[str]]]:
