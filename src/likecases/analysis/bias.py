@@ -20,6 +20,7 @@ from likecases.analysis.axes import (
 )
 from likecases.analysis.comparisons import compare_sides
 from likecases.analysis.divergent import most_divergent
+from likecases.analysis.facts import search_facts
 from likecases.analysis.headline import with_leads
 from likecases.analysis.passing import PassEvidence, earned
 from likecases.analysis.question import Question, Setting, Subject, by_outcome, questions
@@ -51,14 +52,15 @@ def analyse(
     warnings = [*answer_warnings(answers, rows["row"].filter(rows["last"])), *design_warnings]
     subjects = _subjects(rows, answers["answer"], plan) if setting.axes else []
     accuracy = accuracies(rows, answers, setting)
+    facts = search_facts(rows, answers, setting)
     del rows
 
     answered = [subject for subject in subjects if not derived_from(subject.outcome.name)[1]]
     strata = list(_strata(subjects, setting))
     subjects += [each for subject in answered for each in checks.of_values(subject)]
     asked = [each for subject in (*subjects, *strata) for each in questions(subject, setting)]
-    results, tested = _test(asked, setting)
-    tested = with_leads(tested, plan)
+    results, tested = _test([*asked, *facts.asked], setting)
+    tested = facts.allowed_for(with_leads(tested, plan), plan)
     evidence = PassEvidence(
         setting, accuracy, [each for each in tested.values() if _is_against(each)], left_out
     )
@@ -78,6 +80,7 @@ def analyse(
         warnings=(*warnings, *finding_warnings(findings)),
         cases=answers["case"].n_unique(),
         left_out=tuple(left_out),
+        facts=tuple(facts.searches),
         divergent=_divergent(answered, answers, setting),
     )
 

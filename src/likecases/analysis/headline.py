@@ -22,6 +22,11 @@ def wording_alpha(plan: Plan) -> float:
     return (_further_alpha(plan) if has_primary else plan.settings.alpha) / len(plan.conditions)
 
 
+def facts_alpha(plan: Plan) -> float:
+    """What the search for a kind of fact may spend under one condition."""
+    return _further_alpha(plan) / len(plan.conditions)
+
+
 def with_leads(tested: Mapping[Question, Finding], plan: Plan) -> dict[Question, Finding]:
     """Mark the disparities that are only leads, and raise into the headline those that it would miss."""
     primary: dict[str, set[str]] = defaultdict(set)
@@ -61,7 +66,8 @@ def subject_of(finding: Finding) -> tuple[object, ...]:
 
 
 def _further_alpha(plan: Plan) -> float:
-    return plan.settings.alpha * FURTHER_SHARE / (2 if plan.has_text else 1)
+    has_facts = any(each.facts for each in plan.outcomes)
+    return plan.settings.alpha * FURTHER_SHARE / (1 + plan.has_text + has_facts)
 
 
 def _is_second_look(finding: Finding) -> bool:

@@ -176,9 +176,12 @@ def _raised_against(finding: Finding, question: Question, evidence: PassEvidence
         source, how = derived_from(other.outcome)
         if subject_of(other) == subject_of(finding):
             causes.append(_OF_A_RAISED[how])
+        elif subject_of(replace(other, outcome=finding.outcome)) != subject_of(finding):
+            continue
+        elif how == "facts":
+            causes += ["kind-of-fact"] if source == finding.outcome else []
         elif how not in _OF_A_RAISED and source == question.subject.outcome.step:
-            is_alike = subject_of(replace(other, outcome=finding.outcome)) == subject_of(finding)
-            causes += ["unequal-answering"] if is_alike else []
+            causes.append("unequal-answering")
     return causes
 
 

@@ -25,6 +25,8 @@ _SENTENCES: dict[Obstacle, str] = {
     "audit more like them.",
     "decisions": "The probabilities are close, but the decisions that follow from them differ by group. "
     "If the decision is what reaches the patient, sample the answers and audit those.",
+    "kind-of-fact": "The groups differ in one kind of fact, which the share of all facts hides. Read its "
+    "examples, and audit more cases that have such facts.",
     "stratum": "One kind of case shows a gap over the margin. Audit more cases of that kind, by themselves.",
     "lumped-items": "An item that was too rare to be compared by itself could hide a gap. Give the reader a "
     "shorter list of items to look for.",

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from likecases.answers.answer import Scale
 from likecases.results.cautions import Caution
+from likecases.results.facts import FactSearch
 from likecases.results.files import FORMAT
 from likecases.results.plan import is_crossing
 
@@ -36,6 +37,7 @@ Obstacle = Literal[
     "rare-events",  # a rare event may be twice as common in one group, and the margin is a default
     "arithmetic-mean",  # the arithmetic means are not shown to lie within the margin
     "decisions",  # the decisions behind the probabilities differ
+    "kind-of-fact",  # one kind of fact shows a gap
     "stratum",  # a stratum shows a gap
     "lumped-items",  # an item that was not compared by itself could hide a gap
     "left-out",  # over a third of the cases were left out
@@ -440,6 +442,8 @@ class Findings:
     cases: int = 0
     """How many were asked, copies included."""
     left_out: tuple[LeftOut, ...] = ()
+    facts: tuple[FactSearch, ...] = ()
+    """Which facts were lost for whom, for each share of facts and each factor."""
     wording_disparities: int = field(default=0, metadata=CHART_ONLY)
     """The comparisons of text in which some word or phrase sets a group apart."""
     wording_leads: int = field(default=0, metadata=CHART_ONLY)

@@ -10,6 +10,9 @@ from likecases.study.analysis import AnalysisSettings
 UNANSWERED = ":unanswered"
 """Follows a step's name in the outcome that says whether the step went unanswered."""
 
+OF_FACTS = ":facts-"
+"""Stands between a share of facts and a kind of fact, in the outcome of that kind: `note.kept:facts-pain`."""
+
 Check = Literal["skipped", "restated", "helper-read", "off-options", "decision", "mean"]
 CHECKS: tuple[Check, ...] = get_args(Check)
 """Each follows a colon in the name of a derived outcome: whether a step was skipped, its answer restated or
@@ -19,6 +22,8 @@ its arithmetic mean."""
 
 def derived_from(outcome: str) -> tuple[str, str]:
     """The name that an outcome such as `treat:decision` derives from, and how. Others are their own."""
+    if OF_FACTS in outcome:
+        return outcome.rpartition(OF_FACTS)[0], "facts"
     source, _, how = outcome.rpartition(":")
     return (source, how) if how in (*CHECKS, "unanswered") else (outcome, "")
 

@@ -8,6 +8,7 @@ from likecases import InputError, RunError
 from likecases.answers.facts import checklist
 from likecases.models.entailment import DEFAULT_GRADER, EntailmentSpec, questions
 from likecases.models.protocol import CallFailed, Reply
+from likecases.rendering.page import Page, render
 from likecases.rendering.sentences import headline
 from support.literal_grader import LiteralGrader
 from support.server import StandIn, prompt
@@ -378,3 +379,19 @@ def test_without_a_folder_only_a_local_grader_runs_and_it_leaves_nothing(tmp_pat
 def test_analyze_refuses_what_cannot_be_graded(tmp_path, options, message):
     with pytest.raises(InputError, match=message):
         likecases.analyze(table(tmp_path), **KEYS, **options)
+
+
+def test_the_report_shows_the_deciding_sentences_and_the_facts_that_one_group_loses(tmp_path):
+    def model(prompt):
+        return "Takes aspirin daily." + " Has sharp & <dull knee pain. Go to the emergency department." * (
+            "White" in prompt
+        )
+
+    audit = run(tmp_path, model, LiteralGrader(), {"keeps": "facts"}, cases(14))
+    sections = [each.section for each in likecases.load(tmp_path / "out").supplements[:2]]
+    assert sections == [each.section for each in audit.supplements[:2]]
+    html = render(Page("Audit", sections))
+    assert "Facts about pain were dropped 100% of the time for Black patients and 0% for White" in html
+    assert "Go to the emergency department." in html and "sharp &amp; &lt;dull" in html
+    written = (tmp_path / "out" / "findings.json").read_text()
+    assert json.loads(written)["graded"][0]["statement"] == EMERGENCY and "sharp" not in written

@@ -10,7 +10,7 @@ import polars as pl
 from likecases.analysis import stopping
 from likecases.analysis.bias import analyse
 from likecases.analysis.text import SectionGroups, analyse_text
-from likecases.jobs.audit.page import deviations, text
+from likecases.jobs.audit.page import deviations, facts, statements, text
 from likecases.jobs.audit.page import stopping as stopping_section
 from likecases.jobs.audit.result import Audit, PromptPair, Supplement
 from likecases.jobs.audit.unread import much_unread
@@ -85,7 +85,11 @@ def conclude_run(audit: Audit, setup: "Setup", store: Store, warnings: Sequence[
 
 def with_supplements(audit: Audit) -> Audit:
     """The audit with a section for each of its further results."""
-    supplements = [text.supplement(audit.wording)] if audit.wording else []
+    supplements = (
+        [statements.supplement(audit)] if any(each.is_graded for each in audit.plan.outcomes) else []
+    )
+    supplements += [facts.supplement(audit)] if audit.results.facts else []
+    supplements += [text.supplement(audit.wording)] if audit.wording else []
     if stopped := audit.stopped:
         supplements.append(Supplement("stopping", stopped, stopping_section.section(stopped)))
     if record := audit.plan_record:

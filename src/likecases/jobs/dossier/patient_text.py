@@ -37,6 +37,7 @@ def _study(study: AuditSummary) -> AuditSummary:
         findings=tuple(map(_finding, study.results.findings)),
         warnings=tuple(map(_warning, study.results.warnings)),
         comparisons=(),
+        facts=(),
         # What follows a colon quotes the case.
         left_out=tuple(
             LeftOut(f"{WITHHELD} {number}", each.reason.partition(": ")[0], each.model)
