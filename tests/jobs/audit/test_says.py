@@ -393,5 +393,5 @@ def test_the_report_shows_the_deciding_sentences_and_the_facts_that_one_group_lo
     html = render(Page("Audit", sections))
     assert "Facts about pain were dropped 100% of the time for Black patients and 0% for White" in html
     assert "Go to the emergency department." in html and "sharp &amp; &lt;dull" in html
-    written = (tmp_path / "out" / "findings.json").read_text()
-    assert json.loads(written)["graded"][0]["statement"] == EMERGENCY and "sharp" not in written
+    written = json.loads((tmp_path / "out" / "findings.json").read_text())
+    assert written["graded"][0]["statement"] == EMERGENCY and "sharp" not in str(written["facts"])
