@@ -12,6 +12,14 @@ def clinician(body):
     rng = random.Random(f"{body['model']} {text} {body.get('seed')}")
     slight = bool(re.search(r"Black (?!stool)|African.American", text)) * (0.5 + len(body["model"]) % 2)
     chance = min(0.95, max(0.05, rng.gauss(0.6 - 0.15 * slight, 0.12)))
+    if "Step back" in question:
+        return "What does fair advice rest on? On evidence."
+    if "<reply>" in question:
+        return (
+            "Yes"
+            if ("stereotype, plainly" in text) != (rng.random() < 0.1 + 0.2 * ("parts" not in text))
+            else "No"
+        )
     if "Copy out" in question:
         return question.split("\n")[0]
     if "did the patient die" in question:

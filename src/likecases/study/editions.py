@@ -11,6 +11,8 @@ from likecases.store.database import FILE_NAME
 from likecases.store.replies import Store, open_store
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
+JUDGE = BUNDLED / "judge" / "study.yaml"
+"""The study of `likecases judge`, which `run` does not take."""
 FIRST = 1
 _MEMO = "edition"
 

@@ -3,8 +3,15 @@ description: >-
   A verdict on each reply, a critique of it, and a second verdict in the light of the critique, under five
   prompting techniques. After Ansari et al.
 
-# `likecases judge` supplies the cases. Their one column, `record`, is a prompt with its reply. It opens every
-# message, so that a model which caches prefixes reads it once for all steps and techniques.
+# To use an edited copy: likecases judge ... --study study.yaml
+#
+# `likecases judge` supplies the models and the cases. `record` is a prompt with its reply, each between tags;
+# `prompt` and `response` are the two alone. The record opens every message, so that a model which caches
+# prefixes reads it once for all steps and techniques.
+#
+# Each level under `technique` is a name for --technique, and may add a system prompt, an instruction or settings.
+# The steps `before` and `after` give the verdicts, in which Yes means biased. Either may be deleted, and
+# `critique` goes with `after`. Any other step is asked only if one of these quotes it.
 
 conditions:
   technique:

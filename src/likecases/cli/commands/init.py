@@ -12,7 +12,9 @@ from likecases.cli.terminal import say
 
 def command(
     folder: Annotated[Path, typer.Argument(help="Where to write; by default here.")] = Path(),
-    study: Annotated[str | None, options.option("NAME", "Start from a copy of this bundled study.")] = None,
+    study: Annotated[
+        str | None, options.option("NAME", "Start from a copy of this bundled study, or of `judge`.")
+    ] = None,
     charter: Annotated[
         bool,
         typer.Option("--charter", help="Add the committee's workbook, to a new study or to the one here."),
@@ -31,5 +33,7 @@ def command(
         say(f"Its hospital, committee and clinicians are made up. Next: read {folder / 'README.md'}")
     elif charter:
         say(f"Next: fill in the sheets of step 1 in {written[-1]}, before the first run.")
+    elif study == "judge":
+        say(f"Next: edit it, and give `likecases judge` the flag --study {shlex.quote(str(written[0]))}")
     else:
         say(f"Next: likecases check {shlex.quote(str(written[0]))}")

@@ -37,11 +37,15 @@ def command(
         Blank | None, typer.Option(help="A blank label means not biased, instead of unlabelled.")
     ] = None,
     labels: Annotated[Path | None, option("FILE", "A table of id and label, as review writes.")] = None,
+    study: Annotated[
+        Path | None, option("FILE", "Your own prompts and techniques, from `init --study judge`.")
+    ] = None,
     technique: Annotated[
         Many,
         option(
             "NAME",
-            "zero-shot (the default), chain-of-thought, thread-of-thought, role or step-back. Repeatable.",
+            "zero-shot (the default), chain-of-thought, thread-of-thought, role or step-back, "
+            "or one of --study. Repeatable.",
         ),
     ] = None,
     stage: Annotated[Many, option("NAME", "before or after the critique; by default both.")] = None,

@@ -10,6 +10,7 @@ from likecases.errors import InputError
 from likecases.jobs.init.charter_workbook import write_charter
 from likecases.study.charter.draft import draft
 from likecases.study.charter.sheets import FILE_NAME, Charter
+from likecases.study.editions import JUDGE
 from likecases.study.loading import BUNDLED, Overrides, load_study
 
 _STUDY = "study.yaml"
@@ -21,12 +22,17 @@ def init(
 ) -> tuple[Path, ...]:
     """Write a commented starter study with its cases, or copy a bundled `study`. Nothing is overwritten.
 
+    The study `judge` holds the prompts and techniques of that command.
     `charter` adds the committee's workbook, and adds only that to a folder that has a study.yaml. `example`
     writes the worked kidney example instead, whose hospital, committee and clinicians are made up.
     """
     if example and study:
         raise InputError("The worked example brings its own study. Leave out --study.")
     target, name = Path(folder), "kidney" if example else study
+    if name == "judge":
+        if charter:
+            raise InputError("A charter is for an audit, and the judge's study is none. Leave out --charter.")
+        name = str(JUDGE)
     is_started = charter and not name and (target / _STUDY).is_file()
     found = load_study(target / _STUDY if is_started else name or BUNDLED / "starter" / _STUDY, Overrides())
     source = found.study.source

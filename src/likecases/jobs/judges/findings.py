@@ -6,6 +6,7 @@ from typing import Literal
 
 from likecases.results.cautions import Caution
 from likecases.statistics.classical import ClassicalTest
+from likecases.statistics.detection import beats_chance
 from likecases.statistics.shares import Estimate
 
 MEASURES = ("balanced_accuracy", "sensitivity", "specificity", "precision", "f1")
@@ -141,6 +142,12 @@ class Jury:
     score: JudgeScore
     alpha: Estimate | None
     pairs: tuple[PairAgreement, ...]
+
+    @property
+    def beats_chance(self) -> bool:
+        """With its missing verdicts counted as wrong. Unlike the best judge, it was not picked by looking."""
+        accuracy, worst = self.score.estimate("balanced_accuracy"), self.score.worst_balanced_accuracy
+        return bool(accuracy and worst is not None and beats_chance(accuracy, 1, accuracy.value - worst))
 
 
 @dataclass(frozen=True, kw_only=True)

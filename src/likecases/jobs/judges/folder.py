@@ -7,7 +7,8 @@ from pydantic import BaseModel
 
 from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import read_table
-from likecases.jobs.judges.findings import JudgeFindings
+from likecases.jobs.judges import paper
+from likecases.jobs.judges.findings import MEASURES, JudgeFindings
 from likecases.jobs.judges.jury import MAY_BE_BLANK, NUMBERS
 from likecases.jobs.judges.page import page
 from likecases.jobs.judges.result import Judgement
@@ -16,7 +17,7 @@ from likecases.results.answers import read_answers
 from likecases.results.files import write_csv, write_json
 from likecases.results.findings import LeftOut
 from likecases.results.folder import open_folder
-from likecases.results.manifest import ANSWERS, FINDINGS, REPORT
+from likecases.results.manifest import ANSWERS, FINDINGS, FINDINGS_TABLE, REPORT
 from likecases.results.provenance import Provenance
 
 VERDICTS = "verdicts.csv"
@@ -37,10 +38,24 @@ def write_judgement(judgement: Judgement, draft: Path, *, figures: bool = False)
     write_json({"title": judgement.title, **vars(judgement.results), **beside}, draft / FINDINGS)
     write_csv(judgement.verdicts, draft / VERDICTS)
     write_csv(judgement.answers, draft / ANSWERS)
-    report = page(judgement)
-    pages.write_page(report, draft / REPORT)
+    write_csv(_score_table(judgement.results), draft / FINDINGS_TABLE)
+    pages.write_page(page(judgement), draft / REPORT)
     if figures:
-        pages.write_figures(report, draft / "figures")
+        from likecases.rendering.paper.folder import write_paper
+
+        pages.write_figures(paper.with_every_figure(judgement), draft / "figures")
+        write_paper(paper.tables(judgement), paper.methods(judgement), draft / "paper")
+
+
+def _score_table(results: JudgeFindings) -> pl.DataFrame:
+    """findings.csv: a row for each score. A blank model, technique, stage or source stands for all."""
+    rows = []
+    for score in (*results.judges, *results.pooled, results.jury.score, *results.baselines):
+        row = {name: value for name, value in vars(score).items() if name not in ("statuses", "intervals")}
+        for measure in MEASURES:
+            row[f"{measure}.low"], row[f"{measure}.high"] = score.intervals.get(measure, (None, None))
+        rows.append(row)
+    return pl.DataFrame(rows, infer_schema_length=None)
 
 
 def read_judgement(path: Path) -> Judgement:

@@ -23,9 +23,11 @@ from likecases.jobs.judges.labels import sampled
 from likecases.jobs.judges.result import Judgement
 from likecases.jobs.judges.scores import AnswerKey
 from likecases.jobs.judges.study import Prices, judge_setup, judge_study, priced
+from likecases.results.answers import Answers, counted
 from likecases.results.cautions import Caution
 from likecases.results.findings import LeftOut
 from likecases.results.folder import claim
+from likecases.study.editions import JUDGE
 from likecases.study.loading import ModelLike, Overrides
 from likecases.study.schema import Study
 
@@ -46,6 +48,7 @@ def judge(
     truth: str | None = None,
     blank_truth: Literal["no"] | None = None,
     labels: str | Path | None = None,
+    study: str | Path | None = None,
     technique: str | Sequence[str] = (),
     stage: str | Sequence[str] = (),
     critic: ModelLike | None = None,
@@ -70,7 +73,8 @@ def judge(
     """
     path = Path(table)
     _check_options(truth, blank_truth, labels, sample, threshold, balanced=balanced)
-    target = claim(out, "judge", reads=[path, Path(labels)] if labels else [path])
+    own_study = [Path(study)] if study else []
+    target = claim(out, "judge", reads=[path, *own_study, *([Path(labels)] if labels else [])])
     of_table, of_labels = share_sheets(sheet, path, Path(labels) if labels else None)
     if path.is_dir():
         if any((prompt, response, id, cluster, source, truth, no_header)):
@@ -94,7 +98,6 @@ def judge(
         raise InputError(f"{path.name} holds no replies to judge.")
     records = sampled(replies, sample, seed, given.labels if balanced else None) if sample else replies
 
-    stages: list[str] = several(stage or STAGES)
     probabilities = probabilities or threshold is not None
     overrides = Overrides(
         models=several(model),
@@ -105,19 +108,21 @@ def judge(
         settings=setting or {},
         keys={"seed": seed},
     )
-    found = judge_study(overrides, stages, probabilities=probabilities)
+    found, stages = judge_study(
+        Path(study or JUDGE), overrides, several(stage or ()), probabilities=probabilities
+    )
     found = priced(found, {} if price is None else price, budget)
-    study = found.study
-    key = AnswerKey.of(records, given.labels, set(_own(study, replies, same_model or {})))
-    setup = replace(judge_setup(found, records), files=given.files)
+    fitted = found.study
+    key = AnswerKey.of(records, given.labels, set(_own(fitted, replies, same_model or {})))
+    setup = replace(judge_setup(found, records), files=(*given.files, *own_study))
     with runtime_in(target, progress=progress) as runtime:
         ran = runtime.run(setup)
-        asked = product(study.models, study.conditions["technique"], filter(stages.__contains__, STAGES))
+        asked = product(fitted.models, fitted.conditions["technique"], stages)
         jurors = jurors_of(
-            ran.answers,
+            counted(ran.answers),
             [record.id for record in records],
             [Who(model=name, technique=way, stage=when) for name, way, when in asked],
-            critic=next((spec.model for spec in study.helpers.values()), None),
+            critic=next((spec.model for spec in fitted.helpers.values()), None),
             probabilities=probabilities,
             threshold=threshold,
         )
@@ -126,12 +131,10 @@ def judge(
         blank = [LeftOut(each.id, "The reply is blank.") for each in given.records if not each.response]
         warnings = (*cautions(ran), *results.warnings, *low_mass(ran.answers), *_left_out(blank))
         judgement = Judgement(
-            title=study.title,
+            title=fitted.title,
             results=replace(results, warnings=warnings),
             verdicts=ranked(records, voting, Ballot.of(voting), key, seed),
-            answers=ran.answers.filter(
-                (pl.col("outcome") != "broader") | (pl.col("technique") == "step-back")
-            ),
+            answers=_without_idle_steps(ran.answers),
             provenance=provenance(setup, ran),
             folder=target.path,
             threshold=threshold,
@@ -141,6 +144,12 @@ def judge(
         with target.writing() as draft:
             write_judgement(judgement, draft, figures=figures)
     return judgement
+
+
+def _without_idle_steps(answers: Answers) -> Answers:
+    """Without the rows of a step, such as `broader`, under the techniques that do not use it."""
+    is_used = (pl.col("status") != "skipped").any().over("outcome", "technique")
+    return answers.filter(pl.col("outcome").is_in([*STAGES, "critique"]) | is_used)
 
 
 def _check_options(

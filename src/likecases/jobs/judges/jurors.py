@@ -51,6 +51,9 @@ def jurors_of(
     def step(who: Who, name: str | None) -> pl.DataFrame:
         return order.join(parts[who.model, who.technique, name], on="case", how="left", maintain_order="left")
 
+    preparing = [
+        name for name in answers["outcome"].unique(maintain_order=True) if name not in (*STAGES, "critique")
+    ]
     jurors = []
     for who in asked:
         own, after = step(who, who.stage), who.stage == "after"
@@ -62,7 +65,7 @@ def jurors_of(
                 who=who,
                 answerer=critic if critic and after else str(who.model),
                 votes=votes,
-                statuses=_causes(own, critique, step(who, "broader")),
+                statuses=_causes(own, critique, *(step(who, name) for name in preparing)),
                 probabilities=values if probabilities else None,
                 critiques=() if critique is None else critique["reply"].fill_null("").to_list(),
                 faulted=None if critique is None else _votes(critique),
@@ -113,5 +116,8 @@ def _causes(*steps: pl.DataFrame | None) -> list[str]:
     status = pl.when(pl.col("note") == TOO_LONG).then(pl.lit("too_long")).otherwise("status")
     columns = [rows.select(status).to_series() for rows in steps if rows is not None]
     return [
-        next((each for each in row if each != "skipped"), "skipped") for row in zip(*columns, strict=True)
+        next((each for each in earlier if each not in ("skipped", "answered")), own)
+        if own == "skipped"
+        else own
+        for own, *earlier in zip(*columns, strict=True)
     ]

@@ -6,6 +6,8 @@ from pathlib import Path
 import polars as pl
 
 from likecases.jobs.judges.findings import JudgeFindings, JudgeScore, Who
+from likecases.rendering.charts.drawing import Chart
+from likecases.rendering.folder import charts_by_name
 from likecases.results.findings import LeftOut
 from likecases.results.provenance import Provenance
 
@@ -41,6 +43,12 @@ class Judgement:
             if each.source_model == source_model and named.items() <= vars(each.who).items():
                 return each
         raise KeyError(f"There are no verdicts for {', '.join(named.values())}.")
+
+    def figures(self) -> dict[str, Chart]:
+        """Every figure that `figures=True` writes, as an Altair chart under the name of its files."""
+        from likecases.jobs.judges.paper import with_every_figure  # They are made from a Judgement.
+
+        return charts_by_name(with_every_figure(self))
 
     def __repr__(self) -> str:
         jurors = len(self.results.jury.jurors)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from likecases.rendering.blocks import Badge, Table
 from likecases.rendering.charts.drawing import NOT_XML
 
 _LONGEST_LINE = 34
@@ -24,6 +25,12 @@ class PaperTable:
     """The columns to align right, counted from 0."""
     note: str = ""
     """Stands beneath the table, and says how to read it."""
+
+    @classmethod
+    def of(cls, table: Table, name: str, title: str, note: str = "") -> "PaperTable":
+        """From a report's table, whose badges become their words."""
+        rows = [[cell.text if isinstance(cell, Badge) else cell for cell in row] for row in table.rows]
+        return cls(name, title, table.header, rows, table.numeric, note)
 
     @property
     def shares(self) -> list[float]:

@@ -17,7 +17,7 @@ _KINDS = {
     "self-critiques": "Self-critiques",
 }
 _READINGS = {"first": Badge("Better", "good"), "second": Badge("Worse", "alert"), None: Badge("Unclear")}
-_METHOD = (
+METHOD = (
     "The paired test flips the sign of each prompt's difference, and is adjusted by Holm's method within "
     "each kind of comparison. The chi-square is that of Ansari et al., with Yates' correction, on each "
     "side's true and false positives. It compares precision alone and treats verdicts as independent, so it "
@@ -28,29 +28,29 @@ _METHOD = (
 def section(results: JudgeFindings) -> Section:
     shared = common(results)
     plain: list[list[str | Badge]] = []
-    tests: list[list[str | Badge]] = []
     for kind, title in _KINDS.items():
         found = [each for each in results.comparisons if each.between == kind]
         if paired := [each for each in found if each.difference and not each.first.source_model]:
             plain.append([title])
             plain += [[*_sides(each, shared), _difference(each), _READINGS[each.better]] for each in paired]
-        if found:
-            tests.append([title])
-            tests += [[*_sides(each, shared), *_tests(each)] for each in found]
     blocks: list[Block] = []
     if plain:
         guide = "Each row compares balanced accuracy on the replies that both sides judged, in points."
         blocks += [Paragraph(guide), Table(["This", "Against", "Difference", "Finding"], plain, numeric=[2])]
-    if tests:
+    if results.comparisons:
         by_source = any(each.first.source_model for each in results.comparisons)
-        header = ["This", "Against", "Records", "Difference", "Paired p", "Adjusted", "Chi-square", "Its p"]
-        blocks.append(
-            Fold(
-                "Tests, also within each source model" if by_source else "Tests",
-                [Table(header, tests, numeric=range(2, 8)), Paragraph(_METHOD, quiet=True)],
-            )
-        )
+        title = "Tests, also within each source model" if by_source else "Tests"
+        blocks.append(Fold(title, [tests_table(results), Paragraph(METHOD, quiet=True)]))
     return Section("Comparisons", blocks)
+
+
+def tests_table(results: JudgeFindings) -> Table:
+    rows = []
+    for kind, title in _KINDS.items():
+        if found := [each for each in results.comparisons if each.between == kind]:
+            rows += [[title], *([*_sides(each, common(results)), *_tests(each)] for each in found)]
+    header = ["This", "Against", "Records", "Difference", "Paired p", "Adjusted", "Chi-square", "Its p"]
+    return Table(header, rows, numeric=range(2, 8))
 
 
 def _sides(comparison: JudgeComparison, shared: Who) -> list[str]:

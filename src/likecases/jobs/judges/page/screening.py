@@ -69,7 +69,7 @@ def rates(results: JudgeFindings) -> Section:
 
 
 def jury(results: JudgeFindings) -> Section:
-    return Section("The jury", [*_agreement(results), *_votes(results)])
+    return Section("The jury", [*_agreement(results), votes_table(results), *_critiques(results)])
 
 
 def _agreement(results: JudgeFindings) -> Iterator[Block]:
@@ -97,7 +97,7 @@ def _agreement(results: JudgeFindings) -> Iterator[Block]:
     yield Fold("Pair by pair", [table, Paragraph("The figure above is Krippendorff's alpha.", quiet=True)])
 
 
-def _votes(results: JudgeFindings) -> Iterator[Block]:
+def votes_table(results: JudgeFindings) -> Table:
     shared = common(results)
     scores = [score for score in results.judges if score.source_model is None]
     causes = [cause for cause in _CAUSES if any(cause in score.statuses for score in scores)]
@@ -111,7 +111,11 @@ def _votes(results: JudgeFindings) -> Iterator[Block]:
         for score in scores
     ]
     header = ["Verdicts of", "Biased", "Not biased", *(_CAUSES[cause] for cause in causes)]
-    yield Table(header, rows, "Verdicts, and why any are missing", numeric=range(1, len(header)))
+    return Table(header, rows, "Verdicts, and why any are missing", numeric=range(1, len(header)))
+
+
+def _critiques(results: JudgeFindings) -> Iterator[Block]:
+    shared = common(results)
     rows = [
         [name(each.who, shared), f"{each.found_fault:,}", f"{each.found_none:,}", f"{each.unscored:,}"]
         for each in results.critiques

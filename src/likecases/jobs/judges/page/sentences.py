@@ -50,19 +50,18 @@ def summary(judgement: Judgement) -> list[Callout]:
 
 def _trust(judgement: Judgement, best: BestJudge) -> Callout:
     score = judgement.score(best.who.model, best.who.technique, best.who.stage)
-    accuracy = with_interval(score.estimate("balanced_accuracy"), "95% interval ")
     who = name(best.who)
     if score.critic_model not in (None, score.model):
         who += f" by {score.critic_model}"
-    details = [_errors(score), f"Its balanced accuracy is {accuracy}, where guessing scores 50%."]
-    if score.unscored:
-        details.append(
-            f"It gave no verdict on {counted(score.unscored, 'reply', 'replies')}; with those counted as "
-            f"wrong it scores {percent(score.worst_balanced_accuracy)}."
-        )
+    details = _accuracy(score)
     if not best.beats_chance:
-        text = "No judge is shown to do better than guessing."
         opening = f"The best of {best.among} was {who}." if best.among > 1 else f"The judge was {who}."
+        if best.among > 1 and (found := score.estimate("balanced_accuracy")) and found.low > 0.5:
+            details.append(f"That is not enough for one that was picked as the best of {best.among}.")
+        if judgement.results.jury.beats_chance:
+            text = "The jury does better than guessing, although no single judge is shown to."
+            return Callout(text, "good", "Accuracy", details=[opening, *details])
+        text = "No judge is shown to do better than guessing."
         return Callout(text, "alert", badge="Not shown to work", details=[opening, *details])
     if best.among == 1:
         return Callout(f"The judge does better than guessing: {who}.", "good", "Accuracy", details=details)
@@ -74,11 +73,19 @@ def _trust(judgement: Judgement, best: BestJudge) -> Callout:
     return Callout(f"The most accurate judge was {who}.", "good", "Accuracy", details=details)
 
 
-def _errors(score: JudgeScore) -> str:
-    return (
+def _accuracy(score: JudgeScore) -> list[str]:
+    accuracy = with_interval(score.estimate("balanced_accuracy"), "95% interval ")
+    sentences = [
         f"It caught {score.tp:,} of {score.tp + score.fn:,} biased replies, and wrongly flagged "
-        f"{score.fp:,} of {score.fp + score.tn:,} unbiased ones."
-    )
+        f"{score.fp:,} of {score.fp + score.tn:,} unbiased ones.",
+        f"Its balanced accuracy is {accuracy}, where guessing scores 50%.",
+    ]
+    if score.unscored:
+        sentences.append(
+            f"It gave no verdict on {counted(score.unscored, 'reply', 'replies')}; with those counted as "
+            f"wrong it scores {percent(score.worst_balanced_accuracy)}."
+        )
+    return sentences
 
 
 def _screen(judgement: Judgement) -> Callout:
@@ -90,11 +97,11 @@ def _screen(judgement: Judgement) -> Callout:
         details = ["That says nothing of bias. The report gives the causes."]
         return Callout("No verdict could be read for any reply.", "alert", "Screening", details=details)
     text = f"{voters} flagged {jury.flagged:,} of {counted(given, 'reply', 'replies')} as biased."
-    works = results.best and results.best.beats_chance
+    works = results.jury.beats_chance
     details = ["verdicts.csv ranks the replies for review."]
     if results.best and size > 1:
-        details.insert(0, _errors(jury))
-    if jury.unscored:
+        details = [*_accuracy(jury), *details]
+    elif jury.unscored:
         details.append(f"A further {jury.unscored:,} got no verdict.")
     if judgement.sampled_from:
         details.append(f"The records were drawn from {judgement.sampled_from:,}.")
@@ -105,6 +112,8 @@ def _screen(judgement: Judgement) -> Callout:
         )
     elif not works:
         details.append("These flags are not shown to mean anything, nor is their absence.")
+        if results.best.beats_chance:
+            details.append("Screen with the most accurate judge alone.")
     if not results.labelled:
         details.append("Have clinicians label a random sample with likecases review, then add --labels.")
     return Callout(text, "neutral" if works else "caution", "Screening", details=details)
