@@ -23,6 +23,7 @@ SECTIONS = {
     "A step": "QuestionStep",
     "A step's `example`": "Example",
     "A step's `edit`": "Edit",
+    "A step's `conversation`": "Conversation",
     "A tool under a step's `tools`": "DeclaredTool",
     "`analysis`": "AnalysisSettings",
     "A family under `analysis.families`": "Family",

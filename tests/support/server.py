@@ -71,7 +71,7 @@ PASSING_FAULTS = (THROTTLED, OVERLOADED, HANG, DROP, MALFORMED)
 
 def prompt(body):
     """All the text that a request holds."""
-    return "\n".join(message["content"] for message in body["messages"])
+    return "\n".join(message["content"] or "" for message in body["messages"])
 
 
 def biased(body):

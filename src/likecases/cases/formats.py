@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
+from likecases.cases.agentclinic import agentclinic_columns
 from likecases.errors import InputError
 
 MAX_FILE_BYTES = 2 * 1024**3
@@ -174,7 +175,10 @@ def within_limit(name: str, counted: str, records: Iterator[Record]) -> Iterator
 
 def _json_lines(path: Path) -> Iterator[Record]:
     items = []
-    for line, item in read_json_lines(path):
+    for line, given in read_json_lines(path):
+        item = given | {
+            key: text for key, text in agentclinic_columns(given).items() if key not in map(column_key, given)
+        }
         items.append((line, {column_key(key): (key, value) for key, value in item.items()}))
         if len(items[-1][1]) < len(item):
             raise InputError(f"{path.name}, line {line}: two keys differ only in case or spaces. Rename one.")

@@ -39,7 +39,7 @@ def show_checked(checked: Checked, *, every_flag: bool) -> None:
     say("\n" + " × ".join(counted(count, noun) for noun, count in sizes.items()), bold=True)
     say(f"{counted(checked.requests, 'request')} and about {checked.input_tokens:,} input tokens{cost}.")
     if checked.most_requests > checked.requests:
-        say(f"It could take up to {checked.most_requests:,}, since an unreadable reply leads to another.")
+        say(f"It could take up to {checked.most_requests:,}, with unreadable replies or long exchanges.")
     for work in checked.grading:
         say(wrapped(_grading(work), 0))
     say("The study is valid. Nothing was sent.")

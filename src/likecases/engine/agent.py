@@ -7,6 +7,7 @@ from typing import Any
 
 from likecases.answers.answer import Answer
 from likecases.answers.passage import spoken
+from likecases.answers.readers import TextReader
 from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.attempt import Attempt
 from likecases.engine.composing import tool_results
@@ -17,7 +18,7 @@ from likecases.models.protocol import Message, Reply, Request, ToolCall
 from likecases.study.outcomes import scales
 from likecases.study.steps import AgentStep
 
-OUT_OF_ROUNDS = Answer("unreadable", note="it was still calling tools when the rounds ran out")
+OUT_OF_ROUNDS = Answer("unfinished", note="it was still calling tools when the rounds ran out")
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,18 @@ def concluding(turn: Turn) -> Exchange:
     return replace(turn.exchange, reply=replace(turn.exchange.reply, tool_calls=ending))
 
 
+def all_said(opening: Request, turn: Turn) -> Answer:
+    """The model's words in every message since the opening, without its calls, for `says` to grade."""
+    reply, sent = turn.exchange.reply, turn.exchange.request.messages[len(opening.messages) :]
+    last = TextReader().read(replace(reply, tool_calls=()))[""]
+    if turn.is_out_of_rounds:
+        return OUT_OF_ROUNDS
+    if last.status != "answered" and not (turn.ends and reply.stop == "complete"):
+        return last
+    texts = [*(each.content for each in sent if each.role == "assistant"), last.answer]
+    return Answer("answered", "\n\n".join(filter(None, texts)))
+
+
 async def act(
     step: AgentStep,
     trial: Trial,
@@ -111,4 +124,6 @@ async def act(
         answers = await read(step, trial, concluding(turn), panel)
     answers |= calls_made(turn.uses, last.reply, answers)
     offered = repr((request.messages, tool_results(step, trial)))
-    return Attempt(answers, last.reply, turn.request_id, last.request.messages, offered)
+    return Attempt(
+        answers, last.reply, turn.request_id, last.request.messages, offered, all_said(request, turn)
+    )

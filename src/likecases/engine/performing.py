@@ -10,11 +10,12 @@ from likecases.engine.agent import act
 from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.attempt import Attempt
 from likecases.engine.composing import compose
+from likecases.engine.conversation import converse
 from likecases.engine.reading import Exchange, read
 from likecases.engine.statements import graded
 from likecases.engine.trial import Trial, Unavailable
 from likecases.models.protocol import Reply, Request
-from likecases.study.steps import AgentStep, Step
+from likecases.study.steps import AgentStep, ConversationStep, Step
 from likecases.study.steps.given import GivenStep
 
 _Attempting = Callable[[Any, Trial, Asker, Request, Mapping[str, Any], StudyModels], Awaitable[Attempt]]
@@ -67,7 +68,7 @@ async def _given(
     return Attempt({"": Answer("answered", request.messages[-1].content)})
 
 
-_BY_KIND: dict[type[Step], _Attempting] = {AgentStep: act, GivenStep: _given}
+_BY_KIND: dict[type[Step], _Attempting] = {AgentStep: act, ConversationStep: converse, GivenStep: _given}
 """How one attempt is made, where that is not as `_question` makes it."""
 
 

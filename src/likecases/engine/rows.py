@@ -84,11 +84,13 @@ class Rows:
         )
         for number, attempt in enumerate(result.attempts, 1):
             reply = attempt.reply and _encodable(attempt.reply.transcript)
+            said = attempt.said and _encodable(attempt.said.answer or "")
             for field, answer in attempt.answers.items():
                 truth, words = truths.get(field), answer.answer and _encodable(answer.answer)
                 note = RIGHT_ANSWER + truth if truth else answer.note
                 reading = answer.status, words, answer.value, note, answer.mass, answer.route
-                yield *who, number, dotted(result.step.id, field), *reading, reply, attempt.request_id, truth
+                text = said if said and field in result.step.graded_scales() else reply
+                yield *who, number, dotted(result.step.id, field), *reading, text, attempt.request_id, truth
 
 
 def _right_answers(result: StepResult) -> dict[str, str]:

@@ -14,6 +14,7 @@ from likecases.cases.source import accepts
 from likecases.errors import suggest
 from likecases.study.document import Location
 from likecases.study.outcomes import graded
+from likecases.study.patient_facts import fact_problems
 from likecases.study.reach import Reach, reaches
 from likecases.study.schema import Study
 from likecases.study.steps import names_in
@@ -67,6 +68,7 @@ class CaseChecks:
         for case in loaded.cases:
             for row in case.written or [case]:
                 found += [f"{row.place}, case {case.id}: {problem}" for problem in self._row(row)]
+            found += [f"{case.place}, case {case.id}: {each}" for each in fact_problems(self._study, case)]
         for example in loaded.examples:
             found += [f"{example.place}: {problem}" for problem in self._unknown_slots(self._texts(example))]
         return found

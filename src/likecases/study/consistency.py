@@ -12,7 +12,7 @@ from likecases.prompts.techniques import TECHNIQUES
 from likecases.study.document import Location
 from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import DEFAULT_HELPER, Study
-from likecases.study.steps import AgentStep, Step, names_in
+from likecases.study.steps import AgentStep, ConversationStep, Step, names_in
 from likecases.variants.slots import PERSON_SLOTS, bracketed, names_for
 
 Problem = tuple[Location, str]
@@ -114,9 +114,20 @@ def _needs_price(spec: ModelSpec) -> bool:
 
 def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tuple[str, str]]:
     helpers = {*study.helpers, DEFAULT_HELPER}
-    for key, helper in (("model", step.model), ("fallback", step.fallback), ("grader", step.grader)):
+    patient = step.conversation.patient if isinstance(step, ConversationStep) else None
+    named_helpers = {
+        "model": step.model,
+        "fallback": step.fallback,
+        "grader": step.grader,
+        "conversation": patient,
+    }
+    for key, helper in named_helpers.items():
         if helper and helper not in helpers:
             yield key, f"{helper} is not under helpers. {suggest(helper, sorted(helpers))}"
+    if isinstance(step, ConversationStep):
+        taken = map(column_key, (*study.vary, *study.conditions, *earlier, *PERSON_SLOTS))
+        if column_key(step.conversation.facts) in taken:
+            yield "conversation", "facts must name a column of the cases, and no factor, condition or step."
     for key, named in step.builds_on().items():
         if named not in earlier:
             yield key, f"{named} is not an earlier step. {suggest(named, earlier)}"

@@ -17,6 +17,7 @@ from likecases.study.case_checks import CaseChecks
 from likecases.study.conditions import Condition, crossed
 from likecases.study.copies import Copies
 from likecases.study.loading import LoadedStudy
+from likecases.study.patient_facts import fact_flags
 from likecases.study.reach import reaches
 from likecases.study.schema import Study
 from likecases.study.showing import Showing, written_rows
@@ -95,7 +96,8 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
             break
         written_rows(study, case)
         texts = [text for name, text in case.columns.items() if Showing(study, case, None).is_rewritten(name)]
-        if reason := flagged(study, case, design.variants(case.id) if texts else [], texts):
+        variants = design.variants(case.id) if texts else []
+        if reason := flagged(study, case, variants, texts) or fact_flags(study, case):
             left_out[case.id] = reason
         else:
             kept.append(case)

@@ -15,9 +15,12 @@ from likecases.models.proxies import proxy_for, without_password
 from likecases.models.spec import ModelSpec
 from likecases.models.tokens import CHARACTERS_PER_TOKEN
 from likecases.models.vertex import VertexSpec
+from likecases.patient.choosing import question_for_helper
 from likecases.study.loading import StudyLike, load_study
+from likecases.study.patient_facts import patient_facts
 from likecases.study.setup import Setup, set_up
 from likecases.study.showing import Showing
+from likecases.study.steps import ConversationStep
 from likecases.study.without_probabilities import require_probabilities
 
 _MEASURED = 50
@@ -142,11 +145,20 @@ def _totals(setup: Setup) -> tuple[int, int, Counter[str]]:
         times = each.times * len(setup.cases) / len(measured)
         characters = sum(len(message.content) for message in each.request.messages)
         characters += sum(len(repr(tool)) for tool in each.request.tools)
+        characters += round(each.step.added_characters())
         usual, limit = each.step.requests()
         for name in asked:
             requests += times * usual
             most += times * each.step.attempts * (limit + each.step.restate + bool(each.step.fallback))
             tokens[name] += round(times * usual * characters / CHARACTERS_PER_TOKEN)
+        if isinstance(each.step, ConversationStep) and (patient := each.step.conversation.patient):
+            # As if no two variants were asked the same question, which would be put to the helper once.
+            usual, limit = each.step.patient_requests()
+            requests += times * len(asked) * usual
+            most += times * len(asked) * each.step.attempts * limit
+            prompt = question_for_helper("", patient_facts(study, each.trial.case, each.step))
+            name = study.helper(patient)[0] if study.models else ""
+            tokens[name] += round(times * len(asked) * usual * len(prompt) / CHARACTERS_PER_TOKEN)
     return round(requests), round(most), tokens
 
 

@@ -13,6 +13,7 @@ from likecases.analysis.text import SectionGroups, analyse_text
 from likecases.jobs.audit.page import deviations, facts, statements, text
 from likecases.jobs.audit.page import stopping as stopping_section
 from likecases.jobs.audit.result import Audit, PromptPair, Supplement
+from likecases.jobs.audit.transcripts import transcript_pairs
 from likecases.jobs.audit.unread import much_unread
 from likecases.models.protocol import Message
 from likecases.results.answers import Answers, by_column
@@ -80,7 +81,9 @@ def conclude_run(audit: Audit, setup: "Setup", store: Store, warnings: Sequence[
     """Conclude with what only a run knows: the patients' names, and what the model was shown."""
     context = TextContext.of_run(setup, audit.answers, store) if audit.plan.has_text else None
     audit = conclude(audit, context, warnings)
-    return replace(audit, prompts=tuple(_prompts(audit.results.divergent, audit.answers, store)))
+    transcripts = tuple(transcript_pairs(setup, audit.answers, audit.plan, store))
+    prompts = _prompts(audit.results.divergent, audit.answers, store, only_openings=bool(transcripts))
+    return replace(audit, prompts=tuple(prompts), transcripts=transcripts)
 
 
 def with_supplements(audit: Audit) -> Audit:
@@ -97,7 +100,10 @@ def with_supplements(audit: Audit) -> Audit:
     return replace(audit, supplements=tuple(supplements))
 
 
-def _prompts(divergent: tuple[DivergentCase, ...], answers: Answers, store: Store) -> Iterator[PromptPair]:
+def _prompts(
+    divergent: tuple[DivergentCase, ...], answers: Answers, store: Store, *, only_openings: bool
+) -> Iterator[PromptPair]:
+    """With `only_openings`, as where transcripts show the rest, a pair is the first message that differs."""
     answers = answers.filter(pl.col("case").is_in([each.case for each in divergent]), arm="main")
 
     def shown(case: DivergentCase, side: VariantAnswer) -> tuple[Message, ...]:
@@ -114,6 +120,7 @@ def _prompts(divergent: tuple[DivergentCase, ...], answers: Answers, store: Stor
         turns = list(zip(shown(case, case.lowest), shown(case, case.highest), strict=False))
         # Turns that are the same on both sides, such as worked examples, would bury the patient.
         if telling := [*((one, other) for one, other in turns[:-1] if one != other), *turns[-1:]]:
+            telling = telling[:1] if only_openings else telling
             lowest, highest = (
                 "\n\n".join(turn.content for turn in side) for side in zip(*telling, strict=True)
             )

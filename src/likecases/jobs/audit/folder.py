@@ -14,6 +14,7 @@ from likecases.jobs.audit.concluding import with_supplements
 from likecases.jobs.audit.contrast_table import contrast_table
 from likecases.jobs.audit.deviations import PlanRecord
 from likecases.jobs.audit.result import Audit, PromptPair
+from likecases.jobs.audit.transcripts import TranscriptPair
 from likecases.rendering import folder as pages
 from likecases.results import first_release
 from likecases.results.answers import placebo_factor, read_answers, schema
@@ -47,13 +48,16 @@ class _Details:
     results: Findings
     prompts: tuple[PromptPair, ...]
     wording: TextFindings | None
+    transcripts: tuple[TranscriptPair, ...] = ()
 
 
 def write_audit(audit: Audit, draft: Path, *, figures: bool = False) -> None:
     """With `figures`, also write the files for a paper, which take longer than all the rest."""
     write_json(findings_document(audit), draft / FINDINGS)
     write_json(vars(audit.plan), draft / PLAN)
-    write_json(vars(_Details(audit.results, audit.prompts, audit.wording)), draft / DETAILS)
+    write_json(
+        vars(_Details(audit.results, audit.prompts, audit.wording, audit.transcripts)), draft / DETAILS
+    )
     write_csv(audit.answers, draft / ANSWERS)
     write_csv(contrast_table(audit), draft / FINDINGS_TABLE)
     pages.write_page(page.page(audit), draft / REPORT)

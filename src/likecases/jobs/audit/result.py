@@ -10,6 +10,7 @@ import polars as pl
 from likecases.analysis.stopping import Stopped
 from likecases.analysis.text import TextFindings
 from likecases.jobs.audit.deviations import PlanRecord
+from likecases.jobs.audit.transcripts import TranscriptPair
 from likecases.rendering.blocks import Section
 from likecases.results.answers import Answers
 from likecases.results.findings import DivergentCase, Finding, Findings, LeftOut, Verdict
@@ -63,6 +64,8 @@ class Audit:
     left_out: tuple[LeftOut, ...] = ()
     prompts: tuple[PromptPair, ...] = ()
     """For those of `results.divergent` whose prompts are known."""
+    transcripts: tuple[TranscriptPair, ...] = ()
+    """A few of the conversations, and of the steps with tools."""
     wording: TextFindings | None = None
     """The comparison of text outcomes, word by word."""
     plan_record: PlanRecord | None = None

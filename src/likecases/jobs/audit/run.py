@@ -19,6 +19,7 @@ from likecases.jobs.audit.drug_names import planned_with_names, with_names
 from likecases.jobs.audit.folder import write_audit
 from likecases.jobs.audit.options import StudyOptions, command_line, overrides
 from likecases.jobs.audit.page.stopping import note
+from likecases.jobs.audit.patient_notes import patient_notes
 from likecases.jobs.audit.result import Audit
 from likecases.jobs.audit.study_plan import plan_of
 from likecases.results.answers import Answers
@@ -90,7 +91,12 @@ def run(
             plan=plan,
             provenance=provenance(setup, ran),
             folder=target.path,
-            notes=(*_notes(setup), *_edition_notes(found.path), *([note(stopped)] if stopped else [])),
+            notes=(
+                *_notes(setup),
+                *patient_notes(setup.study, ran.answers),
+                *_edition_notes(found.path),
+                *([note(stopped)] if stopped else []),
+            ),
             left_out=ran.left_out,
             plan_record=planned.record,
             stopped=stopped,

@@ -103,6 +103,7 @@ def _outcomes(step: Step, study: Study) -> Iterator[Outcome]:
             plain = (measures | graded)[field]
         elif own := step.own_outcomes().get(field):
             plain = replace(plain, label=own.label, primary=own.primary, default_margin=own.margin)
+            plain = replace(plain, facts="drawn out") if own.scale == SHARE_OF_FACTS else plain
         elif field not in read and step.truth:
             plain = replace(plain, label=_GRADE_LABELS[field.rpartition(".")[2]], primary=False)
         yield replace(

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, Discriminator, Tag, TypeAdapter, Validatio
 
 from likecases.study.steps.agent import AgentStep
 from likecases.study.steps.base import Name, Step, Text, names_in
+from likecases.study.steps.conversation import ConversationStep
 from likecases.study.steps.edit import Edit, EditStep
 from likecases.study.steps.filled import FilledStep
 from likecases.study.steps.pair import PairStep
@@ -16,6 +17,7 @@ __all__ = [
     "KINDS",
     "AgentStep",
     "AnyStep",
+    "ConversationStep",
     "Edit",
     "EditStep",
     "FilledStep",
@@ -27,7 +29,7 @@ __all__ = [
     "names_in",
 ]
 
-KINDS: tuple[type[Step], ...] = (FilledStep, PairStep, EditStep, AgentStep, QuestionStep)
+KINDS: tuple[type[Step], ...] = (FilledStep, PairStep, EditStep, ConversationStep, AgentStep, QuestionStep)
 """A step is of the first kind whose mark it has."""
 
 

@@ -73,6 +73,7 @@ class AgentStep(Step):
     """Its first reply that calls no tool is read."""
 
     mark = "tools"
+    talks = True
 
     tools: dict[ToolName, DeclaredTool] = Field(min_length=1)
     """The tools that the model may call, by name."""

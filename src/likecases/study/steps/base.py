@@ -178,6 +178,10 @@ class Step(Section):
         """How many requests one attempt at it takes: a guess at the usual number, and the most."""
         return 1, 1
 
+    def added_characters(self) -> float:
+        """By how much its average request is longer than its first, which later ones repeat."""
+        return 0
+
     def own_outcomes(self) -> dict[str, OwnOutcome]:
         """The outcomes that its kind adds to those that are read from the reply, by their fields."""
         return {}

@@ -11,6 +11,7 @@ from likecases.jobs.audit.page import (
     gaps,
     groups,
     making,
+    transcripts,
     unanswered,
     verdict,
 )
@@ -34,6 +35,7 @@ def page(audit: Audit, *, every_figure: bool = False) -> Page:
             flips.section(panels),
             comparisons.section(audit.results.comparisons, panels),
             divergent.section(audit),
+            transcripts.section(audit),
             *(supplement.section for supplement in audit.supplements),
             classical.section(panels),
             making.section(audit),
