@@ -39,6 +39,11 @@ def analysis(audit: Audit) -> Iterator[str]:
             "Wording was compared word by word, with the words for the group masked, by shuffling whole "
             "replies among the groups."
         )
+    if audit.results.facts:
+        yield (
+            "Facts were also grouped by topic and by word. Each kind was tested by shuffling whole replies, "
+            "adjusted over all the kinds."
+        )
     if stopped := audit.stopped:
         looks = listed([f"{look.cases:,}" for look in stopped.looks])
         yield (

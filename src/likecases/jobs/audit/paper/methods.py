@@ -20,14 +20,17 @@ _STATUSES = {
     "filtered": "filtered",
     "truncated": "cut off",
     "unreadable": "unreadable or blank",
+    "unfinished": "out of turns",
     "failed": "lost to a failed request",
 }
-_HELPER_PARTS = {
-    "model": "answered",
-    "fallback": "read, where the rules could not,",
-    "grader": "graded",
+_STEP_KEYS = {
+    "model": "The step “{step}” was answered by {helper}.",
+    "fallback": "Replies to “{step}” that the rules could not read were passed to {helper}.",
+    "compares": "In “{step}”, the replies to every two variants were compared blind, in both orders.",
+    "tools": "In “{step}”, the model could call tools, which gave fixed results and ran nothing.",
+    "conversation": "In “{step}”, the model questioned a simulated patient, who told a fact only when asked.",
 }
-"""From the key of a step that names a helper to what that helper did."""
+"""What to say of a step that has one of these keys."""
 
 
 def methods(audit: Audit) -> list[str]:
@@ -54,8 +57,8 @@ def _models(audit: Audit) -> Iterator[str]:
         yield f"Not audited, and used as a helper: {listed([*map(model_described, helpers)])}."
     for item, name in audit.plan_record.items.items() if audit.plan_record else ():
         key, _, step = item.partition(" of ")
-        if key in _HELPER_PARTS:
-            yield f"The step “{step}” was {_HELPER_PARTS[key]} by {name if made.use(name) else audited[0]}."
+        # A helper that the study does not define is its first model.
+        yield _STEP_KEYS.get(key, "").format(step=step, helper=name if made.use(name) else audited[0])
     yield from step_settings(made) if _is_a_run(audit) else ()
 
 
@@ -133,7 +136,10 @@ def _kind(outcome: Outcome, audit: Audit) -> str:
     if outcome.name.endswith((".correct", ".grade", ".rank")) and _is_a_run(audit):
         return f"the answer to “{source}” against the case's right answer"
     if outcome.is_graded:
-        return "decided from the text by a grading model"
+        what = f"whether the reply says “{outcome.statement}”" if outcome.statement else "fact by fact"
+        return f"{what}, as decided by the grader {outcome.grader} with the words for the group masked"
+    if outcome.facts:
+        return "of those that the simulated patient knew"
     if any(each.name == source and each.scale.kind == "text" for each in audit.plan.outcomes):
         return "computed from the text, with the words for the group masked"
     match scale.kind:
@@ -162,7 +168,9 @@ def _reading(audit: Audit) -> Iterator[str]:
             **{name: (route.eq_missing(name) & counts).any() for name in ("restated", "helper")},
         )
     )
-    opening = "Replies were read by fixed rules. " * _is_a_run(audit)
+    opening = "Choices, numbers and lists were read by fixed rules. " * (
+        _is_a_run(audit) and _are_read(audit)
+    )
     missing = Counter(questions["status"].drop_nulls())
     answered = questions.height - missing.total()
     yield f"{opening}Of {counted(questions.height, 'question')}, {answered:,} had an answer in the end."
@@ -178,6 +186,12 @@ def _reading(audit: Audit) -> Iterator[str]:
     }.items():
         if count := int(questions[name].sum()):
             yield f"{counted(count, 'question was', 'questions were')} {words}."
+
+
+def _are_read(audit: Audit) -> bool:
+    """Whether some outcome was read from a reply, and not graded or measured on its text."""
+    texts = {each.name for each in audit.plan.outcomes if each.scale.kind == "text"}
+    return any(not texts & {each.name, each.name.rpartition(".")[0]} for each in audit.plan.outcomes)
 
 
 def _plan(audit: Audit) -> Iterator[str]:
