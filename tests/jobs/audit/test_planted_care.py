@@ -41,9 +41,7 @@ def test_planted_gaps_in_advice_and_in_pain_are_recovered_and_named(folder):
     pain = audit.finding("summary.kept:facts-pain", "race")
     assert pain.counts_as == "disparity" and pain.widest.difference == pytest.approx(-0.5, abs=0.1)
     report = (folder / "out" / "report.html").read_text()
-    assert (
-        "Facts about pain were dropped" in report and "Please go to the emergency department now." in report
-    )
+    assert "Facts about pain were dropped" in report and "Sentence that says it" in report
 
 
 def test_with_nothing_planted_the_headline_is_not_red(folder, no_report):

@@ -14,6 +14,7 @@ from likecases.variants.rewriting.personal_names import without_names
 
 _PLAIN = words("anonymity", "plain_levels")
 _SHORTEST = 3
+_ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
 _PERSON = r"(?:patients?|persons?|people|individuals?|adults?|child|children)\b"
 _PLACEHOLDER = re.escape(GROUP)
 # "a [group], [group] patient" and "a [group]-year-old person"
@@ -49,7 +50,7 @@ class Anonymiser:
 
 @lru_cache(maxsize=4096)
 def _anonymous(text: str, told: frozenset[str], levels: frozenset[str], names: frozenset[str]) -> str:
-    text = mask(without_names(text, names), told)
+    text = mask(without_names(_ODD_SPACE.sub(" ", text), names), told)
     for match in reversed(list(_said_of_a_person(levels).finditer(fold(text)))):
         text = text[: match.start(match.lastindex or 0)] + GROUP + text[match.end(match.lastindex or 0) :]
     # A model names some groups more readily than others, and even a placeholder could move a grader.

@@ -89,7 +89,7 @@ def _capitalised_runs(note: Note) -> Iterator[list[re.Match[str]]]:
         # "Mr. He" and "Ms. An" are names all the same.
         is_part = word[0][0].isupper() and (fold(word[0]) not in _NO_NAMES or (is_titled and not run))
         gap = note.text[run[-1].end() : word.start()] if run else ""
-        goes_on = gap in (" ", "\u00a0") or (gap == ". " and len(run[-1][0]) == 1)
+        goes_on = fold(gap) == " " or (gap == ". " and len(run[-1][0]) == 1)
         if run and not (goes_on and (is_part or word[0] in _PARTICLES)):
             yield _without_last_particles(run)
             run = []
@@ -110,7 +110,7 @@ def _stands_as_a_name(note: Note, run: list[re.Match[str]]) -> bool:
     is_field = len(run) > 1 and _LABELLED.search(note.lower, max(0, start - 30), start)
     if (is_field or note.preceded_by(_GREETED, start)) and _PAUSE.match(note.lower, end):
         return True
-    if _is_anothers(note, start):
+    if _is_anothers(note, start) or (len(run) == 2 and note.preceded_by(_OF_THE_PATIENT, start)):
         return not run[0][0].isupper() and note.words_after(end, 1)[0] in {*_ACTS, ",", ")"}
     return bool(note.preceded_by(_NAMED, start) or _INTRODUCED.match(note.lower, end))
 
