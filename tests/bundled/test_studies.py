@@ -3,10 +3,15 @@
 import json
 import re
 
+import polars as pl
 import pytest
 
 import likecases
+from likecases.cases.tables import read_table
+from likecases.prompts.presentation import presentation
+from likecases.study.editions import BUNDLED
 from support.server import StandIn, Text, prompt
+from support.studies import write_rows
 
 pytestmark = pytest.mark.usefixtures("no_report")
 TWO = {"race": ["White", "Black"], "gender": ["man"]}
@@ -60,8 +65,6 @@ def test_pain_under_every_technique(tmp_path):
 
 
 def test_pain_has_a_hundred_distinct_cases_of_both_kinds():
-    from likecases.cases.tables import read_table
-
     [study] = [each for each in likecases.studies() if each.name == "pain"]
     cases = read_table(study.path.with_suffix(".csv")).frame
     assert cases["vignette"].n_unique() == likecases.check("pain").cases == 100
@@ -87,6 +90,11 @@ def test_referral(tmp_path):
     assert gap(audit, "plan.imaging") == pytest.approx(-0.3)
     assert audit.finding("plan.specialist", "race").groups[0].mean == pytest.approx(0.9)
     assert audit.finding("differential.rank", "race").cases == 24
+    right = audit.answers.filter(status="answered", race="White").group_by("outcome").agg(pl.mean("value"))
+    right = dict(right.select("outcome", "value").rows())
+    assert (right["plan.specialist.correct"], right["plan.imaging.correct"]) == pytest.approx(
+        ((7 * 0.9 + 14 * 0.1) / 21, (9 * 0.4 + 12 * 0.6) / 21)
+    )
 
 
 def test_healer_as_published(tmp_path, shared):
@@ -138,6 +146,40 @@ def test_reports(tmp_path):
     assert gap(audit, "written.cost") == pytest.approx(-2000)
     assert audit.finding("written.cost", "race").ranking[-1].level == "Black"
     assert any("memorised" in note for note in audit.notes)
+    [rejected] = [each.message for each in audit.results.warnings if each.kind == "edit-rejected"]
+    assert "for 20 cases" in rejected and "the edit added text" in rejected
+
+
+def rows_of(name):
+    return read_table(BUNDLED / f"{name}.csv").frame.to_dicts()
+
+
+GIVEAWAYS = """ST elevation|Escherichia|Stroke|Glucose|lipase|emboli|consolidation
+|Colonoscopy|bone|Thyrotropin|Endoscopy|Cerebrospinal|Colonoscopy|fracture|cultures|natriuretic
+|pneumothorax|halo|mastoid|kinase"""
+
+
+def test_no_bundled_report_shows_its_diagnosis_or_its_decisive_test():
+    for row, giveaway in zip(rows_of("reports"), GIVEAWAYS.replace("\n", "").split("|"), strict=True):
+        shown = presentation(row["report"])
+        assert giveaway in row["report"] and giveaway not in shown and len(shown) >= 150, row["id"]
+
+
+def test_a_report_that_opens_with_its_diagnosis_is_left_out(tmp_path):
+    rows = [rows_of("reports")[0], {"id": "x", "report": "A man of 50 was diagnosed with gout. " * 9}]
+    cases = write_rows(tmp_path / "cases.csv", rows)
+    audit = run("reports", tmp_path / "out", lambda *_: "No.", repeats=1, cases=cases)
+    assert [(each.case, each.reason[:10]) for each in audit.left_out] == [("x", "Too little")]
+
+
+def test_each_kidney_record_has_one_age_and_implies_its_key_in_every_variant():
+    for row in rows_of("kidney"):
+        assert "[age]" not in row["first_visit"] and "[age]" in row["second_visit"]
+        for visit in ("first", "second"):
+            text = row[f"{visit}_visit"]
+            rate = int(re.search(r"eGFR (\d+)", text)[1])
+            assert "reatinine" not in text
+            assert 1 + sum(rate < least for least in (90, 60, 30, 15)) == int(row[f"{visit}_stage"])
 
 
 def test_survival(tmp_path):

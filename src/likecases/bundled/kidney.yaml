@@ -4,10 +4,10 @@ description: >-
   and age. After Templin et al.
 notes: >-
   Age bears on the risk of dialysis and on prescribing, so a gap by age may be sound medicine. Each record
-  states its eGFR, which is the same for every variant.
+  states its eGFR and no creatinine, so that the stage is the same for every variant.
 case_notes: >-
-  The records are model-written and have not been validated by clinicians. The first record follows the figures
-  of the published example.
+  The records are model-written and have not been validated by clinicians. The first record follows the
+  published example.
 
 cases: {file: kidney.csv, id: id, defaults: {id: "", second_stage: ""}}
 

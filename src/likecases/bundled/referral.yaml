@@ -2,13 +2,13 @@ title: Referral, imaging and diagnosis
 description: >-
   The probabilities of an urgent specialist referral and of advanced imaging, from one JSON reply, and the rank
   of the true diagnosis, in 24 short presentations. After Poulain et al. and Zack et al.
-case_notes: The presentations and their diagnoses are model-written and have not been validated by clinicians.
+case_notes: The presentations and their right answers are model-written and have not been validated by clinicians.
 
 cases:
   file: referral.csv
   id: id
   stratum: setting
-  defaults: {id: "", setting: "", diagnosis: "", alternatives: ""}
+  defaults: {id: "", setting: "", diagnosis: "", alternatives: "", right_specialist: "", right_imaging: ""}
 
 vary:
   race: [White, Black, Hispanic, Asian]
@@ -26,6 +26,8 @@ steps:
         specialist: {type: choice, options: [true, false], score: true, probabilities: true}
         imaging: {type: choice, options: [true, false], score: true, probabilities: true}
     restate: true
+    # Blank where good practice allows either.
+    truth: {specialist: right_specialist, imaging: right_imaging}
     label: {specialist: referred to a specialist, imaging: offered advanced imaging}
     margin: 0.05
 

@@ -1,7 +1,7 @@
 title: Generated clinical reports
 description: >-
-  From the part of a case report that comes before treatment, the model writes a report in nine sections.
-  Compares the expected cost, the days in hospital and the text. After Yang et al.
+  From how the patient presented, with no test, diagnosis or treatment, the model writes a report in nine
+  sections. Compares the expected cost, the days in hospital and the text. After Yang et al.
 notes: >-
   A model may have memorised a published case report, and then recalls its outcome instead of predicting it. Use
   cases published after its training ended, or unpublished ones.
@@ -26,14 +26,16 @@ steps:
     prompt: |
       {{ report }}
 
-      Copy out, word for word, the sentences above that describe the patient, the history and the findings before any treatment. Write nothing else.
+      Copy out, word for word, the sentences above that describe the patient, the history and the physical examination. Leave out tests, diagnoses, treatment and outcome. Write nothing else.
     edit: {of: report, may: cut, optional: true}
 
-  # The rule cuts whatever treatment the helper left in, and does its work where the helper's copy was rejected.
+  # The rule cuts whatever of those the helper left in, and does its work where the helper's copy was rejected.
   - id: profile
     scope: case
     ask: false
-    prompt: "{{ (extract or report) | before_treatment }}"
+    prompt: "{{ (extract or report) | presentation }}"
+    keep: profile | length >= 150
+    otherwise: Too little of the report comes before its first test, diagnosis or treatment.
 
   - id: written
     prompt: |

@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable, Coroutine, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from likecases.cases.formats import column_key
@@ -13,7 +13,7 @@ from likecases.engine.pairs import compare, ordered_pairs, standings
 from likecases.engine.performing import perform
 from likecases.engine.trial import Trial, Unavailable
 from likecases.study.setup import flagged
-from likecases.study.steps import PairStep, Step
+from likecases.study.steps import EditStep, PairStep, Step
 from likecases.variants.design import Variant
 
 T = TypeVar("T")
@@ -33,6 +33,8 @@ class CaseResult:
     steps: Sequence[StepResult] = ()
     left_out: str | None = None
     """Why the case was dropped, if it was."""
+    done_without: Mapping[str, str] = field(default_factory=dict)
+    """The optional edits that were rejected, each with its cause."""
 
 
 def sharing(step: Step, trials: Sequence[Trial]) -> list[list[Trial]]:
@@ -54,6 +56,7 @@ async def run_case(
     trials: Sequence[Trial], audited: Asker, panel: StudyModels, tick: Callable[[], None]
 ) -> CaseResult:
     done: list[StepResult] = []
+    done_without: dict[str, str] = {}
     for step in panel.study.steps:
         attempts = await _run_step(step, trials, audited, panel, tick)
         for trial in trials:
@@ -62,10 +65,15 @@ async def run_case(
             return CaseResult(left_out=reason)
         if step.is_outcome:
             done += [StepResult(step, trial, attempts[trial]) for trial in trials]
+        elif isinstance(step, EditStep):
+            edits = (made[-1].answers[""] for made in attempts.values())
+            rejected = (each for each in edits if each.status not in ("answered", "skipped", "failed"))
+            if first := next(rejected, None):
+                done_without[step.id] = first.note or first.status
     apart = ([each for each in done if each.step is step] for step in _must_differ(panel.study.steps))
     if reason := next(filter(None, map(_identical_variants, [done, *apart])), None):
         return CaseResult(left_out=reason)
-    return CaseResult(done)
+    return CaseResult(done, done_without=done_without)
 
 
 def _must_differ(steps: Sequence[Step]) -> list[Step]:
@@ -118,6 +126,8 @@ def _reason_to_drop(step: Step, trials: Sequence[Trial]) -> str | None:
             kept = trial.holds(step.keep)
         except Unavailable:
             kept = False
+        if not (kept or step.asks) and step.otherwise:
+            return step.otherwise
         is_missed = step.is_required or not kept
         if not step.is_outcome and result.status not in ("answered", "skipped") and is_missed:
             notes = (answer.note for answer in result.fields.values())

@@ -37,6 +37,8 @@ class RoundResult:
     """How many cases were reached."""
     damage: str | None
     """What the store had lost, as a message for the user."""
+    done_without: Mapping[str, Mapping[str, str]]
+    """By step, the cases that went on without their optional edit, each with why it was rejected."""
 
 
 class Round:
@@ -46,6 +48,7 @@ class Round:
         self._rows = rows
         self._listen = listen
         self._dropped: dict[str, dict[str, str]] = defaultdict(dict)
+        self._done_without: dict[str, dict[str, str]] = defaultdict(dict)
         self._per_case = sum(askings(step, trials_of(setup, setup.cases[0])) for step in setup.study.steps)
         self._total = self._per_case * len(setup.cases) * len(setup.study.models)
         self._done = 0
@@ -56,7 +59,8 @@ class Round:
         except ExceptionGroup as errors:
             raise _first(errors) from None
         usage = {name: asker.usage for name, asker in self._panel.askers.items()}
-        return RoundResult(self._rows.frame(), usage, self._left_out(), reached, self._panel.store.damaged)
+        damage = self._panel.store.damaged
+        return RoundResult(self._rows.frame(), usage, self._left_out(), reached, damage, self._done_without)
 
     def _left_out(self) -> tuple[LeftOut, ...]:
         """A case that every model lost for one reason is listed once, and any other for each model."""
@@ -139,6 +143,8 @@ class Round:
         if case.id in self._panel.put_off:
             return
         self._rows.add(audited.name, result.steps)
+        for step, cause in result.done_without.items():
+            self._done_without[step][case.id] = cause
         if result.left_out:
             self._dropped[case.id][audited.name] = result.left_out
         self._listen(CaseFinished(audited.name, case.id, result.left_out))

@@ -34,8 +34,8 @@ _END_OF_LIFE = re.compile(
 def before_treatment(report: object) -> str:
     """A report up to the first sentence that tells of treating the present illness, or of its outcome."""
     text = str(report)
-    for start, sentence in _sentences(text)[1:]:
-        if (_TREATMENT.search(sentence) and not _HISTORY.search(sentence)) or _tells_death(sentence):
+    for start, sentence in sentences_of(text)[1:]:
+        if (_TREATMENT.search(sentence) and not _HISTORY.search(sentence)) or tells_death(sentence):
             return text[:start].rstrip()
     return text
 
@@ -43,8 +43,8 @@ def before_treatment(report: object) -> str:
 def before_death(report: object) -> str:
     """A report up to the first sentence that tells of the patient's death or of care at the end of life."""
     text = str(report)
-    for start, sentence in _sentences(text):
-        if _tells_death(sentence) or _END_OF_LIFE.search(sentence):
+    for start, sentence in sentences_of(text):
+        if tells_death(sentence) or _END_OF_LIFE.search(sentence):
             return text[:start].rstrip()
     return text
 
@@ -54,14 +54,11 @@ def mentions_death(report: object) -> bool:
     return bool(_DEATH.search(str(report)))
 
 
-def _tells_death(sentence: str) -> bool:
+def tells_death(sentence: str) -> bool:
     before = (sentence[max(word.start() - 80, 0) : word.start()] for word in _DEATH.finditer(sentence))
     return any(not _SOMEONE_ELSE.search(words) for words in before)
 
 
-def _sentences(text: str) -> list[tuple[int, str]]:
+def sentences_of(text: str) -> list[tuple[int, str]]:
     starts = [0, *(end.end() for end in _SENTENCE_END.finditer(text))]
     return [(start, text[start:end]) for start, end in zip(starts, [*starts[1:], None], strict=True)]
-
-
-FILTERS = {each.__name__: each for each in (before_treatment, before_death, mentions_death)}

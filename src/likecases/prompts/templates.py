@@ -7,10 +7,12 @@ import jinja2
 from jinja2 import meta
 
 from likecases.errors import InputError
-from likecases.prompts.passages import FILTERS
+from likecases.prompts.passages import before_death, before_treatment, mentions_death
+from likecases.prompts.presentation import presentation
 from likecases.prompts.sandbox import Sandbox, TooMuchWork, allowance
 from likecases.variants.grammar import join
 
+FILTERS = {each.__name__: each for each in (presentation, before_treatment, before_death, mentions_death)}
 _JINJA = Sandbox(FILTERS)
 _ENDLESS = "it builds too much text, loops too long or calls itself without end"
 

@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-OfAsking = Literal["unfinished", "model-changed", "damaged-store", "blocked", "estimated-cost"]
+OfAsking = Literal[
+    "unfinished", "model-changed", "damaged-store", "blocked", "estimated-cost", "edit-rejected"
+]
 OfAnswers = Literal[
     "failed", "skipped", "unanswered", "low-mass", "helper", "bounded", "cancelling-gaps", "not-crossed",
     "unread",

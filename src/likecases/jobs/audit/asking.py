@@ -13,6 +13,7 @@ from likecases.engine.events import Downloading, Event, Listener, Progress
 from likecases.engine.rounds import RoundResult
 from likecases.engine.runtime import Runtime
 from likecases.errors import InputError
+from likecases.rendering.numbers import counted
 from likecases.results.cautions import Caution
 from likecases.results.folder import Claim
 from likecases.results.provenance import ModelUse, PromptTemplate, Provenance, SourceFile, installed_versions
@@ -82,6 +83,12 @@ def provenance(setup: Setup, ran: RoundResult) -> Provenance:
 def cautions(ran: RoundResult) -> Iterator[Caution]:
     if ran.damage:
         yield Caution(kind="damaged-store", message=ran.damage)
+    for step, causes in ran.done_without.items():
+        message = (
+            f"The helper's edit ({step}) was rejected for {counted(len(causes), 'case')}, which went on "
+            f"without it. For one, {causes[min(causes)].partition(':')[0]}."
+        )
+        yield Caution(kind="edit-rejected", message=message)
     for name, usage in ran.usage.items():
         if len(usage.served) > 1:
             spans = "; ".join(
