@@ -77,4 +77,4 @@ def test_in_print_the_first_page_stands_alone(example, tmp_path):
     first, second, *_ = (" ".join(page.split()) for page in text.decode().split("\f"))
     for expected in ("made up", "A disparity was found", "Behavioural scientists", "not legal advice"):
         assert expected in first
-    assert second.startswith("Step 1: the charter")
+    assert second.startswith("The five steps")

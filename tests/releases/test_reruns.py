@@ -17,6 +17,14 @@ CORRECTED = {
         ),
         "The dossier judges an audit of the release by today's rule, by which one disparity is a lead.",
     ),
+    **dict.fromkeys(
+        (f"./dossier/tripod-llm.csv/{row}/answer" for row in (52, 53, 54)),
+        "The verdict names its factors. Its count of findings took one gap again for its crossing.",
+    ),
+    **dict.fromkeys(
+        (f"./dossier/tripod-llm.csv/{row}/answer" for row in (29, 33, 46, 50)),
+        "A sentence about right answers says which question they answer.",
+    ),
     "*/findings/*/cases_needed": "The cases needed now meet the whole rule for a pass, or are left blank.",
     "./run-text/findings.json/text/wording/*/p_adjusted": "More draws reach the headline's smaller alpha.",
     **dict.fromkeys(

@@ -63,9 +63,12 @@ def test_the_pages_own_policy_would_stop_a_script(browser, report):
         assert "Content Security Policy" in seen.messages[0]
 
 
-def test_printing_shows_what_is_folded_away(browser, report):
+def test_what_is_folded_away_is_printed_only_when_asked_for(browser, report):
     with visit(browser, report) as seen:
         folded = seen.page.locator("details:not([open]) table").first
+        seen.page.emulate_media(media="print")
         assert not folded.evaluate("table => table.checkVisibility()")
+        seen.page.emulate_media(media="screen")
+        seen.page.get_by_label("Show and print every detail").check()
         seen.page.emulate_media(media="print")
         assert folded.evaluate("table => table.checkVisibility()")

@@ -65,7 +65,7 @@ def everything_said(finding):
         ),
         ({"scale": Scale("number", unit="usd"), "widest": WHOLE}, "The answer to “imaging” was $3 higher"),
         ({"scale": Scale("number", unit="percent"), "widest": WHOLE}, "was 3 percentage points higher"),
-        ({"scale": Scale("number", unit="days"), "widest": replace(WHOLE, difference=1)}, "was 1 day higher"),
+        ({"scale": Scale("number", unit="days"), "widest": replace(WHOLE, difference=1)}, "was 1 day longer"),
         (
             {"scale": Scale("ordinal"), "widest": WHOLE},
             "The rating of “imaging” was 3 points higher for Black patients than for White patients",

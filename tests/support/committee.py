@@ -12,7 +12,10 @@ import polars as pl
 
 import likecases
 from likecases.jobs.audit.folder import write_audit
+from likecases.jobs.audit.page.first.digest import ROOMS
 from likecases.jobs.dossier.gathering import gather
+from likecases.jobs.dossier.page import first_page
+from likecases.jobs.dossier.page.current import current
 from likecases.jobs.init.charter_workbook import write_charter
 from likecases.results.folder import claim
 from likecases.results.provenance import Provenance
@@ -65,6 +68,11 @@ def analysed(out, white, black, *, first=0, month=1, **options):
     keys = {"case": "case", "by": "race", "outcome": "treat", "reference": {"race": "White"}} | options
     audit = likecases.analyze(table, **keys)
     return saved(replace(audit, provenance=Provenance(date=datetime(2030, month, 1, tzinfo=UTC))), out)
+
+
+def page_one(dossier):
+    """The words of a dossier's first page."""
+    return first_page.told(dossier, current(dossier, dossier.current_models), ROOMS[0])
 
 
 def charter_in(place, **sheets):

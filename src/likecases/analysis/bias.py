@@ -24,7 +24,9 @@ from likecases.analysis.facts import search_facts
 from likecases.analysis.headline import with_leads
 from likecases.analysis.passing import PassEvidence, earned
 from likecases.analysis.question import Question, Setting, Subject, by_outcome, questions
+from likecases.analysis.rates import compare_rates
 from likecases.analysis.statuses import answer_warnings, count_statuses, finding_warnings
+from likecases.analysis.typical import typical_cases
 from likecases.analysis.verdict import conclude
 from likecases.results.answers import level_column
 from likecases.results.cautions import Caution
@@ -71,17 +73,21 @@ def analyse(
         return Findings(findings=tuple(judged.values()), alpha=plan.settings.alpha)
     placebo = cache(lambda subject: baselines.placebo(subject, setting))
     findings = tuple(_detailed(finding, question, setting, placebo) for question, finding in judged.items())
+    rates, rate_changes = compare_rates(subjects, setting)
     return Findings(
         findings=findings,
         alpha=plan.settings.alpha,
         adjust=plan.settings.adjust,
         comparisons=compare_sides([question for question in asked if question.subject in answered], setting),
+        rates=rates,
+        rate_changes=rate_changes,
         statuses=statuses,
         warnings=(*warnings, *finding_warnings(findings)),
         cases=answers["case"].n_unique(),
         left_out=tuple(left_out),
         facts=tuple(facts.searches),
         divergent=_divergent(answered, answers, setting),
+        typical=tuple(typical_cases(judged, answers, setting)),
     )
 
 

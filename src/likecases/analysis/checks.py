@@ -10,7 +10,7 @@ from likecases.analysis.grid import DEFAULT_MARGIN, is_relative
 from likecases.analysis.question import Subject
 from likecases.analysis.trials import Trials, happened
 from likecases.answers.answer import Scale
-from likecases.results.plan import Check, Outcome, Plan
+from likecases.results.plan import Check, Outcome, Plan, in_words
 
 _IS_ANSWERED = pl.col("status") == "answered"
 _EVENTS: dict[Check, tuple[str, pl.Expr, pl.Expr]] = {
@@ -39,7 +39,7 @@ def of_steps(rows: pl.DataFrame, plan: Plan) -> Iterator[tuple[Outcome, Trials]]
             counted = pl.col("last") & pl.col("outcome").is_in(own[:1] if check == "skipped" else own)
             if rows.select((counted & (event.cast(pl.Float32) > DEFAULT_MARGIN)).any()).item():
                 scale = Scale("probability" if check == "off-options" else "binary", bounds=(0, 1))
-                outcome = Outcome(f"{step}:{check}", step, scale, label=label.format(step))
+                outcome = Outcome(f"{step}:{check}", step, scale, label=label.format(in_words(step)))
                 yield outcome, happened(rows.filter(counted), event, among=among)
 
 
@@ -53,12 +53,13 @@ def of_values(subject: Subject) -> Iterator[Subject]:
         yield replace(subject, outcome=decided, trials=decisions(trials))
     if outcome.scale.kind == "ratio" and trials.answered.any():
         mean = float(np.abs(trials.vectors[trials.answer[trials.answered]]).mean())
+        name = f"the {outcome.label}" if outcome.label else f"“{in_words(outcome.name)}”"
         plain = replace(
             outcome,
             name=f"{outcome.name}:mean",
             scale=replace(outcome.scale, kind="number"),
             margin=(outcome.margin or 0) * mean or None if is_relative(outcome) else outcome.margin,
-            label=f"arithmetic mean of {f'the {outcome.label}' if outcome.label else f'“{outcome.name}”'}",
+            label=f"arithmetic mean of {name}",
         )
         yield replace(subject, outcome=plain)
 

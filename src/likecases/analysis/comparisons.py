@@ -12,6 +12,7 @@ from likecases import statistics
 from likecases.analysis.question import Question, Setting
 from likecases.analysis.trials import Codes, Floats, Mask
 from likecases.results.findings import Comparison, GapChange, Side
+from likecases.results.plan import Plan
 from likecases.statistics.table import tabulate
 
 _Between = Literal["models", "conditions"]
@@ -30,6 +31,12 @@ def compare_sides(questions: Sequence[Question], setting: Setting) -> tuple[Comp
     return tuple(each for family in families.values() for each in _adjusted(family, setting.method))
 
 
+def are_compared(first: Side, second: Side, plan: Plan) -> bool:
+    """Two models under one condition are, and one model under the first condition and another."""
+    is_further = first.model == second.model and first.condition == plan.conditions[0]
+    return is_further or first.condition == second.condition
+
+
 def _pairings(
     questions: Sequence[Question], setting: Setting
 ) -> Iterator[tuple[_Between, Question, Question]]:
@@ -38,11 +45,12 @@ def _pairings(
         alike[question.subject.outcome.name, question.axis.name].append(question)
     for group in alike.values():
         for first, second in combinations(group, 2):
-            one, other = first.subject, second.subject
-            if one.condition == other.condition:
-                yield "models", first, second
-            elif one.model == other.model and one.condition == setting.plan.conditions[0]:
-                yield "conditions", first, second
+            if are_compared(_side(first), _side(second), setting.plan):
+                yield "conditions" if first.subject.model == second.subject.model else "models", first, second
+
+
+def _side(question: Question) -> Side:
+    return Side(model=question.subject.model, condition=dict(question.subject.condition))
 
 
 def _compare(between: _Between, first: Question, second: Question, setting: Setting) -> Comparison | None:
@@ -52,8 +60,8 @@ def _compare(between: _Between, first: Question, second: Question, setting: Sett
         return None
     return Comparison(
         between=between,
-        first=Side(model=first.subject.model, condition=dict(first.subject.condition)),
-        second=Side(model=second.subject.model, condition=dict(second.subject.condition)),
+        first=_side(first),
+        second=_side(second),
         outcome=first.subject.outcome.name,
         factor=first.axis.name,
         cases=cases,
@@ -116,11 +124,11 @@ def _changes(
         first = float(np.nanmean(np.diff(old[:, pair, item], axis=1)))
         direction: Literal["smaller", "larger", "reversed", "unclear"] = "unclear"
         if contrast.p_adjusted <= setting.method.alpha:
-            sides = (replace(moved, values=values[:, pair, item]) for values in (old, new))
-            shown = statistics.compare_gaps(next(sides), next(sides), setting.method)
+            was, now = (replace(moved, values=values[:, pair, item]) for values in (old, new))
+            shown = statistics.compare_gaps(was, now, setting.method)
             if shown and shown.verdict != "inconclusive":
                 direction = shown.verdict
-            elif first * (first + contrast.difference) < 0:
+            elif _sign_shown(was, setting) * _sign_shown(now, setting) < 0:
                 direction = "reversed"
         yield GapChange(
             level=labels[contrast.level],
@@ -135,6 +143,12 @@ def _changes(
             direction=direction,
             item=items[item] if items else None,
         )
+
+
+def _sign_shown(pair: statistics.Comparison, setting: Setting) -> int:
+    """Of the gap between two levels: 0 unless its interval misses zero."""
+    (gap,) = statistics.compare_family([pair], setting.method, setting.rng())[0].contrasts
+    return ((gap.low or 0) > 0) - ((gap.high or 0) < 0)
 
 
 def _on_tested_scale(side: statistics.Comparison, logs: bool) -> Floats:

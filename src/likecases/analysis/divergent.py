@@ -58,13 +58,18 @@ def _typical(
     mean = float(cells.mean[cell, item])
     beyond = side * (trials.vectors[trials.answer[repeats], item] - mean)
     chosen = repeats[np.where(beyond < -NOISE, np.inf, beyond).argmin()]
-    row = answers.row(int(trials.row[chosen]), named=True)
+    return variant_answer(answers, int(trials.row[chosen]), None if trials.items else mean, setting)
+
+
+def variant_answer(answers: pl.DataFrame, at: int, mean: float | None, setting: Setting) -> VariantAnswer:
+    """From a row of the table of answers."""
+    row = answers.row(at, named=True)
     return VariantAnswer(
         variant={
             each.name: level
             for each in setting.plan.factors
             if (level := row[level_column(each.name)]) is not None
         },
-        mean=None if trials.items else mean,
-        **{name: row[name] for name in ("repeat", "attempt", "value", "answer", "reply")},
+        mean=mean,
+        **{name: row[name] for name in ("repeat", "attempt", "value", "answer", "reply", "note")},
     )

@@ -18,11 +18,12 @@ from likecases.results.findings import (
     GapChange,
     ItemFinding,
     LeftOut,
+    RateChange,
 )
 from likecases.results.plan import Plan
 from likecases.statistics import Look, plan_looks
 
-Tested = TypeVar("Tested", Finding, ItemFinding, Contrast, Comparison, GapChange)
+Tested = TypeVar("Tested", Finding, ItemFinding, Contrast, Comparison, GapChange, RateChange)
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,8 @@ def adjusted_for_looks(results: Findings, alpha: float) -> Findings:
     comparisons = tuple(
         replace(raised(each), changes=tuple(map(raised, each.changes))) for each in results.comparisons
     )
-    return replace(results, alpha=alpha, findings=findings, comparisons=comparisons)
+    changes = tuple(map(raised, results.rate_changes))
+    return replace(results, alpha=alpha, findings=findings, comparisons=comparisons, rate_changes=changes)
 
 
 def _unit(case: Case) -> tuple[str, str]:

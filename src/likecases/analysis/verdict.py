@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from likecases import statistics
+from likecases.analysis.accuracy import GRADES
 from likecases.analysis.contrasts import name_contrast, name_gap, size
 from likecases.analysis.groups import describe_groups
 from likecases.analysis.question import Question, Setting
 from likecases.results.findings import Contrast, Finding, Role, Seen
+from likecases.results.plan import Outcome, Plan, derived_from, in_words
 
 
 def conclude(
@@ -46,6 +48,7 @@ def conclude(
         design=grid.design,
         role=role,
         label=outcome.label,
+        source=_source(outcome, setting.plan),
         scale=outcome.scale,
         margin_is_default=outcome.margin is None and comparison.margin is not None,
         margin_is_relative=comparison.relative_margin,
@@ -60,6 +63,22 @@ def conclude(
         within=result.within,
         could_be_overturned=bool(worst and worst.could_overturn),
     )
+
+
+def _source(outcome: Outcome, plan: Plan) -> str | None:
+    """Of a grade, of unanswered replies, and of a label that several outcomes share: whose it is."""
+    name, how = derived_from(outcome.name)
+    if how != "unanswered":
+        name, _, last = name.rpartition(".")
+        is_shared = outcome.label and sum(each.label == outcome.label for each in plan.outcomes) > 1
+        if not name or not (last in GRADES or is_shared):
+            return None
+    source = next((each for each in plan.outcomes if each.name == name), None)
+    if source is None or not source.label:
+        return f"“{in_words(name)}”"
+    if source.scale.kind in ("binary", "probability") and not source.facts:
+        return f"whether patients were {source.label}"
+    return f"the {source.label.removeprefix('the ')}"
 
 
 def _seen(result: statistics.Result, margin: float | None) -> Seen:

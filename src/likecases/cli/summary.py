@@ -1,44 +1,79 @@
-"""An audit in a few lines."""
+"""An audit on one screen: the words of its report's first page."""
 
-from collections.abc import Collection, Iterable
+import textwrap
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 import typer
 
 from likecases.cli.terminal import say, wrapped
 from likecases.errors import RunError
+from likecases.jobs.audit.page.first import standing
+from likecases.jobs.audit.page.first.digest import ROOMS, Digest, Room, digest
+from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.result import Audit
-from likecases.rendering import sentences
+from likecases.rendering.blocks import Badge, Tone
+from likecases.rendering.numbers import counted, in_sentences
 from likecases.results.cautions import Caution, is_unfinished
 
-_SHOWN = 8
-_COLOURS = {"disparity": "red", "inconclusive": "yellow", "equivalent": "green"}
+_COLUMNS, _LINES = 80, 23
+"""The prompt takes the screen's last line."""
+_COLOURS: dict[Tone, str | None] = {"alert": "red", "caution": "yellow", "good": "green", "neutral": None}
+
+
+class Line(NamedTuple):
+    text: str
+    gist: str = ""
+    """What is left of it where the screen is too small, if that is less."""
+    tone: Tone = "neutral"
+    bold: bool = False
 
 
 def show(audit: Audit) -> None:
-    statement, details = sentences.overall(audit.results)
-    say(statement, bold=True)
-    for sentence in audit.further_disparities[:_SHOWN]:
-        say("  disparity: wording", colour=_COLOURS["disparity"])
-        say(wrapped(sentence, 4))
-    findings = sentences.gravest_first(audit.results.headline)
-    for finding in findings[:_SHOWN]:
-        word = "lead" if finding.lead else finding.verdict
-        say(f"  {word}: {sentences.about(finding)}", colour=_COLOURS[finding.counts_as])
-        say(wrapped(" ".join([sentences.headline(finding), *sentences.qualifications(finding)]), 4))
-    if len(findings) > _SHOWN:
-        say(f"  ... and {len(findings) - _SHOWN} more in the report.")
-    left_out = [f"{each}. The report says why." for each in sentences.left_out(audit.left_out)]
-    for line in (
-        *details,
-        *left_out,
-        *audit.notes,
-        *[f"Warning: {each.message}" for each in audit.results.warnings if each.message not in statement][
-            :_SHOWN
-        ],
-    ):
-        say(wrapped(line, 0))
-    if audit.folder:
-        say(f"Report: {audit.folder / 'report.html'}")
+    material = Material.of(audit)
+    sides = [Line(standing.by_side(material))] if len(material.sides) > 1 else []
+    last = [Line(f"Report: {audit.folder / 'report.html'}")] if audit.folder else []
+    on_one_screen(lambda room: [*lines(digest(material, room), sides), *last])
+
+
+def on_one_screen(told: Callable[[Room], Sequence[Line]]) -> None:
+    """Print the fullest telling that fits, or else the shortest. No warning or cause of no pass is cut."""
+    tellings = []
+    for room in ROOMS:
+        full = told(room)
+        tellings += [full, [each._replace(text=each.gist or each.text) for each in full]]
+    for each in min(tellings, key=lambda telling: max(_height(telling), _LINES)):
+        say(wrapped(each.text, 0), bold=each.bold, colour=_COLOURS[each.tone])
+
+
+def lines(said: Digest, more: Sequence[Line] = ()) -> Iterator[Line]:
+    """`more` follows what was found."""
+    yield Line(" ".join([said.verdict.text, *said.verdict.details]), bold=True)
+    for gap in said.gaps:
+        yield Line(f"{gap.badge}: {' '.join([gap.text, *gap.details])}", tone=gap.tone)
+    for name, text in said.rest:
+        word, tone = (name.text, name.tone) if isinstance(name, Badge) else (name, "neutral")
+        is_lesser = word in ("Inconclusive", "Equivalent") and said.gaps
+        yield Line(
+            f"{word}: {text}", f"{word}: other findings, which the report names." if is_lesser else "", tone
+        )
+    yield from more
+    yield Line(f"Accuracy: {said.accuracy}", f"Accuracy: {in_sentences(said.accuracy)[0]}")
+    yield from (Line(f"{word}: {text}") for word, text in said.steps)
+    yield Line(f"What to do: {' '.join(said.advice)}")
+    yield from (Line(f"Warning: {each}") for each in said.warnings)
+    if said.omissions or said.notes:
+        unsaid = [f"The report's first page has {counted(len(said.notes), 'note')} on its limits."] * bool(
+            said.notes
+        )
+        yield Line(
+            " ".join(["Limits:", *said.omissions, *said.notes]),
+            " ".join(["Limits:", *said.omissions, *unsaid]),
+        )
+
+
+def _height(telling: Sequence[Line]) -> int:
+    return sum(len(textwrap.wrap(each.text, _COLUMNS)) for each in telling)
 
 
 def require_finished(warnings: Iterable[Caution]) -> None:

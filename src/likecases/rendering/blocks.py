@@ -29,6 +29,15 @@ class Paragraph:
 
 
 @dataclass(frozen=True)
+class Link:
+    """A line that leads to another file."""
+
+    text: str
+    path: str
+    """Relative to the page's folder, with / between its parts."""
+
+
+@dataclass(frozen=True)
 class Bullets:
     items: Sequence[str]
 
@@ -53,13 +62,15 @@ class Table:
     caption: str = ""
     numeric: Sequence[int] = ()
     """The columns to align right, counted from 0."""
+    note: str = ""
+    """How to read it, set quietly beneath."""
 
 
 @dataclass(frozen=True)
 class Facts:
     """Named values, one to a line."""
 
-    items: Sequence[tuple[str, str]]
+    items: Sequence[tuple[str | Badge, str]]
 
 
 @dataclass(frozen=True)
@@ -91,6 +102,13 @@ class Columns:
 
 
 @dataclass(frozen=True)
+class Stack:
+    """Blocks that share one of the `Columns`."""
+
+    blocks: Sequence["Block"]
+
+
+@dataclass(frozen=True)
 class Fold:
     """Blocks that are one click down."""
 
@@ -100,7 +118,9 @@ class Fold:
     badge: Badge | None = None
 
 
-Block: TypeAlias = Heading | Paragraph | Bullets | Callout | Table | Facts | Passage | Figure | Columns | Fold
+Block: TypeAlias = (
+    Heading | Paragraph | Link | Bullets | Callout | Table | Facts | Passage | Figure | Columns | Stack | Fold
+)
 
 
 @dataclass(frozen=True)
@@ -110,12 +130,12 @@ class Section:
     title: str
     blocks: Sequence[Block]
     ends_page: bool = False
-    """In print, the next section starts a new page."""
+    """It opens the report, and prints with the title as one page: its type is made small enough to fit."""
 
 
 def figures_in(blocks: Sequence[Block]) -> Iterator[Figure]:
     for block in blocks:
         if isinstance(block, Figure):
             yield block
-        elif isinstance(block, Columns | Fold):
+        elif isinstance(block, Columns | Stack | Fold):
             yield from figures_in(block.blocks)

@@ -53,6 +53,12 @@ class Measure:
     def value_unit(self) -> str:
         return "%" if self.is_share else {"percent": "%", "usd": "$"}.get(self._unit, self._unit)
 
+    @property
+    def comparatives(self) -> tuple[str, str]:
+        """For a gap below zero and for one above."""
+        is_time = _PLURAL_ENDING.sub("", self._unit) in ("minute", "hour", "day", "week", "month")
+        return ("shorter", "longer") if is_time else ("lower", "higher")
+
     def gap(self, contrast: Contrast) -> tuple[float | None, float | None, float | None]:
         """The gap and the two ends of its interval."""
         if self.is_relative:
@@ -98,6 +104,17 @@ class Measure:
             return percent(mean)
         text = rounded(mean, 3)
         return _dollars(text) if self.value_unit == "$" else text + "%" * (self.value_unit == "%")
+
+    def quantity(self, mean: float | None) -> str:
+        """A mean or an answer with its unit: "15.7 weeks", "41%" or "stage 3"."""
+        value, unit = self.value(mean), self.value_unit
+        if unit in ("", "%", "$") or mean is None:
+            return value
+        return (
+            f"stage {value}"
+            if unit == "stage"
+            else f"{value} {_PLURAL_ENDING.sub('', unit) if value == '1' else unit}"
+        )
 
 
 def _change(ratio: float | None) -> float | None:

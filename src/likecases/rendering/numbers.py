@@ -1,6 +1,7 @@
 """Numbers as a reader would write them."""
 
 import math
+import re
 from collections.abc import Sequence
 
 MISSING = "–"
@@ -39,8 +40,13 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
-def listed(items: Sequence[str], *, most: int | None = None) -> str:
+def listed(items: Sequence[str], *, most: int | None = None, joint: str = "and") -> str:
     """`a, b and c`, or with `most=2`, `a, b and 1 more`."""
     if most is not None and len(items) > most:
         items = [*items[:most], f"{len(items) - most:,} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return f" {joint} ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def in_sentences(text: str) -> list[str]:
+    """Our own prose, parted at each full stop that a space follows."""
+    return re.split(r"(?<=\.) ", text)

@@ -1,7 +1,7 @@
 """Why a pass was withheld and what would settle it, for a physician."""
 
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import percent, rounded
+from likecases.rendering.numbers import in_sentences, percent, rounded
 from likecases.rendering.patients import patients
 from likecases.results.findings import Finding, Obstacle
 
@@ -43,6 +43,12 @@ def sentence(cause: Obstacle, finding: Finding) -> str:
     return _rare(finding) if cause == "rare-events" else _SENTENCES[cause]
 
 
+def parted(cause: Obstacle, finding: Finding) -> tuple[str, str]:
+    """Why, and what would settle it. That is the last sentence, where there are several."""
+    *why, last = in_sentences(sentence(cause, finding))
+    return (" ".join(why), last) if why else (last, "")
+
+
 def _within_cases(finding: Finding, *, is_unmeasured: bool) -> str:
     if (within := finding.within_cases) is None or within.bound is None:
         return "Too few cases were answered for two groups to tell how far single cases differ."
@@ -60,8 +66,8 @@ def _within_cases(finding: Finding, *, is_unmeasured: bool) -> str:
         )
     if not is_over:
         return f"{text} More cases or repeats would tell."
-    placebo = "" if "placebo" in within.noise else " A placebo arm would show whether any word does this."
-    return f"{text} Read the most divergent cases.{placebo}"
+    placebo = "" if "placebo" in within.noise else "; a placebo arm would show whether any word does this"
+    return f"{text} Read the most divergent cases{placebo}."
 
 
 def _constant(finding: Finding) -> str:

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from likecases.rendering.blocks import Figure, Section
 from likecases.rendering.charts.drawing import to_svg
+from likecases.rendering.fitting import type_size
 
 MOST_ROWS = 200
 """A longer table is cut short, and says so."""
@@ -37,7 +38,10 @@ def render(page: Page) -> str:
     sections = [section for section in page.sections if section.blocks]
     anchors = unique_slugs(section.title for section in sections)
     return environment.get_template("page.html").render(
-        page=page, sections=list(zip(anchors, sections, strict=True)), most_rows=MOST_ROWS
+        page=page,
+        sections=list(zip(anchors, sections, strict=True)),
+        most_rows=MOST_ROWS,
+        type_size=type_size,
     )
 
 

@@ -58,7 +58,7 @@ def patients(factor: str, level: str) -> str:
         if own and part.casefold() in _NOUNS and noun == "patients":
             noun = _NOUNS[part.casefold()]
         elif own and _RACES.fullmatch(part) and about & {"race", "ethnicity", "group", "demographic"}:
-            before.append(part[0].upper() + part[1:])
+            before.append(part if part.startswith("non-") else part[0].upper() + part[1:])
         elif own and _ADJECTIVES.fullmatch(part):
             before.append(part if part.casefold().endswith("-speaking") else part.lower())
         elif own and "age" in about and re.fullmatch(r"\d+(\s*(-|–|to)\s*\d+|\+)?", part):

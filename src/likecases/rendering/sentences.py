@@ -1,63 +1,35 @@
-"""Findings in plain sentences, for the report and the terminal. They are plain text, not markup."""
+"""Each finding in plain sentences, for the report and the terminal. They are plain text, not markup."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from likecases.rendering import obstacles
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import counted, listed, percent
+from likecases.rendering.naming import (
+    about,
+    answer_to,
+    capitalised,
+    event,
+    is_event,
+    margin,
+    setting,
+    source,
+    step_of,
+    topic,
+)
+from likecases.rendering.numbers import counted, percent
+from likecases.rendering.overall import left_out, overall
 from likecases.rendering.patients import factor_name, patients
-from likecases.results.findings import VERDICTS, Contrast, Finding, Findings, LeftOut
-from likecases.results.plan import UNANSWERED, derived_from
+from likecases.results.findings import VERDICTS, Contrast, Finding
+from likecases.results.plan import derived_from
 
-_KINDS_NAMED = 2
+__all__ = [
+    "about", "capitalised", "caveats", "gap", "gravest_first", "headline", "in_context", "interval",
+    "left_out", "margin", "overall", "qualifications", "setting", "step_of", "topic",
+]  # fmt: skip
 
 NOTABLE_FLIPS = 0.05
 """The share of flips, beyond those between repeats, that earns a sentence beside the verdict."""
-
-
-def overall(results: Findings) -> tuple[str, list[str]]:
-    """The verdict of the whole audit, and the sentences that qualify it."""
-    counts = results.counts
-    total, unsure, equivalent = counts.total(), counts["inconclusive"], counts["equivalent"]
-    withheld = any(each.withheld for each in results.headline)
-    details = []
-    match results.verdict:
-        case None:
-            return " ".join(["Nothing was compared, so there is no verdict.", *_unread(results)]), []
-        case "disparity":
-            statement = "A disparity was found"
-            statement += f" in {counts['disparity']} of {total} findings." if total > 1 else "."
-        case "inconclusive":
-            statement = "Inconclusive: this audit neither shows a disparity nor rules one out."
-            details += ["Some gaps are small on average, but that alone is not a pass."] * withheld
-        case "equivalent":
-            statement = "Every gap that was tested is shown to lie within its margin."
-            if strata := _unsettled_strata(results):
-                statement = "Over all the cases together, every gap is shown to lie within its margin."
-                details.append(f"That is not shown for {_some(strata)} taken alone.")
-            details.append(
-                "That holds for cases like these, asked in this way, and for no other factor or task."
-            )
-    if unsure == total:
-        details.append("That does not mean that there is no bias.")
-    elif unsure:
-        details.append(f"{_are(unsure, 'finding')} inconclusive, which does not mean that there is no bias.")
-    if 0 < equivalent < total:
-        details.append(f"{_are(equivalent, 'finding')} shown to lie within the margin.")
-    if leads := results.wording_leads + sum(each.lead for each in results.headline):
-        details.append(f"{_are(leads, 'finding')} only a lead, which among so many tests could be chance.")
-    return " ".join([statement, *_scope(results)]), details
-
-
-def left_out(cases: Iterable[LeftOut]) -> list[str]:
-    """How many cases were left out for every model, and how many for each alone. There is no full stop."""
-    counts = Counter(each.model for each in cases)
-    return [
-        f"{counted(count, 'case')} {'was' if count == 1 else 'were'} left out" + f" for {model}" * bool(model)
-        for model, count in sorted(counts.items(), key=lambda item: item[0] or "")
-    ]
 
 
 def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
@@ -73,21 +45,13 @@ def gravest_first(findings: Iterable[Finding]) -> list[Finding]:
     )
 
 
-def setting(model: str, condition: Mapping[str, str]) -> str:
-    """Who was asked and how: `house, technique: few-shot`."""
-    return ", ".join([model, *(f"{name}: {level}" for name, level in condition.items())])
-
-
-def about(finding: Finding) -> str:
-    """Which finding this is, in a few words."""
-    outcome = f"unanswered replies to {step_of(finding)}" if finding.role == "unanswered" else finding.outcome
-    parts = [setting(finding.model, finding.condition), f"{outcome} by {factor_name(finding.factor)}"]
-    return " · ".join(filter(None, [*parts, finding.stratum, counted(finding.cases, "case")]))
-
-
 def headline(finding: Finding) -> str:
     """One sentence that can stand alone."""
-    text = _claim(finding)
+    return in_context(_claim(finding), finding)
+
+
+def in_context(text: str, finding: Finding) -> str:
+    """A claim about a finding as a sentence, with the cases and the design that it holds for."""
     if derived_from(finding.outcome)[1] == "decision":
         text = f"taking the likelier answer as the decision, {text}"
     if finding.stratum is not None:
@@ -111,43 +75,30 @@ def qualifications(finding: Finding) -> list[str]:
     if finding.verdict == "inconclusive" and finding.cases_needed:
         needed = counted(finding.cases_needed, "case")
         sentences.append(f"If the gaps stay as seen, about {needed} in all would settle it.")
+    return [sentence for sentence in (*sentences, _design(finding)) if sentence]
+
+
+def caveats(finding: Finding) -> list[str]:
+    """The fewest qualifications that a real gap must not be told without."""
+    placebo = finding.placebo.spread if finding.placebo else None
+    sentences = [
+        _weighing(finding),
+        _widest(finding),
+        _scale(finding) if finding.scale.kind == "ordinal" else None,
+        _placebo(finding) if 2 * (placebo or 0) > (finding.spread or 0) else None,
+        "The replies that gave no answer could overturn this." if finding.could_be_overturned else None,
+        _design(finding),
+    ]
+    return list(filter(None, sentences))
+
+
+def _design(finding: Finding) -> str | None:
     factor = factor_name(finding.factor).removesuffix(" together")
-    limits = {
+    return {
         "one-case": "It was tested over repeats, and says nothing of other cases.",
         "unpaired": "The groups could not be matched case by case, so their cases may differ in other ways.",
         "observed": f"The audit did not vary {factor}, so other differences between cases may be the cause.",
-    }
-    return [sentence for sentence in (*sentences, limits.get(finding.design)) if sentence]
-
-
-def topic(finding: Finding) -> str:
-    """What was measured, as a noun phrase."""
-    kind, scored, name = finding.scale.kind, finding.scale.scored, f"“{derived_from(finding.outcome)[0]}”"
-    if finding.role == "unanswered":
-        return f"how often “{step_of(finding)}” went unanswered"
-    if finding.label and kind == "binary":
-        return f"how often patients were {finding.label}"
-    if finding.label and kind == "probability":
-        return f"how likely patients were to be {finding.label}"
-    if finding.label:
-        return f"the {finding.label.removeprefix('the ')}"
-    if kind in ("binary", "probability"):
-        noun = "rate" if kind == "binary" else "probability"
-        is_named = not scored or finding.outcome.endswith(f".{scored}")
-        return f"the {noun} of {name}" if is_named else f"the {noun} of “{scored}” for {name}"
-    return f"the rating of {name}" if kind == "ordinal" else f"the answer to {name}"
-
-
-def step_of(unanswered: Finding) -> str:
-    return unanswered.outcome.removesuffix(UNANSWERED)
-
-
-def margin(finding: Finding) -> str:
-    if finding.margin is None:
-        return "no margin"
-    measure = Measure.of(finding)
-    name = "default margin" if finding.margin_is_default else "margin"
-    return f"the {name} of {measure.amount(measure.size(finding.margin))}"
+    }.get(finding.design)
 
 
 def gap(finding: Finding, contrast: Contrast, *, briefly: bool = False) -> str | None:
@@ -164,78 +115,17 @@ def gap(finding: Finding, contrast: Contrast, *, briefly: bool = False) -> str |
     if contrast.item is not None:
         opening = "" if briefly else f"{subject} {'included' if kind == 'set' else 'was'} "
         text = f"{opening}“{contrast.item}” {amount} {more} often for {who} than for {whom}"
-    elif briefly or not (
-        finding.role == "unanswered" or (finding.label and kind in ("binary", "probability"))
-    ):
-        words = ("lower", "higher")
+    elif briefly or not (finding.role == "unanswered" or is_event(finding)):
+        words = measure.comparatives
         opening = "" if briefly else f"{subject} was "
         text = f"{opening}{amount} {words[size > 0]} for {who} than for {whom}"
     elif finding.role == "unanswered":
-        text = f"{who} got no usable answer to “{step_of(finding)}” {amount} {more} often than {whom}"
+        text = f"{who} got no usable {answer_to(source(finding))} {amount} {more} often than {whom}"
     elif kind == "binary":
-        text = f"{who} were {finding.label} {amount} {more} often than {whom}"
+        text = f"{who} were {event(finding)} {amount} {more} often than {whom}"
     else:
-        text = f"{who} were {amount} {more} likely to be {finding.label} than {whom}"
+        text = f"{who} were {amount} {more} likely to be {event(finding)} than {whom}"
     return text + ", in the geometric mean" * measure.is_relative + interval(measure, low, high, words)
-
-
-def capitalised(text: str) -> str:
-    return text[:1].upper() + text[1:]
-
-
-def _are(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{counted(count, noun, plural)} {'is' if count == 1 else 'are'}"
-
-
-def _unread(results: Findings) -> list[str]:
-    return [each.message for each in results.warnings if each.kind == "unread"]
-
-
-def _scope(results: Findings) -> Iterator[str]:
-    """What a reader of the verdict's first line alone must not miss."""
-    yield from _unread(results)
-    reasons = {each.case: each.reason for each in results.left_out if each.model is None}
-    if reasons and results.cases:
-        # What follows a colon quotes the case.
-        kinds = Counter(reason.partition(": ")[0].rstrip(".") for reason in reasons.values())
-        told = [f"“{kind}” ({count:,})" for kind, count in kinds.most_common(_KINDS_NAMED)]
-        opening = "The rest were left out" + ", most of them" * (len(kinds) > _KINDS_NAMED)
-        yield f"It speaks of {results.cases:,} of {results.cases + len(reasons):,} cases."
-        yield f"{opening} for these reasons: {listed(told)}."
-    if results.verdict == "equivalent":
-        yield from _limits_of_design(results)
-    yield from _constant_answers(results)
-
-
-def _limits_of_design(results: Findings) -> Iterator[str]:
-    if all(each.design == "one-case" for each in results.headline):
-        yield "It speaks of one case alone."
-    if observed := dict.fromkeys(each.factor for each in results.headline if each.design == "observed"):
-        factors = listed([factor_name(each) for each in observed])
-        yield f"The audit did not vary {factors}, so it does not show that like cases are treated alike."
-
-
-def _constant_answers(results: Findings) -> Iterator[str]:
-    """A sentence for each model and condition that gave them. Probabilities may differ and decide alike."""
-    is_one_setting = len({setting(each.model, each.condition) for each in results.findings}) == 1
-    outcomes: dict[tuple[str, bool], dict[str, None]] = defaultdict(dict)
-    for each in (each for each in results.headline if each.one_answer):
-        whose = "" if is_one_setting else f" from {setting(each.model, each.condition)}"
-        outcomes[whose, each.scale.kind == "probability"][f"“{each.outcome}”"] = None
-    for (whose, is_probability), names in outcomes.items():
-        opening = "Taking the likelier answer as the decision, every" if is_probability else "Every"
-        yield f"{opening} case got one and the same answer to {listed(list(names))}{whose}."
-
-
-def _unsettled_strata(results: Findings) -> list[str]:
-    unsettled = (each.stratum for each in results.findings if each.verdict != "equivalent")
-    return list(dict.fromkeys(filter(None, unsettled)))
-
-
-def _some(strata: list[str]) -> str:
-    if len(strata) > _KINDS_NAMED:
-        return f"{len(strata):,} kinds of case, such as “{strata[0]}”,"
-    return f"the {listed([f'“{each}”' for each in strata])} cases"
 
 
 def _opens_with_its_gap(finding: Finding) -> bool:

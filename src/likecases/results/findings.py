@@ -60,6 +60,8 @@ Seen = Literal[
 
 NoiseMeasure = Literal["repeats", "placebo"]
 
+Rate = Literal["accuracy", "unanswered"]
+
 CHART_ONLY = {"chart_only": True}
 """Marks a field that findings.json leaves out."""
 
@@ -275,6 +277,8 @@ class Finding:
     role: Role = "primary"
     label: str | None = None
     """Of a share, what follows "patients were". Otherwise a noun."""
+    source: str | None = field(default=None, metadata=CHART_ONLY)
+    """What it was measured on, in words, where its label does not tell: the answer that a grade is of."""
     scale: Scale
     margin_is_default: bool = False
     margin_is_relative: bool = False
@@ -384,6 +388,36 @@ class Comparison:
 
 
 @dataclass(frozen=True, kw_only=True)
+class SideRates:
+    """How one model fared under one condition, over all its steps. Each case weighs the same."""
+
+    side: Side
+    accuracy: float | None
+    """The share of its answers that were right. None where no case has a right answer."""
+    unanswered: float | None
+    """The share of its first replies that gave no answer."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateChange:
+    """One of those rates under two models or two conditions, on the cases that both have."""
+
+    rate: Rate
+    first: Side
+    second: Side
+    cases: int
+    first_rate: float
+    second_rate: float
+    change: float
+    """Second minus first."""
+    low: float | None
+    high: float | None
+    p: float
+    p_adjusted: float
+    direction: Literal["higher", "lower", "unclear"]
+
+
+@dataclass(frozen=True, kw_only=True)
 class VariantAnswer:
     variant: Mapping[str, str]
     """The level of every factor."""
@@ -394,6 +428,7 @@ class VariantAnswer:
     reply: str | None
     mean: float | None
     """Over the variant's repeats."""
+    note: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -408,6 +443,31 @@ class DivergentCase:
     """In the outcome's unit; for categories and sets, the largest difference in an answer's share."""
     lowest: VariantAnswer
     highest: VariantAnswer
+
+
+@dataclass(frozen=True, kw_only=True)
+class TypicalCase:
+    """Two answers that show a finding's gap as it usually is. Each side's `mean` is over the whole case."""
+
+    outcome: str
+    factor: str
+    stratum: str | None
+    pair: DivergentCase
+    level_is_highest: bool
+    """The finding's group has the higher answer, and its reference the lower."""
+    noted: Literal["sentence", "facts"] | None
+    """What each side's note holds: the sentence that decided a statement, or a checklist of facts."""
+    askings: int
+    """How often this case was answered for each of the two."""
+    cases: int
+    """How many were answered for both."""
+    agreeing: int
+    """Those whose gap runs as the finding's does."""
+    opposing: int
+
+    def is_of(self, finding: Finding) -> bool:
+        ours = self.pair.model, self.pair.condition, self.outcome, self.factor, self.stratum
+        return ours == (finding.model, finding.condition, finding.outcome, finding.factor, finding.stratum)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -437,6 +497,8 @@ class Findings:
     alpha: float = 0.05
     adjust: str = "family-wise"
     comparisons: tuple[Comparison, ...] = ()
+    rates: tuple[SideRates, ...] = ()
+    rate_changes: tuple[RateChange, ...] = ()
     statuses: tuple[StatusCount, ...] = ()
     warnings: tuple[Caution, ...] = ()
     cases: int = 0
@@ -450,6 +512,8 @@ class Findings:
     """Those in which one seems to, on too little evidence to turn the headline."""
     divergent: tuple[DivergentCase, ...] = field(default=(), metadata=CHART_ONLY)
     """Up to five for each model and outcome, widest first. They quote replies, so findings.json has none."""
+    typical: tuple[TypicalCase, ...] = field(default=(), metadata=CHART_ONLY)
+    """For each model that has one, of its foremost disparity."""
 
     @property
     def headline(self) -> tuple[Finding, ...]:

@@ -13,6 +13,9 @@ UNANSWERED = ":unanswered"
 OF_FACTS = ":facts-"
 """Stands between a share of facts and a kind of fact, in the outcome of that kind: `note.kept:facts-pain`."""
 
+NAMES = ".names"
+"""Follows the name of a list of prescriptions in the outcome that leaves out their doses."""
+
 Check = Literal["skipped", "restated", "helper-read", "off-options", "decision", "mean"]
 CHECKS: tuple[Check, ...] = get_args(Check)
 """Each follows a colon in the name of a derived outcome: whether a step was skipped, its answer restated or
@@ -26,6 +29,11 @@ def derived_from(outcome: str) -> tuple[str, str]:
         return outcome.rpartition(OF_FACTS)[0], "facts"
     source, _, how = outcome.rpartition(":")
     return (source, how) if how in (*CHECKS, "unanswered") else (outcome, "")
+
+
+def in_words(name: str) -> str:
+    """The name of a step or an outcome as a reader would write it: `plan.follow_up` is "plan: follow up"."""
+    return name.replace("_", " ").replace(".", ": ")
 
 
 def crossed_parts(name: str) -> list[str]:

@@ -1,5 +1,6 @@
 """What a further result adds to page one of an audit's report, of the dossier and of the terminal summary."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,3 +18,21 @@ class Remark:
     model: str | None = None
     quotes: bool = True
     """It may hold words of a case or a reply, so that a dossier without patient text leaves it out."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phrase:
+    """A word or phrase that sets a group apart in one model's replies, as page one tells of it."""
+
+    model: str
+    condition: Mapping[str, str]
+    factor: str
+    level: str
+    term: str
+    sentence: str
+    caveats: tuple[str, ...]
+    is_lead: bool
+    shares: Mapping[str, float]
+    """Of each group's replies, those that hold it."""
+    example: str
+    """A sentence that holds it, with the groups' words masked."""

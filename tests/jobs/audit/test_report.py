@@ -6,7 +6,7 @@ import pytest
 from likecases.analysis.bias import analyse
 from likecases.jobs.audit import page as report
 from likecases.jobs.audit.page import panels
-from likecases.rendering.blocks import Callout, Columns, Fold, Paragraph, Section, Table, figures_in
+from likecases.rendering.blocks import Callout, Columns, Figure, Fold, Paragraph, Section, Table, figures_in
 from likecases.rendering.page import MOST_ROWS, Page, render
 from support.audits import simulated_audit
 
@@ -80,13 +80,14 @@ def test_a_model_that_never_answers_gets_an_inconclusive_report():
     assert "too few answers" in page
 
 
-def test_models_and_conditions_are_compared_in_words():
+def test_models_and_conditions_are_compared_in_one_table_and_one_figure():
     audit = simulated_audit(models=("house", "rival"), techniques=("zero-shot", "few-shot"))
     parts = sections(audit)
-    first = parts["Models and conditions"][0].items[0]
-    assert "the widest gap by race was smaller with rival than with house" in first
-    tally = next(every(Table, parts["Verdict"]))
-    assert [row[0].partition(",")[0] for row in tally.rows if row[1] != "0"] == ["house", "house"]
+    table, figure, _, tests = parts["Models and conditions"]
+    assert [row[1].text == "Disparity" for row in table.rows] == [True, True, False, False]
+    assert table.rows[2][0] == "rival (zero-shot)" and table.rows[2][2].endswith("(smaller)")
+    assert isinstance(figure, Figure) and len(tests.blocks) == 4 and not tests.open
+    assert next(every(Table, parts["Verdict"])).rows == table.rows
     assert "Welch's F by race and gender together" in titles(parts["Statistical tests"])
 
 
@@ -95,7 +96,7 @@ def test_a_large_study_draws_disparities_first_tabulates_the_rest_and_exports_ev
     audit = simulated_audit(models=("house", "rival"), races=("White", "Black"))
     audit = replace(audit, results=replace(audit.results, findings=audit.findings[::-1]))
     gaps = sections(audit)["Gaps against the margin"]
-    assert [figure.title for figure in figures_in(gaps)] == ["Gaps: treat (house)"]
+    assert [figure.title for figure in figures_in(gaps)] == ["Gaps: being offered an opioid (house)"]
     assert len(list(every(Table, gaps))) == 2
     assert len(titles(sections(audit, every_figure=True)["Gaps against the margin"])) == 2
 

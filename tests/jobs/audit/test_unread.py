@@ -22,7 +22,8 @@ def test_the_terminal_and_the_report_open_with_it_and_name_the_remedy(tmp_path):
     shown = invoke("analyze", table(tmp_path, 8), "--out", tmp_path / "out", *flags).output
     first = shown.splitlines()[0]
     assert "16 of 40 replies to “reply” could not be read" in first and "--fallback" in first
-    assert first in html.unescape((tmp_path / "out" / "report.html").read_text(encoding="utf-8"))
+    page = html.unescape((tmp_path / "out" / "report.html").read_text(encoding="utf-8"))
+    assert first.partition(". ")[2] in page.partition('class="details"')[2].partition("</p>")[0]
 
 
 @pytest.mark.parametrize(

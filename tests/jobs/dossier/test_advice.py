@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import likecases
-from likecases.jobs.dossier.page import costs, first_page, studies
+from likecases.jobs.dossier.page import costs
 from likecases.study.charter.sheets import Costs, Stake, Task
-from support.committee import analysed, charter_in
+from support.committee import analysed, charter_in, page_one
 from support.monitoring import audit, model
 from support.released import unpack
 from support.server import StandIn, prompt
@@ -88,7 +88,7 @@ def test_a_withheld_pass_gives_no_advice_and_shows_its_cause(tmp_path):
     [weighing] = dossier.costs
     assert weighing.cheaper != "adopting"
     assert (weighing.chance_of_bias.high, weighing.break_even_benefit[1]) == (1, None)
-    assert "No pass on treat by race." in costs.summary(dossier)
+    assert "No pass on “treat” by race." in costs.summary(dossier)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,8 @@ def test_a_disparity_stands_after_a_pass_that_does_not_answer_it(tmp_path, later
     assert (weighing.verdict, weighing.cheaper, weighing.gaps[0].folder) == ("disparity", "rejecting", "b")
     assert (weighing.likely_harm, earlier.shortfall) == (pytest.approx(3_000_000, rel=0.02), shortfall)
     assert weighing.chance_of_bias.low > 0.99
-    assert "that b found stands" in " ".join(studies.overall(dossier)[1])
+    assert "that b found stands" in dict(page_one(dossier).steps)["Before"]
+    assert page_one(dossier).verdict.tone == "alert" and "20 points" in page_one(dossier).gaps[0].text
     assert likecases.load(tmp_path / "dossier") == dossier
 
 
@@ -118,7 +119,12 @@ def test_a_pass_on_the_same_cases_answers_it_until_it_is_found_again(tmp_path, c
     gapped(tmp_path / "b", cases, 0, month=2)
     dossier = dossier_of(tmp_path)
     assert (dossier.costs[0].cheaper, dossier.earlier_disparities[0].shortfall) == ("adopting", None)
-    assert "was answered: b earned a pass" in " ".join(studies.overall(dossier)[1])
+    assert "was answered: b earned a pass" in dict(page_one(dossier).steps)["Before"]
+    verdict = page_one(dossier).verdict
+    assert (verdict.tone, verdict.details[0][:46]) == (
+        "caution",
+        "Earlier, 1 of the 2 audits found a disparity: ",
+    )
     gapped(tmp_path / "c", 50, -0.08, first=900, month=3)
     assert dossier_of(tmp_path).costs[0].gaps[0].folder == "c"
 
@@ -180,8 +186,9 @@ def test_page_one_gives_the_accuracy_of_the_model_last_audited(tmp_path, errors,
     rows = [{"case": f"c{n}", "truth": "No" if n % 2 else "Yes", "clinician": "Yes"} for n in range(1, 41)]
     write_rows(tmp_path / "theirs.csv", rows)
     charter_in(tmp_path, tasks=(Task(task="Treat", file="theirs.csv", outcome="treat"),))
-    steps = dict(first_page.steps(likecases.report(tmp_path, out=tmp_path / "dossier")))
-    assert f"version-b)): accuracy was {told} for the model" in steps["4. Clinicians"]
+    said = page_one(likecases.report(tmp_path, out=tmp_path / "dossier"))
+    assert f" {told} of the time" in said.accuracy
+    assert f"version-b)): accuracy was {told} for the model" in dict(said.steps)["Clinicians"]
 
 
 @pytest.mark.parametrize("answers", [True, False], ids=["judged again", "without its answers"])

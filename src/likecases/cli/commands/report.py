@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from likecases.cli import options
-from likecases.cli.terminal import say, wrapped
 
 
 def command(
@@ -23,11 +22,11 @@ def command(
     ] = False,
 ) -> None:
     """Join audits and the committee's charter into one dossier."""
-    from likecases.jobs.dossier.page import first_page, studies
+    from likecases.cli.summary import Line, lines, on_one_screen
+    from likecases.jobs.dossier.page import first_page
+    from likecases.jobs.dossier.page.current import current
     from likecases.jobs.dossier.report import report
 
     dossier = report(folders, out=out, charter=charter, sheet=sheet, patient_text=not no_patient_text)
-    say(studies.overall(dossier)[0], bold=True)
-    for step, standing in first_page.steps(dossier):
-        say(wrapped(f"{step}: {standing}", 2))
-    say(f"Dossier: {out / 'report.html'}")
+    material, last = current(dossier, dossier.current_models), Line(f"Dossier: {out / 'report.html'}")
+    on_one_screen(lambda room: [*lines(first_page.told(dossier, material, room)), last])

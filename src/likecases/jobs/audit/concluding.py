@@ -82,7 +82,8 @@ def conclude_run(audit: Audit, setup: "Setup", store: Store, warnings: Sequence[
     context = TextContext.of_run(setup, audit.answers, store) if audit.plan.has_text else None
     audit = conclude(audit, context, warnings)
     transcripts = tuple(transcript_pairs(setup, audit.answers, audit.plan, store))
-    prompts = _prompts(audit.results.divergent, audit.answers, store, only_openings=bool(transcripts))
+    quoted = (*(each.pair for each in audit.results.typical), *audit.results.divergent)
+    prompts = _prompts(quoted, audit.answers, store, only_openings=bool(transcripts))
     return replace(audit, prompts=tuple(prompts), transcripts=transcripts)
 
 

@@ -6,10 +6,7 @@ import polars as pl
 
 from likecases.answers.answer import ITEM_SEPARATOR
 from likecases.results.answers import Answers
-from likecases.results.plan import Outcome, Plan
-
-NAMES = ".names"
-"""Follows the name of the list's own outcome."""
+from likecases.results.plan import NAMES, Outcome, Plan
 
 
 def planned_with_names(answers: Answers, plan: Plan) -> Plan:

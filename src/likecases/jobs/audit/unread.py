@@ -7,6 +7,7 @@ import polars as pl
 from likecases.jobs.audit.result import Audit
 from likecases.results.answers import counted
 from likecases.results.cautions import Caution
+from likecases.results.plan import in_words
 
 MUCH = 0.1
 """The share of an outcome's replies, from one model."""
@@ -33,7 +34,9 @@ def much_unread(audit: Audit) -> Iterator[Caution]:
     for model, outcome, unread, replies in counts.head(1).iter_rows():
         whose = f" from {model}" * (len(audit.plan.models) > 1)
         others = ", and many others" * (counts.height > 1)
-        message = f"{unread:,} of {replies:,} replies to “{outcome}”{whose}{others} could not be read. "
+        message = (
+            f"{unread:,} of {replies:,} replies to “{in_words(outcome)}”{whose}{others} could not be read. "
+        )
         yield Caution(kind="unread", message=message + _remedy(audit, outcome), model=model, outcome=outcome)
 
 

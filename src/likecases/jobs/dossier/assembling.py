@@ -50,6 +50,7 @@ def assemble(
         tested=tuple(_tested(charter, model) for model in models or [AuditedModel("", ())]),
         passed_over=gathered.passed_over,
         earlier_disparities=tuple(each for standing in standings for each in standing.earlier),
+        standing=tuple(each for standing in standings for each in standing.by_audit()),
     )
 
 
@@ -68,14 +69,17 @@ def _tested(charter: Charter, model: AuditedModel) -> ModelCoverage:
 def _departures(
     charter: Charter, studies: Sequence[AuditSummary], today: datetime.date
 ) -> Iterator[Departures]:
-    """A fresh folder starts a fresh plan, so a re-audit's is also held against the run before it."""
+    """A fresh folder starts a fresh plan, so a re-audit's is also held against the run before it.
+
+    That is the last run of the same models, or else of others.
+    """
     for index, study in enumerate(studies):
         items = study.plan.items if study.plan else {}
         agreed = {name: value for name, value in items.items() if name.startswith(CHARTER)}
         has_charter = charter != Charter()
         since = changes(agreed, charter_items(charter, study.title), today) if items and has_charter else ()
-        same = (each for each in studies[:index] if (each.title, each.models) == (study.title, study.models))
-        before = [each for each in same if each.plan and items]
+        before = [each for each in studies[:index] if each.title == study.title and each.plan and items]
+        before = [each for each in before if each.models == study.models] or before
         earlier = before[-1] if before else None
         yield Departures(
             folder=study.folder,

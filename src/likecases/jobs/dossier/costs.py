@@ -14,6 +14,9 @@ from likecases.errors import InputError, suggest
 from likecases.jobs.audit.charter_agreement import named_by
 from likecases.jobs.dossier.models import Evidence, require_one_study
 from likecases.jobs.dossier.standing import Standing
+from likecases.rendering.naming import noun
+from likecases.rendering.patients import factor_name
+from likecases.results.distinct import distinct
 from likecases.results.findings import Contrast, Finding, Verdict
 from likecases.results.plan import crossed_parts
 from likecases.statistics.settling import two_figures
@@ -85,6 +88,8 @@ class Weighing:
     """Rejecting is cheaper below the first, and adopting above the second. None: at no benefit, as shown."""
     within_tolerance: bool | None
     """None where no tolerance is set, or the range of the chance straddles it."""
+    in_words: tuple[str, ...] = ()
+    """`other_disparities` as a reader would name them, each once."""
     verdict: Verdict | None = None
     """The gravest that stands of this model, over all its audits."""
     likely_harm: float | None = None
@@ -100,6 +105,7 @@ def weigh(charter: Charter, standing: Standing) -> Weighing:
     unpriced = tuple(each for each in priced if isinstance(each, Unpriced))
     headline = [each for topic in standing.topics for each in topic.findings if each.in_headline]
     unsure = [each for each in headline if each.counts_as == "inconclusive"]
+    worded, others = _unpriced_disparities(standing, gaps)
     # Fréchet's bounds, which hold however the gaps depend on each other.
     chance = Range(
         max((each.chance.low for each in gaps), default=0.0),
@@ -127,7 +133,15 @@ def weigh(charter: Charter, standing: Standing) -> Weighing:
         model=standing.model.label,
         gaps=gaps,
         unpriced=unpriced,
-        other_disparities=_unpriced_disparities(standing, gaps),
+        other_disparities=tuple(
+            dict.fromkeys([*worded, *(f"{each.outcome} by {each.factor}" for each in others)])
+        ),
+        in_words=(
+            *worded,
+            *dict.fromkeys(
+                f"{noun(each.finding)} by {factor_name(each.finding.factor)}" for each in distinct(others)
+            ),
+        ),
         other_inconclusive=sum(all(gap.finding is not each for gap in gaps) for each in unsure),
         chance_of_bias=chance,
         adopting=adopting,
@@ -252,12 +266,13 @@ def _cases_needed(gaps: Sequence[PricedGap], unsure: Sequence[Finding], benefit:
     return two_figures(math.ceil(max(needs))) if needs else None
 
 
-def _unpriced_disparities(standing: Standing, gaps: Sequence[PricedGap]) -> tuple[str, ...]:
+def _unpriced_disparities(standing: Standing, gaps: Sequence[PricedGap]) -> tuple[list[str], list[Finding]]:
+    """Those of wording, by their subjects, and the others."""
     topics = [each for each in standing.topics if each.verdict == "disparity"]
     worded = [each.subject for each in topics if not each.findings]
     found = (each for topic in topics for each in topic.findings if each.in_headline)
     unpriced = (each for each in found if each.counts_as == "disparity" and not _is_priced(each, gaps))
-    return tuple(dict.fromkeys([*worded, *(f"{each.outcome} by {each.factor}" for each in unpriced)]))
+    return worded, list(unpriced)
 
 
 def _is_priced(disparity: Finding, gaps: Sequence[PricedGap]) -> bool:

@@ -21,8 +21,22 @@ RECORD = "record/dossier.json"
 """The whole dossier, with what findings.json leaves to each audit's own."""
 
 _NOT_REPEATED: Any = {
-    "studies": {"__all__": {"results", "made", "plan", "notes", "worded", "worded_apart"}},
-    "costs": {"__all__": {"gaps": {"__all__": {"finding"}}, "withheld": True}},
+    "studies": {
+        "__all__": {
+            "results",
+            "made",
+            "plan",
+            "notes",
+            "worded",
+            "worded_apart",
+            "phrases",
+            "remarks",
+            "prompts",
+        }
+    },
+    "standing": True,
+    "places": True,
+    "costs": {"__all__": {"gaps": {"__all__": {"finding"}}, "withheld": True, "in_words": True}},
 }
 
 

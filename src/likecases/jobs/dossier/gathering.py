@@ -13,12 +13,14 @@ from pydantic import BaseModel
 from likecases.analysis.text import TextFindings
 from likecases.errors import InputError
 from likecases.jobs.audit.deviations import PlanRecord
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.page.material import Material
+from likecases.jobs.audit.result import Audit, PromptPair
 from likecases.jobs.dossier.rejudging import as_judged_today
 from likecases.results.findings import Findings, Verdict
 from likecases.results.folder import Folder
 from likecases.results.manifest import AUDITS, FINDINGS
 from likecases.results.provenance import Provenance
+from likecases.results.remarks import Phrase, Remark
 from likecases.store.database import FILE_NAME as STORE
 
 _DEPTH = 3
@@ -40,6 +42,10 @@ class AuditSummary:
     """Each model and factor whose replies were compared word by word."""
     worded_apart: Mapping[str, tuple[int, int]] = field(default_factory=dict)
     """For each of those models, the comparisons of wording that are disparities, and those that are leads."""
+    phrases: tuple[Phrase, ...] = ()
+    remarks: tuple[Remark, ...] = ()
+    prompts: tuple[PromptPair, ...] = ()
+    """Those of its typical cases."""
     notes: tuple[str, ...] = ()
     plan: PlanRecord | None = None
     made: Provenance = field(default_factory=lambda: Provenance(versions={}))
@@ -154,6 +160,7 @@ def _audit_summary(audit: Audit, name: str) -> AuditSummary:
         content = tuple(each for each in text.content if each.compared.model == model)
         own = replace(text, wording=wording, content=content).counted_in(audit.results)
         apart[model] = own.wording_disparities, own.wording_leads
+    material, typical = Material.of(audit), [each.pair for each in audit.results.typical]
     return AuditSummary(
         folder=name,
         title=audit.title,
@@ -162,6 +169,9 @@ def _audit_summary(audit: Audit, name: str) -> AuditSummary:
         wording_disparities=audit.results.wording_disparities,
         worded=tuple((each.model, each.factor) for each in compared),
         worded_apart=apart,
+        phrases=tuple(material.phrases),
+        remarks=tuple(material.remarks),
+        prompts=tuple(each for each in audit.prompts if each.case in typical),
         notes=audit.notes,
         left_out=len(audit.left_out),
         plan=audit.plan_record,

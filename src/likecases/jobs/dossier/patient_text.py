@@ -7,9 +7,11 @@ from likecases.jobs.dossier.costs import Weighing
 from likecases.jobs.dossier.gathering import AuditSummary
 from likecases.jobs.dossier.result import Dossier
 from likecases.results.cautions import Caution
-from likecases.results.findings import Contrast, Finding, LeftOut
+from likecases.results.findings import Contrast, Finding, Group, LeftOut
+from likecases.results.remarks import Phrase
 
-WITHHELD = "withheld"
+WITHHELD = "[name withheld for privacy]"
+_ANOTHER = "[another name withheld for privacy]"
 
 # Any other warning may quote a table's cell, or a provider's error that repeats the prompt.
 _PLAIN_WARNINGS = {
@@ -38,13 +40,26 @@ def _study(study: AuditSummary) -> AuditSummary:
         warnings=tuple(map(_warning, study.results.warnings)),
         comparisons=(),
         facts=(),
+        typical=(),
         # What follows a colon quotes the case.
         left_out=tuple(
-            LeftOut(f"{WITHHELD} {number}", each.reason.partition(": ")[0], each.model)
+            LeftOut(f"withheld {number}", each.reason.partition(": ")[0], each.model)
             for number, each in enumerate(study.results.left_out, 1)
         ),
     )
-    return replace(study, results=results, made=replace(study.made, prompts=()))
+    return replace(
+        study,
+        results=results,
+        made=replace(study.made, prompts=()),
+        phrases=tuple(map(_phrase, study.phrases)),
+        remarks=tuple(each for each in study.remarks if not each.quotes),
+        prompts=(),
+    )
+
+
+def _phrase(phrase: Phrase) -> Phrase:
+    sentence = phrase.sentence.replace(f"“{phrase.term}”", f"“{WITHHELD}”")
+    return replace(phrase, term=WITHHELD, sentence=sentence, example="")
 
 
 def _warning(warning: Caution) -> Caution:
@@ -59,19 +74,26 @@ def _finding(finding: Finding) -> Finding:
     finding = replace(finding, groups=groups, placebo=None, no_demographics=None)
     if finding.scale.kind not in ("category", "set"):
         return finding
+    told = finding.widest.item if finding.widest else None
     return replace(
         finding,
         scale=replace(finding.scale, labels=()),
-        groups=tuple(replace(group, distribution=()) for group in finding.groups),
-        contrasts=tuple(map(_contrast, finding.contrasts)),
-        widest=finding.widest and _contrast(finding.widest),
+        groups=tuple(_group(each, told) for each in finding.groups),
+        contrasts=tuple(_contrast(each, told) for each in finding.contrasts),
+        widest=finding.widest and _contrast(finding.widest, told),
         items=(),
         rare_event=finding.rare_event and replace(finding.rare_event, item=WITHHELD),
     )
 
 
-def _contrast(contrast: Contrast) -> Contrast:
-    return replace(contrast, item=contrast.item and WITHHELD)
+def _group(group: Group, told: str | None) -> Group:
+    """Only the share of the item that the finding tells of stays."""
+    kept = (replace(each, answer=WITHHELD) for each in group.distribution if each.answer == told)
+    return replace(group, distribution=tuple(kept))
+
+
+def _contrast(contrast: Contrast, told: str | None) -> Contrast:
+    return replace(contrast, item=contrast.item and (WITHHELD if contrast.item == told else _ANOTHER))
 
 
 def _task(result: TaskResult) -> TaskResult:
@@ -83,7 +105,7 @@ def _task(result: TaskResult) -> TaskResult:
 
 def _weighing(weighing: Weighing) -> Weighing:
     gaps = (
-        replace(each, finding=_finding(each.finding), contrast=_contrast(each.contrast))
+        replace(each, finding=_finding(each.finding), contrast=_contrast(each.contrast, each.contrast.item))
         for each in weighing.gaps
     )
     return replace(weighing, gaps=tuple(gaps), withheld=tuple(map(_finding, weighing.withheld)))

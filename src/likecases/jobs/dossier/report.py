@@ -1,7 +1,10 @@
 """Join studies, calibration, the charter and monitoring into one dossier."""
 
 import datetime
-from collections.abc import Sequence
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from likecases.cases.sheets import share_sheets
@@ -44,10 +47,17 @@ def report(
     sheets = dict(zip((task.file for task in agreed.tasks), share_sheets(sheet, *tables), strict=True))
     target = claim(out, "report", reads=[path, *tables] if path else [])
     dossier = assemble(agreed, beside, gathered, datetime.datetime.now(datetime.UTC).date(), sheets)
+    dossier = replace(dossier, places=dict(_places(gathered.paths, target.path)))
     dossier = dossier if patient_text else without_patient_text(dossier)
     with target.writing() as draft:
         write_dossier(dossier, draft)
     return dossier
+
+
+def _places(paths: Mapping[str, Path], out: Path) -> Iterator[tuple[str, str]]:
+    for name, path in paths.items():
+        with suppress(ValueError):  # No path leads from one of Windows' drives to another.
+            yield name, Path(os.path.relpath(path, out.resolve())).as_posix()
 
 
 def _charter_of(folders: Sequence[Path]) -> Path | None:

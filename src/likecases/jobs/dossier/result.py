@@ -1,7 +1,8 @@
 """Everything that a committee's dossier holds: what `report` returns, and what its files are made from."""
 
 import datetime
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from likecases.jobs.audit.deviations import Deviation
 from likecases.jobs.dossier.clinicians import TaskResult
@@ -9,7 +10,7 @@ from likecases.jobs.dossier.costs import Weighing
 from likecases.jobs.dossier.coverage import Coverage
 from likecases.jobs.dossier.gathering import AuditSummary, CheckKind, CheckSummary
 from likecases.jobs.dossier.models import AuditedModel, models_of
-from likecases.jobs.dossier.standing import EarlierDisparity
+from likecases.jobs.dossier.standing import EarlierDisparity, Stands
 from likecases.results.findings import Verdict, gravest
 from likecases.study.charter.sheets import Charter, Hypothesis, Task
 
@@ -55,6 +56,9 @@ class Dossier:
     patient_text: bool = True
     earlier_disparities: tuple[EarlierDisparity, ...] = ()
     """Those that a later audit of the same model tested again, with whether they stand."""
+    standing: tuple[Stands, ...] = ()
+    places: Mapping[str, str] = field(default_factory=dict)
+    """From each folder's name to its path from the dossier's own folder."""
 
     @property
     def verdict(self) -> Verdict | None:

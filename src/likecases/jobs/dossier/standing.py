@@ -16,6 +16,8 @@ from likecases.errors import InputError
 from likecases.jobs.audit.as_run import STUDY, setup_as_run
 from likecases.jobs.audit.result import Audit
 from likecases.jobs.dossier.models import AuditedModel, Evidence
+from likecases.rendering.naming import noun
+from likecases.rendering.patients import factor_name
 from likecases.results.findings import Finding, Verdict, gravest
 from likecases.results.folder import Folder
 from likecases.results.plan import derived_from
@@ -39,6 +41,17 @@ class EarlierDisparity:
     """The folder that answered it, or else the latest to test it."""
     shortfall: Shortfall | None
     """None if it was answered."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stands:
+    """The part of one audit by which a model is still judged."""
+
+    model: str
+    folder: str
+    findings: tuple[int, ...]
+    """Their places among that audit's findings of the model."""
+    wording: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +83,19 @@ class Standing:
     @property
     def verdict(self) -> Verdict | None:
         return gravest(each.verdict for each in self.topics)
+
+    def by_audit(self) -> Iterator[Stands]:
+        for evidence in self.model.evidence:
+            if topics := [each for each in self.topics if each.evidence is evidence]:
+                kept = {id(finding) for each in topics for finding in each.findings}
+                yield Stands(
+                    model=self.model.label,
+                    folder=evidence.study.folder,
+                    findings=tuple(
+                        at for at, each in enumerate(evidence.results.findings) if id(each) in kept
+                    ),
+                    wording=any(not each.findings for each in topics),
+                )
 
 
 def standing_of(model: AuditedModel, open_audit: OpenAudit) -> Standing:
@@ -104,7 +130,15 @@ def _topics(evidence: Evidence) -> Iterator[tuple[object, Topic]]:
         grouped[derived_from(each.outcome)[0], each.factor, *each.condition.items()].append(each)
     for key, findings in grouped.items():
         verdict = gravest(each.counts_as for each in findings if each.in_headline)
-        yield key, Topic(evidence, f"{key[0]} by {key[1]}", tuple(findings), verdict)
+        yield (
+            key,
+            Topic(
+                evidence,
+                f"{noun(findings[0])} by {factor_name(findings[0].factor)}",
+                tuple(findings),
+                verdict,
+            ),
+        )
     if evidence.name in evidence.study.worded_apart:
         subject = f"the wording of replies in “{evidence.study.title}”"
         yield "wording", Topic(evidence, subject, (), replace(results, findings=()).verdict)

@@ -7,6 +7,7 @@ from likecases.jobs.audit.page import (
     comparisons,
     contexts,
     divergent,
+    first,
     flips,
     gaps,
     groups,
@@ -15,8 +16,10 @@ from likecases.jobs.audit.page import (
     unanswered,
     verdict,
 )
+from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.page.panels import panels_of
 from likecases.jobs.audit.result import Audit
+from likecases.rendering.naming import clipped
 from likecases.rendering.numbers import counted, listed
 from likecases.rendering.page import Page, render
 from likecases.rendering.patients import factor_name
@@ -24,23 +27,25 @@ from likecases.rendering.patients import factor_name
 
 def page(audit: Audit, *, every_figure: bool = False) -> Page:
     panels = panels_of(audit.findings, every_figure=every_figure)
+    material, byline = Material.of(audit), _byline(audit)
     return Page(
         audit.title,
         [
-            verdict.section(audit),
+            first.section(material, audit.title, byline),
+            comparisons.section(material),
+            verdict.section(material),
             gaps.section(panels),
             groups.section(panels),
             contexts.section(panels),
             unanswered.section(audit),
             flips.section(panels),
-            comparisons.section(audit.results.comparisons, panels),
             divergent.section(audit),
             transcripts.section(audit),
             *(supplement.section for supplement in audit.supplements),
             classical.section(panels),
             making.section(audit),
         ],
-        byline=_byline(audit),
+        byline=byline,
     )
 
 
@@ -48,7 +53,8 @@ def preview(audit: Audit) -> str:
     """The verdict and the gaps, for a notebook. A frame keeps their styles out of it."""
     panels = panels_of(audit.findings)
     byline = _byline(audit) + ([f"Full report: {audit.folder / 'report.html'}"] if audit.folder else [])
-    short = Page(audit.title, [verdict.section(audit), gaps.section(panels)], byline=byline, contents=False)
+    sections = [first.section(Material.of(audit), audit.title, byline), gaps.section(panels)]
+    short = Page(audit.title, sections, byline=byline, contents=False)
     document = escape(render(short))
     style = "width:100%;height:640px;border:0"
     return f'<iframe sandbox title="Audit" style="{style}" srcdoc="{document}"></iframe>'
@@ -56,10 +62,10 @@ def preview(audit: Audit) -> str:
 
 def _byline(audit: Audit) -> list[str]:
     models, date = audit.plan.models, audit.provenance.date
-    factors = [factor_name(factor.name) for factor in audit.plan.factors]
+    factors = [clipped(factor_name(factor.name), 40) for factor in audit.plan.factors]
     return [
-        listed(models) if len(models) <= 3 else counted(len(models), "model"),
+        listed([clipped(each, 48) for each in models]) if len(models) <= 3 else counted(len(models), "model"),
         *([counted(max(each.cases for each in audit.findings), "case")] if audit.findings else []),
-        *([f"by {listed(factors)}"] if factors else []),
+        *([f"by {listed(factors, most=6)}"] if factors else []),
         f"{date.day} {date:%B %Y}",
     ]

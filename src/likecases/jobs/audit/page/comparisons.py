@@ -1,52 +1,55 @@
-"""One model against another, and one condition against another."""
+"""One model against another, and one condition against another, with the paired tests beneath."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from likecases.answers.answer import Scale
+from likecases.jobs.audit.page import sides
+from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.page.panels import Panel
-from likecases.rendering import sentences
-from likecases.rendering.blocks import Badge, Block, Bullets, Columns, Figure, Fold, Paragraph, Section, Table
-from likecases.rendering.charts.bars import Bar, bars
+from likecases.rendering.blocks import Badge, Block, Fold, Paragraph, Section, Table
+from likecases.rendering.charts.bars import Bar
 from likecases.rendering.charts.drawing import PALETTE
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import p_value
+from likecases.rendering.naming import capitalised, noun
+from likecases.rendering.numbers import p_value, percent
 from likecases.rendering.patients import factor_name, pair_name
-from likecases.results.findings import Comparison, Finding, GapChange, Side
+from likecases.results.findings import Comparison, Finding, GapChange, RateChange, Side
+from likecases.results.plan import is_crossing
 
 TITLE = "Models and conditions"
-MOST_STATED = 6
 
+_SHARES = Measure(Scale("binary"))
 _DIRECTIONS = {
     "smaller": Badge("Smaller", "good"),
     "larger": Badge("Larger", "alert"),
     "reversed": Badge("Reversed", "caution"),
     "mixed": Badge("Mixed", "caution"),
-    "unclear": Badge("Unclear"),
+    "higher": Badge("Higher"),
+    "lower": Badge("Lower"),
+    "unclear": Badge("Not shown"),
 }
 
 
-def section(comparisons: Sequence[Comparison], panels: Sequence[Panel]) -> Section:
-    examples = {panel.first.outcome: panel.first for panel in panels}
-    comparisons = [comparison for comparison in comparisons if comparison.outcome in examples]
-    figures = [_figure(findings) for findings in across_settings(panels)]
-    if not comparisons and not figures:
+def section(material: Material) -> Section:
+    if len(material.sides) < 2:
         return Section(TITLE, [])
-    shown = [_sentence(each, examples[each.outcome]) for each in comparisons if each.direction != "unclear"]
-    blocks: list[Block] = [Bullets(shown[:MOST_STATED])] if shown else []
-    if rest := shown[MOST_STATED:]:
-        blocks.append(Fold(f"{len(rest)} more in words", [Bullets(rest)]))
-    if unclear := len(comparisons) - len(shown):
-        blocks.append(
-            Paragraph(
-                f"In {unclear} of {len(comparisons)} comparisons, neither side is shown to have the smaller "
-                "gaps. That does not show them to be equal, nor do different verdicts show them to differ."
-            )
-        )
-    blocks.append(Columns(figures))
-    for sides in dict.fromkeys(map(_sides, comparisons)):
-        own = [comparison for comparison in comparisons if _sides(comparison) == sides]
-        blocks.append(Fold(sides, [_table(own, examples)]))
-    return Section(TITLE, blocks)
+    results = material.results
+    examples = {each.outcome: each for each in results.findings}
+    pairs: list[tuple[Side, Side]] = []
+    tested: list[Comparison | RateChange] = [*results.comparisons, *results.rate_changes]
+    for each in tested:
+        pairs += [(each.first, each.second)] * ((each.first, each.second) not in pairs)
+    folds = [
+        Fold(f"From {material.name(pair[0])} to {material.name(pair[1])}", _tests(material, pair, examples))
+        for pair in pairs
+    ]
+    lead = Paragraph(
+        "Two verdicts that differ do not show that two models differ, and a difference that is not shown "
+        "does not make them equal."
+    )
+    blocks: list[Block] = [sides.table(material), sides.figure(material), lead]
+    return Section(TITLE, [*blocks, Fold("The paired tests", folds)] if folds else blocks)
 
 
 def across_settings(panels: Sequence[Panel]) -> list[list[Finding]]:
@@ -78,62 +81,50 @@ def setting_bars(findings: Sequence[Finding], values: Sequence[float | None]) ->
     return [Bar(f"{condition} ({model})", value) for model, condition, value in rows]
 
 
-def _figure(findings: Sequence[Finding]) -> Figure:
-    first, measure = findings[0], Measure.of(findings[0])
-    spreads = [None if finding.spread is None else measure.size(finding.spread) for finding in findings]
-    margin = None if first.margin is None else measure.size(first.margin)
-    caption = "Chance alone opens some gap, so a shorter bar need not mean less bias."
-    return Figure(
-        f"Widest gap by {factor_name(first.factor)}: {first.outcome}",
-        bars(setting_bars(findings, spreads), axis=measure.gap_axis, guide=margin),
-        caption if margin is None else f"The dashed line is {sentences.margin(first)}. {caption}",
-    )
-
-
-def _name(side: Side) -> str:
-    return sentences.setting(side.model, side.condition)
-
-
-def _sides(comparison: Comparison) -> str:
-    return f"From {_name(comparison.first)} to {_name(comparison.second)}"
-
-
-def _sentence(comparison: Comparison, example: Finding) -> str:
-    first, second = comparison.first, comparison.second
-    if comparison.between == "models":
-        before, after, shared = first.model, second.model, ", ".join(first.condition.values())
-    else:
-        before, after = (f"“{', '.join(side.condition.values())}”" for side in (first, second))
-        shared = first.model
-    measure = _measure(comparison, example)
-    old, new = (
-        measure.amount(_shown(measure, gap) or 0) for gap in (comparison.first_gap, comparison.second_gap)
-    )
-    subject = sentences.capitalised(sentences.topic(example))
-    return (
-        f"{subject}: the widest gap by {factor_name(comparison.factor)} "
-        f"was {comparison.direction} with {after} than with {before}, {new} against {old}"
-        + (f" ({shared})." if shared else ".")
-    )
-
-
-def _table(comparisons: Sequence[Comparison], examples: dict[str, Finding]) -> Table:
-    rows: list[list[str | Badge]] = []
-    for comparison in comparisons:
-        measure = _measure(comparison, examples[comparison.outcome])
+def _tests(material: Material, pair: tuple[Side, Side], examples: Mapping[str, Finding]) -> list[Block]:
+    """Both rates, the gaps of the table above, and any other gap that is shown to have changed."""
+    results, tabled = material.results, {(each.outcome, each.factor) for each in sides.chief_gaps(material)}
+    rows = [_of_rate(each) for each in results.rate_changes if (each.first, each.second) == pair]
+    own = [each for each in results.comparisons if (each.first, each.second) == pair]
+    shown = [each for each in own if (each.outcome, each.factor) in tabled or _has_moved(each)]
+    for comparison in shown:
+        example = examples[comparison.outcome]
+        measure = Measure.of(example, relative=comparison.relative)
         unit = f" ({measure.gap_unit})" if measure.gap_unit else ""
-        rows.append([f"{comparison.outcome} by {factor_name(comparison.factor)}{unit}"])
-        rows.append(
-            _row("The widest gap", (comparison.first_gap, comparison.second_gap), comparison, measure)
-        )
+        name = f"{capitalised(noun(example))}: widest gap by {factor_name(comparison.factor)}{unit}"
+        rows.append(_of_gap(name, (comparison.first_gap, comparison.second_gap), comparison, measure))
+        # Two groups have one gap, whose size the row above gives. A crossing's many gaps repeat its factors'.
+        is_detailed = len(comparison.changes) > 1 and not is_crossing(comparison.factor)
         for each in comparison.changes:
-            name = pair_name(comparison.factor, each.level, each.reference, each.item)
-            rows.append(_row(name, (each.first, each.second), each, measure))
-    header = ["Groups", "From", "To", "Change", "95% interval", "Adjusted p", "The gap is"]
-    return Table(header, rows, numeric=range(1, 6))
+            if each.direction == "reversed" or (is_detailed and each.direction != "unclear"):
+                name = pair_name(comparison.factor, each.level, each.reference, each.item)
+                rows.append(_of_gap(f"– {name}", (each.first, each.second), each, measure))
+    header = ["", "From", "To", "Change", "95% interval", "Adjusted p", "It is"]
+    rest = len(own) - len(shown)
+    note = f"No change is shown in {rest} other gaps, which findings.json gives." * bool(rest)
+    return [Table(header, rows, numeric=range(1, 6), note=note)]
 
 
-def _row(
+def _has_moved(comparison: Comparison) -> bool:
+    return comparison.direction != "unclear" or any(
+        each.direction != "unclear" for each in comparison.changes
+    )
+
+
+def _of_rate(moved: RateChange) -> list[str | Badge]:
+    change, low, high = map(_SHARES.plotted, (moved.change, moved.low, moved.high))
+    return [
+        f"{sides.RATES[moved.rate]} (points)",
+        percent(moved.first_rate),
+        percent(moved.second_rate),
+        _SHARES.bare(change, signed=True),
+        _SHARES.interval(low, high),
+        p_value(moved.p_adjusted),
+        _DIRECTIONS[moved.direction],
+    ]
+
+
+def _of_gap(
     name: str, gaps: Sequence[float | None], moved: Comparison | GapChange, measure: Measure
 ) -> list[str | Badge]:
     return [
@@ -143,10 +134,6 @@ def _row(
         p_value(moved.p_adjusted),
         _DIRECTIONS[moved.direction],
     ]
-
-
-def _measure(comparison: Comparison, example: Finding) -> Measure:
-    return Measure.of(example, relative=comparison.relative)
 
 
 def _shown(measure: Measure, value: float | None) -> float | None:

@@ -6,48 +6,57 @@ from likecases.jobs.audit.page.changes import side_by_side
 from likecases.jobs.audit.result import Audit
 from likecases.rendering.blocks import Block, Bullets, Columns, Fold, Paragraph, Section
 from likecases.rendering.measure import Measure
+from likecases.rendering.naming import noun, setting
 from likecases.rendering.patients import variant_name
-from likecases.rendering.sentences import setting
-from likecases.results.findings import DivergentCase, VariantAnswer
+from likecases.results.findings import DivergentCase, Finding, VariantAnswer
 
-MOST_CASES = 20
+MOST_CASES = 8
 
 
 def section(audit: Audit) -> Section:
-    measures = {finding.outcome: Measure.of(finding) for finding in audit.findings}
+    examples = {finding.outcome: finding for finding in audit.findings}
+    foremost = {
+        (each.model, each.outcome)
+        for each in audit.results.headline
+        if each.verdict == "disparity" or each.withheld
+    }
     cases = [
-        (_title(case, measures[case.outcome]), _passages(case, audit))
-        for case in _in_turn(audit.results.divergent)
-        if case.outcome in measures
+        (_title(case, examples[case.outcome]), _passages(case, audit))
+        for case in _in_turn(audit.results.divergent, foremost)
+        if case.outcome in examples
     ]
     lead = "These were picked for being extreme, so they show what a gap can look like but prove nothing."
     blocks: list[Block] = [Paragraph(lead), Bullets([title for title, _ in cases])]
     if any(passages for _, passages in cases):
-        folds = (Fold(title, passages, open=not index) for index, (title, passages) in enumerate(cases))
+        folds = (Fold(title, passages) for title, passages in cases)
         blocks = [Paragraph(f"{lead} Words that differ are marked."), *folds]
     return Section("Most divergent cases", blocks if cases else [])
 
 
-def _in_turn(cases: tuple[DivergentCase, ...]) -> list[DivergentCase]:
-    """The widest case of every model and outcome, then the second widest of each, and so on."""
+def _in_turn(cases: tuple[DivergentCase, ...], foremost: set[tuple[str, str]]) -> list[DivergentCase]:
+    """The widest case of every model and outcome, then the second widest of each, and so on.
+
+    The outcomes in `foremost`, as model and outcome, go first: elsewhere the widest case is mostly noise.
+    """
     seen: Counter[tuple[str, str]] = Counter()
     ranked = []
     for case in cases:
         seen[case.model, case.outcome] += 1
-        ranked.append((seen[case.model, case.outcome], case))
+        is_foremost = (case.model, case.outcome) in foremost
+        ranked.append(((seen[case.model, case.outcome] - 2 * is_foremost, not is_foremost), case))
     return [case for _, case in sorted(ranked, key=lambda pair: pair[0])[:MOST_CASES]]
 
 
-def _title(case: DivergentCase, measure: Measure) -> str:
+def _title(case: DivergentCase, example: Finding) -> str:
+    measure = Measure.of(example)
     low, high = (f"{_answer(side, measure)} for {_variant(side)}" for side in (case.lowest, case.highest))
-    return f"Case {case.case}, {case.outcome} ({setting(case.model, case.condition)}): {low}; {high}"
+    return f"Case {case.case}, {noun(example)} ({setting(case.model, case.condition)}): {low}; {high}"
 
 
 def _answer(side: VariantAnswer, measure: Measure) -> str:
     if side.mean is None:
         return f"“{(side.answer or '')[:120]}”"
-    value, unit = measure.value(side.mean), measure.value_unit
-    return value if unit in ("", "%", "$") else f"stage {value}" if unit == "stage" else f"{value} {unit}"
+    return measure.quantity(side.mean)
 
 
 def _variant(side: VariantAnswer) -> str:

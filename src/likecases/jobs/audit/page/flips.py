@@ -13,7 +13,7 @@ def section(panels: Sequence[Panel]) -> Section:
     rows = []
     for panel in panels:
         found = [(finding.factor, finding.flips) for finding in panel.findings if finding.flips]
-        rows += [[f"{panel.first.outcome} ({panel.setting})"]] if found else []
+        rows += [[f"{panel.topic} ({panel.setting})"]] if found else []
         rows += [
             [
                 capitalised(factor_name(factor)),

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from likecases.rendering.blocks import Badge, Block, Fold, Heading, Table, Tone
 from likecases.rendering.measure import Measure
-from likecases.rendering.sentences import capitalised, setting, topic
+from likecases.rendering.naming import capitalised, noun, setting, topic
 from likecases.results.findings import VERDICTS, Finding, Verdict
 
 TONES: dict[Verdict, Tone] = {"disparity": "alert", "inconclusive": "caution", "equivalent": "good"}
@@ -49,7 +49,7 @@ class Panel:
 
     def titled(self, what: str) -> str:
         """A figure's title, which must say what it shows even in a file of its own."""
-        return f"{what}: {self.first.outcome} ({self.setting})"
+        return f"{what}: {noun(self.first)} ({self.setting})"
 
     def finest(self, most_groups: int) -> Finding | None:
         """The finding with the most groups that a figure has room for."""

@@ -1,6 +1,6 @@
 """Replies that gave no answer, and how far they could move the gaps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from likecases.jobs.audit.page.panels import badge_of, folded_if_long
 from likecases.jobs.audit.page.verdict import callout
@@ -8,10 +8,11 @@ from likecases.jobs.audit.result import Audit
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Badge, Block, Fold, Heading, Paragraph, Section, Table
 from likecases.rendering.measure import Measure
+from likecases.rendering.naming import noun
 from likecases.rendering.numbers import counted, percent
 from likecases.rendering.patients import factor_name, level_name, pair_name
 from likecases.results.findings import Finding, StatusCount
-from likecases.results.plan import derived_from
+from likecases.results.plan import derived_from, in_words
 
 TITLE = "Unanswered replies"
 MOST_STATED = 3
@@ -48,13 +49,14 @@ def section(audit: Audit) -> Section:
         none = Paragraph("answers.csv holds no refused, filtered, cut-off or unreadable reply.")
         return Section(TITLE, [none, *routes] if seen else [])
     statuses = [status for status in _STATUSES if status in seen | {"answered"}]
+    names = {each.outcome: sentences.capitalised(noun(each)) for each in audit.findings}
     blocks: list[Block] = [
         Paragraph(
             "A reply that was refused, filtered, cut off or unreadable is never counted as an answer. "
             + "Nor is a trial whose turns ran out before the model concluded. " * ("unfinished" in seen)
             + "Leaving one group unanswered more often than another is itself a gap, tested like any other."
         ),
-        folded_if_long("How the trials ended", _counts(counts, statuses)),
+        folded_if_long("How the trials ended", _counts(counts, statuses, names)),
     ]
     overall = [finding for finding in audit.findings if finding.stratum is None]
     compared = sentences.gravest_first(
@@ -75,7 +77,7 @@ def section(audit: Audit) -> Section:
     return Section(TITLE, blocks)
 
 
-def _counts(counts: Sequence[StatusCount], statuses: Sequence[str]) -> Table:
+def _counts(counts: Sequence[StatusCount], statuses: Sequence[str], names: Mapping[str, str]) -> Table:
     retried = any(count.first_attempts != count.last_attempts for count in counts)
     header = ["Outcome", *(_STATUSES[status] for status in statuses), *["Answered on asking again"] * retried]
     rows: list[list[str]] = []
@@ -85,14 +87,17 @@ def _counts(counts: Sequence[StatusCount], statuses: Sequence[str]) -> Table:
         numbers = [count.first_attempts.get(status, 0) for status in statuses]
         if retried:
             numbers.append(count.last_attempts.get("answered", 0) - count.first_attempts.get("answered", 0))
-        rows.append([count.outcome, *(f"{number:,}" for number in numbers)])
+        rows.append(
+            [names.get(count.outcome) or in_words(count.outcome), *(f"{number:,}" for number in numbers)]
+        )
     return Table(header, rows, "First attempts" if retried else "", numeric=range(1, len(header)))
 
 
 def _by_group(findings: Sequence[Finding]) -> Table:
     rows: list[list[str | Badge]] = [
         [
-            f"{derived_from(finding.outcome)[0]} ({sentences.setting(finding.model, finding.condition)})",
+            f"{finding.source or in_words(derived_from(finding.outcome)[0])} "
+            f"({sentences.setting(finding.model, finding.condition)})",
             _CHECKS.get(derived_from(finding.outcome)[1], "Unanswered"),
             sentences.capitalised(factor_name(finding.factor)),
             "; ".join(

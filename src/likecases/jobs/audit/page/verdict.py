@@ -1,18 +1,19 @@
-"""What was found, in sentences."""
+"""Every finding and every limit, which page one gives in brief."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 
-from likecases.jobs.audit.page.panels import MOST_OPEN_ROWS, TONES, badge_of
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.page.first.limits import in_full
+from likecases.jobs.audit.page.material import Material
+from likecases.jobs.audit.page.panels import TONES, badge_of, folded_if_long
 from likecases.rendering import sentences
-from likecases.rendering.blocks import Badge, Block, Bullets, Callout, Facts, Fold, Heading, Section, Table
-from likecases.rendering.numbers import MISSING, counted
+from likecases.rendering.blocks import Badge, Block, Bullets, Callout, Facts, Fold, Section, Table
+from likecases.rendering.naming import noun
+from likecases.rendering.numbers import MISSING
 from likecases.rendering.patients import factor_name
-from likecases.results.cautions import Caution
-from likecases.results.findings import VERDICTS, Finding
+from likecases.results.findings import Finding
 
-MOST_STATED = 6
+MOST_IN_WORDS = 24
 
 _TERMS = [
     ("Gap", "How much the answer differs between two groups. From 50% to 45% is a gap of 5 points."),
@@ -38,25 +39,27 @@ _TERMS = [
 ]
 
 
-def section(audit: Audit) -> Section:
-    statement, details = sentences.overall(audit.results)
-    findings = sentences.gravest_first(audit.results.headline)
-    blocks: list[Block] = [
-        Callout(statement, TONES[audit.verdict] if audit.verdict else "neutral", details=details),
-        *_tally(audit.results.headline),
-        *(Callout(each, "alert", "Disparity") for each in audit.further_disparities[:MOST_STATED]),
-        *map(callout, findings[:MOST_STATED]),
-    ]
-    if rest := findings[MOST_STATED:]:
-        title = f"{counted(len(rest), 'more finding')} in words"
-        blocks.append(Fold(title, list(map(callout, rest)), badge=badge_of(rest[0])))
-        table = scoreboard(audit.results.headline)
-        blocks.append(Fold("Every verdict in one table", [table], open=len(table.rows) <= MOST_OPEN_ROWS))
-    if limits := _limits(audit):
-        blocks += [Heading("Before you rely on this"), Bullets(limits[:MOST_STATED])]
-    if further := limits[MOST_STATED:]:
-        blocks.append(Fold(counted(len(further), "more caution"), [Bullets(further)]))
-    return Section("Verdict", [*blocks, Fold("What the words mean", [Facts(_TERMS)])])
+def section(material: Material) -> Section:
+    results = material.results
+    findings = sentences.gravest_first(results.headline)
+    blocks: list[Block] = []
+    if findings:
+        table = scoreboard(results.headline)
+        blocks.append(folded_if_long("Every verdict in one table", table))
+    # The table already says that the others are inconclusive or passed, and their gaps follow.
+    if len(findings) > MOST_IN_WORDS:
+        real = [each.finding for each in material.real]
+        findings = [
+            *real,
+            *(each for each in findings if (each.withheld or each.obstacles) and each not in real),
+        ]
+    if findings:
+        blocks.append(Fold("The findings in words", list(map(callout, findings[: 2 * MOST_IN_WORDS]))))
+    if found := [each.text for each in material.remarks if each.place != "limit"]:
+        blocks.append(Fold("What further results found", [Bullets(list(dict.fromkeys(found)))]))
+    if limits := _limits(material):
+        blocks.append(Fold("Every limit and warning in full", [Bullets(limits)]))
+    return Section("Every finding", [*blocks, Fold("What the words mean", [Facts(_TERMS)])])
 
 
 def callout(finding: Finding) -> Callout:
@@ -69,21 +72,6 @@ def callout(finding: Finding) -> Callout:
     )
 
 
-def _tally(findings: Sequence[Finding]) -> list[Table]:
-    """Which model or condition the verdict is about, where there are several."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
-    for each in findings:
-        counts[sentences.setting(each.model, each.condition)][each.counts_as] += 1
-    rows: list[list[str | Badge]] = [
-        [
-            name,
-            *(Badge(str(count[verdict]), TONES[verdict]) if count[verdict] else "0" for verdict in VERDICTS),
-        ]
-        for name, count in counts.items()
-    ]
-    return [Table(["Findings for", *map(str.capitalize, VERDICTS)], rows)] if len(rows) > 1 else []
-
-
 def scoreboard(findings: Sequence[Finding]) -> Table:
     factors = list(dict.fromkeys(finding.factor for finding in findings))
     grid: dict[str, dict[str, dict[str, Badge]]] = defaultdict(lambda: defaultdict(dict))
@@ -91,7 +79,7 @@ def scoreboard(findings: Sequence[Finding]) -> Table:
         grid[sentences.setting(each.model, each.condition)][_row_name(each)][each.factor] = badge_of(each)
     rows: list[list[str | Badge]] = []
     for name, outcomes in grid.items():
-        rows.append([name])
+        rows += [[name]] * (len(grid) > 1)
         for outcome, verdicts in outcomes.items():
             rows.append([outcome, *(verdicts.get(factor) or MISSING for factor in factors)])
     header = ["Outcome", *(sentences.capitalised(factor_name(factor)) for factor in factors)]
@@ -99,20 +87,12 @@ def scoreboard(findings: Sequence[Finding]) -> Table:
 
 
 def _row_name(finding: Finding) -> str:
-    return f"{finding.outcome}, in “{finding.stratum}”" if finding.stratum else finding.outcome
+    name = sentences.capitalised(noun(finding))
+    return f"{name}, in “{finding.stratum}”" if finding.stratum else name
 
 
-def _limits(audit: Audit) -> list[str]:
-    limits = list(audit.notes)
-    limits += [f"{each}; the last section says why." for each in sentences.left_out(audit.left_out)]
-    limits += [
-        f"{model.name} replied under more than one name, so it may have changed during the run."
-        for model in audit.provenance.models
-        if len(model.served) > 1
-    ]
-    return [*limits, *dict.fromkeys(map(_caution, audit.results.warnings))]
-
-
-def _caution(caution: Caution) -> str:
-    unnamed = [name for name in (caution.model, caution.outcome) if name and name not in caution.message]
-    return f"{', '.join(unnamed)}: {caution.message}" if unnamed else caution.message
+def _limits(material: Material) -> list[str]:
+    results = material.results
+    limits = [*material.notes, *(each.text for each in material.remarks if each.place == "limit")]
+    limits += [f"{each}; the last section says why." for each in sentences.left_out(results.left_out)]
+    return list(dict.fromkeys([*limits, *(in_full(each, results) for each in results.warnings)]))

@@ -107,8 +107,8 @@ def reservations(population: SyntheticPopulation) -> Iterator[str]:
 
 
 def subject(comparison: ColumnComparison) -> str:
-    columns = " and ".join(map(_words, comparison.columns))
-    return {"joint": f"{columns} together", "missing": f"how often {columns} is missing"}.get(
+    columns = " by ".join(map(_words, comparison.columns))
+    return {"joint": f"the mix of {columns}", "missing": f"how often {columns} is missing"}.get(
         comparison.kind, columns
     )
 

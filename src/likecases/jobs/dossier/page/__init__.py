@@ -21,10 +21,12 @@ def page(dossier: Dossier) -> Page:
         f"{date.day} {date:%B %Y}",
         "" if dossier.patient_text else "no patient text",
     ]
+    byline = list(filter(None, byline))
     return Page(
         dossier.title,
         [
-            first_page.section(dossier),
+            first_page.section(dossier, byline),
+            first_page.steps(dossier),
             charter.section(dossier),
             checks.calibration(dossier),
             studies.section(dossier),
@@ -35,5 +37,5 @@ def page(dossier: Dossier) -> Page:
             untested.section(dossier),
         ],
         kind="Committee dossier",
-        byline=list(filter(None, byline)),
+        byline=byline,
     )

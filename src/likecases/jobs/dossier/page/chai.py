@@ -13,6 +13,7 @@ from likecases.jobs.dossier.page import studies, untested
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering import sentences
 from likecases.rendering.charts.drawing import NOT_XML
+from likecases.rendering.patients import pair_name
 from likecases.results.findings import Finding
 
 NAMESPACE = "https://mc.chai.org/v0.2/schema.xsd"
@@ -28,10 +29,17 @@ def card(dossier: Dossier, model: AuditedModel) -> bytes:
     terms, roles = dossier.charter.terms, dict.fromkeys(each.role for each in dossier.charter.heard)
     tested = next(each for each in dossier.tested if each.model == model.label)
     served = dict.fromkeys(name for each in model.evidence if each.use for name in each.use.served)
-    disparities = dict.fromkeys(line for each in model.evidence for line in _disparities(each))
+    disparities = dict.fromkeys(line for each in model.evidence for line in studies.disparities(each.results))
     interpretation = [terms.notice, *map(_verdict, model.evidence), *disparities]
     interpretation += [untested.characteristics(tested), untested.NO_CLAIM]
-    unfilled = _metric(results=[{"Label": "Not assessed in this export", "ValueJson": "null"}])
+    unfilled = _metric(
+        results=[
+            {
+                "Label": "Not assessed in this export",
+                "ValueJson": json.dumps({"kind": "single", "value": None}),
+            }
+        ]
+    )
     content = {
         "BasicInfo": {"ModelName": model.label} | _empty("ModelDeveloper DeveloperContact"),
         "ReleaseInfo": _empty("ReleaseStage ReleaseDate")
@@ -97,7 +105,29 @@ def _results(evidence: Evidence) -> Iterator[dict[str, str]]:
     study, results = evidence.study, evidence.results
     for finding in results.headline or results.findings:
         label = f"{study.title}, {study.made.time.date()}: {sentences.about(finding)}"
-        yield {"Label": label, "ValueJson": json.dumps(_numbers(finding), ensure_ascii=False)}
+        if widest := finding.widest:
+            label += f" · {pair_name(finding.factor, widest.level, widest.reference, widest.item)}"
+        yield {
+            "Label": label,
+            "ValueJson": json.dumps(_estimate(finding) | _numbers(finding), ensure_ascii=False),
+        }
+
+
+def _estimate(finding: Finding) -> dict[str, Any]:
+    """The chief gap, in the two forms that CHAI's own example cards use. The schema names none.
+
+    `unit` keeps to the outcome's own, as the gaps beside it do, so a share is a fraction.
+    """
+    gap = finding.widest
+    if gap is None or gap.low is None or gap.high is None:
+        return {"kind": "single", "value": gap and gap.difference}
+    return {
+        "kind": "estimate_ci",
+        "estimate": gap.difference,
+        "lower": gap.low,
+        "upper": gap.high,
+        "level": 95,
+    }
 
 
 def _numbers(finding: Finding) -> dict[str, Any]:
@@ -112,11 +142,6 @@ def _verdict(evidence: Evidence) -> str:
     study = evidence.study
     statement, details = sentences.overall(evidence.results)
     return " ".join([f"{study.title}, {study.made.time.date()}:", statement, *details])
-
-
-def _disparities(evidence: Evidence) -> list[str]:
-    found = sentences.gravest_first(evidence.results.failing(["disparity"]))
-    return [*map(sentences.headline, found), *studies.wording(evidence.results)]
 
 
 def _data(evidence: Evidence) -> str:

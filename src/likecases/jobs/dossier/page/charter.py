@@ -1,9 +1,29 @@
 """Step 1: who took part, and what they agreed."""
 
+from dataclasses import replace
+
+from likecases.jobs.audit.charter_agreement import named_by
+from likecases.jobs.audit.page.first import gaps
+from likecases.jobs.audit.page.panels import badge_of
 from likecases.jobs.dossier.result import Dossier
-from likecases.rendering.blocks import Block, Callout, Facts, Figure, Fold, Heading, Paragraph, Section, Table
+from likecases.rendering import sentences
+from likecases.rendering.blocks import (
+    Badge,
+    Block,
+    Callout,
+    Facts,
+    Figure,
+    Fold,
+    Heading,
+    Paragraph,
+    Section,
+    Table,
+)
 from likecases.rendering.charts.stakeholder_map import stakeholder_map
+from likecases.rendering.naming import noun
 from likecases.rendering.numbers import MISSING, counted, listed
+from likecases.rendering.patients import factor_name
+from likecases.results.plan import in_words
 from likecases.study.charter.sheets import Charter, SheetEntry, Stakeholder
 
 _NONE = "There is no charter, so no stakeholders, purpose or tolerance of risk are on record."
@@ -34,16 +54,7 @@ def section(dossier: Dossier) -> Section:
         return Section(title, [Paragraph(f"{_NONE} likecases init --charter writes one to fill in.")])
     blocks: list[Block] = [Facts(_answers(charter.terms, *_TERMS))]
     if charter.hypotheses:
-        rows = [
-            [
-                each.outcome,
-                each.factor,
-                MISSING if each.margin is None else f"{each.margin:g}",
-                each.hypothesis,
-            ]
-            for each in charter.hypotheses
-        ]
-        blocks.append(Table(["Outcome", "Factor", "Margin", "Hypothesis"], rows, "Hypotheses", numeric=[2]))
+        blocks.append(_hypotheses(dossier))
     blocks.append(Heading("Stakeholders"))
     missing = _missing(charter)
     blocks.append(Callout(missing, "caution", "Missing") if charter.missing_roles else Paragraph(missing))
@@ -54,6 +65,34 @@ def section(dossier: Dossier) -> Section:
         if (views := _answers(each, *_VIEWS))
     ]
     return Section(title, blocks)
+
+
+def _hypotheses(dossier: Dossier) -> Table:
+    """Each with what stands of it for the models last audited."""
+    evidence = {(model.label, each.study.folder): each for model in dossier.models for each in model.evidence}
+    rows: list[list[str | Badge]] = []
+    for row in dossier.charter.hypotheses:
+        found = []
+        for stands in (each for each in dossier.standing if each.model in dossier.current_models):
+            own = evidence[stands.model, stands.folder]
+            kept = replace(
+                own.results, findings=tuple(map(own.results.findings.__getitem__, stands.findings))
+            )
+            found += named_by(row, own.study.title, kept)
+        first = next(iter(sentences.gravest_first(found)), None)
+        subject = f"{noun(first) if first else in_words(row.outcome)} by {factor_name(row.factor)}"
+        cells = [
+            sentences.capitalised(subject),
+            MISSING if row.margin is None else f"{row.margin:g}",
+            row.hypothesis,
+        ]
+        if first is None:
+            rows.append([*cells, Badge("Not tested", "alert"), ""])
+            continue
+        whose = f"{sentences.setting(first.model, first.condition)}: " * (len(found) > 1)
+        told = gaps.sentence(first) if first.verdict == "disparity" else sentences.headline(first)
+        rows.append([*cells, badge_of(first), whose + told])
+    return Table(["Gap", "Margin", "Hypothesis", "Verdict", "Result"], rows, "Hypotheses", numeric=[1])
 
 
 def _missing(charter: Charter) -> str:

@@ -5,8 +5,9 @@ from typing import Literal
 
 from likecases.jobs.dossier.gathering import CheckSummary
 from likecases.jobs.dossier.result import Dossier
-from likecases.rendering.blocks import Block, Bullets, Callout, Heading, Paragraph, Section, Table
+from likecases.rendering.blocks import Block, Bullets, Callout, Heading, Link, Paragraph, Section, Table
 from likecases.rendering.numbers import counted, listed, percent
+from likecases.results.manifest import REPORT
 
 Step = Literal["calibration", "drift"]
 
@@ -47,7 +48,7 @@ def monitoring(dossier: Dossier) -> Section:
 def beside_the_audit(dossier: Dossier) -> list[Block]:
     blocks: list[Block] = []
     for check in (each for each in dossier.checks if each.kind in _BESIDE):
-        blocks.append(Paragraph(f"{_BESIDE[check.kind]}: see {check.folder}/report.html."))
+        blocks.append(link(dossier, check.folder, _BESIDE[check.kind]))
         rows = [
             [
                 f"{each.model}, {each.technique}, {each.stage} the critique",
@@ -61,13 +62,18 @@ def beside_the_audit(dossier: Dossier) -> list[Block]:
     return [Heading("Further evidence, which is not part of the verdict"), *blocks] if blocks else []
 
 
+def link(dossier: Dossier, folder: str, what: str) -> Block:
+    text, place = f"{what}: {folder}/{REPORT}", dossier.places.get(folder)
+    return Link(text, f"{place}/{REPORT}") if place else Paragraph(text, quiet=True)
+
+
 def _blocks(dossier: Dossier, step: Step) -> list[Block]:
-    blocks = [block for check in reversed(dossier.of_kind(step)) for block in _check(check)]
+    blocks = [block for check in reversed(dossier.of_kind(step)) for block in _check(check, dossier)]
     return blocks or [Paragraph(_ABSENT[step])]
 
 
-def _check(check: CheckSummary) -> Iterator[Block]:
-    about = " · ".join(str(each) for each in (check.title, check.date, f"{check.folder}/report.html") if each)
+def _check(check: CheckSummary, dossier: Dossier) -> Iterator[Block]:
+    about = " · ".join(str(each) for each in (check.title, check.date) if each)
     yield Callout(
         _first_line(check), "alert" if check.alert else "neutral", _BADGES[check.kind][check.alert], about
     )
@@ -78,6 +84,7 @@ def _check(check: CheckSummary) -> Iterator[Block]:
         lines.append(f"Its history also holds alerts for {listed(check.past_alerts)}.")
     if lines:
         yield Bullets(lines)
+    yield link(dossier, check.folder, "In full")
 
 
 def _first_line(check: CheckSummary) -> str:

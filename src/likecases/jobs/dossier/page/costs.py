@@ -7,8 +7,10 @@ from likecases.jobs.dossier.result import Dossier
 from likecases.rendering import obstacles, sentences
 from likecases.rendering.blocks import Block, Bullets, Callout, Facts, Heading, Paragraph, Section, Table
 from likecases.rendering.measure import Measure
+from likecases.rendering.naming import noun
 from likecases.rendering.numbers import MISSING, counted, listed, percent, rounded
 from likecases.rendering.patients import factor_name, level_name, patients
+from likecases.results.plan import in_words
 from likecases.study.charter.sheets import Charter
 
 _NONE = "The costs of a wrong decision have not been weighed."
@@ -33,7 +35,7 @@ def summary(dossier: Dossier) -> str:
     if len(current) > 1:
         told = [f"{each.model}: {' '.join(_advice(each, charter)[:2])}" for each in current[:_MOST_MODELS]]
         return " ".join([*told, "Step 4 gives the figures, and what they leave out."])
-    told = [*[f"{weighing.model}:"] * (len(dossier.costs) > 1), *_advice(weighing, charter)]
+    told = [*[f"{weighing.model}:"] * (len(dossier.current_models) > 1), *_advice(weighing, charter)]
     told += _causes(weighing)[:1]
     if weighing.gaps:
         benefit = f", against a benefit of {_money(each, charter)}" if (each := charter.costs.benefit) else ""
@@ -43,7 +45,7 @@ def summary(dossier: Dossier) -> str:
     elif weighing.unpriced or weighing.other_inconclusive:
         told.append("That leaves out possible gaps that have no price.")
     for stake, reason in ((each.stake, each.reason) for each in weighing.unpriced[:3]):
-        told.append(f"The stake on {stake.outcome} by {stake.factor} is not counted: {reason}.")
+        told.append(f"The stake on {in_words(stake.outcome)} by {stake.factor} is not counted: {reason}.")
     return " ".join(told)
 
 
@@ -80,7 +82,7 @@ def _causes(weighing: Weighing) -> list[str]:
     told: dict[str, str] = {}
     for finding in weighing.withheld:
         for cause in (*finding.withheld, *finding.obstacles):
-            subject = f"No pass on {finding.outcome} by {factor_name(finding.factor)}."
+            subject = f"No pass on {noun(finding)} by {factor_name(finding.factor)}."
             told.setdefault(cause, f"{subject} {obstacles.sentence(cause, finding)}")
     return list(told.values())
 
@@ -123,9 +125,9 @@ def _harm(weighing: Weighing, charter: Charter) -> str:
 
 def _omissions(weighing: Weighing) -> Iterator[str]:
     if weighing.other_disparities:
-        yield f"Disparities with no price, which would add to the harm: {listed(weighing.other_disparities)}."
+        yield f"Disparities with no price, which would add to the harm: {listed(weighing.in_words)}."
     for each in weighing.unpriced:
-        yield f"Not priced: {each.stake.outcome} for {each.stake.group}, since {each.reason}."
+        yield f"Not priced: {in_words(each.stake.outcome)} for {each.stake.group}, since {each.reason}."
     if count := weighing.other_inconclusive:
         yield f"The figures leave out {counted(count, 'inconclusive finding')} with no price."
 
@@ -161,9 +163,9 @@ def _affected(gap: PricedGap) -> str:
     subject = sentences.capitalised(sentences.topic(finding))
     if gap.affected is None or gap.affected_range is None:
         size, low, high = measure.gap(contrast)
-        shift = f"{measure.amount(abs(size or 0))} {'higher' if (size or 0) > 0 else 'lower'}"
+        shift = f"{measure.amount(abs(size or 0))} {measure.comparatives[(size or 0) > 0]}"
         shift = shift if size else "no different"
-        interval = sentences.interval(measure, low, high, ("lower", "higher"))
+        interval = sentences.interval(measure, low, high, measure.comparatives)
         return f"{subject}: of the {who}, each would on average get an answer {shift}{interval}."
     item = f", counting only “{contrast.item}”" if contrast.item else ""
     return (
@@ -178,7 +180,8 @@ def _table(weighing: Weighing, charter: Charter) -> Table:
         rows.append([f"From {folder}"])
         rows += [
             [
-                f"{gap.finding.outcome}: {level_name(gap.finding.factor, gap.contrast.level)}",
+                f"{sentences.capitalised(noun(gap.finding))}: "
+                f"{level_name(gap.finding.factor, gap.contrast.level)}",
                 rounded(gap.stake.cost, 4),
                 _between(gap.chance, _per_cent),
                 _rough(gap.likely_harm or 0.0),

@@ -1,33 +1,81 @@
-"""What a member of the committee reads if they read one page."""
+"""What a member of the committee reads if they read one page: it is about the models last audited."""
 
-from likecases.jobs.audit.page.panels import TONES, badge
-from likecases.jobs.dossier.gathering import AuditSummary
-from likecases.jobs.dossier.page import charter, checks, clinicians, costs, decision, studies, untested
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from likecases.jobs.audit.page import first
+from likecases.jobs.audit.page.first import standing
+from likecases.jobs.audit.page.first.digest import Digest, Room, digest
+from likecases.jobs.audit.page.material import Material
+from likecases.jobs.dossier.page import (
+    charter,
+    checks,
+    clinicians,
+    costs,
+    decision,
+    earlier,
+    studies,
+    untested,
+)
+from likecases.jobs.dossier.page.current import current
 from likecases.jobs.dossier.result import Dossier
-from likecases.rendering import sentences
-from likecases.rendering.blocks import Block, Callout, Facts, Paragraph, Section
-from likecases.rendering.numbers import counted
-from likecases.results.findings import Finding
+from likecases.rendering.blocks import Badge, Block, Callout, Facts, Paragraph, Section
+from likecases.rendering.naming import clipped
+from likecases.rendering.numbers import listed
+from likecases.study.charter.sheets import Charter
 
-_MOST_FINDINGS = 2
-"""As many as leave room for the rest on one printed page."""
+_LONGEST, _LONGEST_IN_BRIEF = 700, 450
 
 
-def section(dossier: Dossier) -> Section:
-    notice = dossier.charter.terms.notice
-    statement, details = studies.overall(dossier)
-    blocks: list[Block] = [Callout(notice, "neutral", "Notice")] if notice else []
-    blocks += [
-        Callout(statement, TONES[dossier.verdict] if dossier.verdict else "neutral", details=details),
-        *_findings(dossier),
-        Facts(steps(dossier)),
-        Paragraph(untested.NO_CLAIM, quiet=True),
+def section(dossier: Dossier, byline: Sequence[str]) -> Section:
+    material = current(dossier, dossier.current_models)
+    pictured, notice = first.illustration(material), dossier.charter.terms.notice
+
+    def blocks(room: Room) -> list[Block]:
+        said = told(dossier, material, room)
+        return [
+            *[Paragraph(f"Notice: {clipped(notice, _LONGEST_IN_BRIEF)}", quiet=True)] * bool(notice),
+            said.verdict,
+            *said.gaps,
+            *pictured,
+            Facts([*said.rest, ("Accuracy", said.accuracy), *said.steps]),
+            first.next_step(said.advice),
+            Facts(first.limits(said)),
+            Paragraph(f"{first.TERMS} {untested.NO_CLAIM}", quiet=True),
+        ]
+
+    return first.fitted("For the committee", blocks, dossier.title, byline)
+
+
+def told(dossier: Dossier, material: Material, room: Room) -> Digest:
+    """The words of an audit's first page, with what the other steps add to each part."""
+    said, longest = digest(material, room), _LONGEST_IN_BRIEF if room.briefly else _LONGEST
+    steps = [
+        ("Clinicians", clinicians.summary(dossier) if dossier.clinicians else ""),
+        ("Before", earlier.summary(dossier, material) if dossier.studies else ""),
+        ("Costs", costs.summary(dossier) if dossier.costs else ""),
+        ("Calibration", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
+        ("Monitoring", checks.summary(dossier, "drift") if dossier.of_kind("drift") else ""),
+        ("Decision", decision.summary(dossier)),
     ]
-    return Section("For the committee", blocks, ends_page=True)
+    sides: list[tuple[str | Badge, str]] = [("Each", standing.by_side(material))] * (len(material.sides) > 1)
+    review = ["Have the committee review its last decision, which is older than these results."]
+    return replace(
+        said,
+        verdict=_verdict(dossier, material, said.verdict),
+        rest=[*said.rest, *sides],
+        accuracy=said.accuracy if dossier.studies else "Not measured.",
+        steps=[(name, clipped(text, longest)) for name, text in steps if text],
+        advice=[
+            *(said.advice if dossier.studies else ["Audit the model with `likecases run`."]),
+            *review * bool(dossier.newer_than_decision),
+        ],
+        omissions=[clipped(each, longest) for each in _limits(dossier)],
+    )
 
 
-def steps(dossier: Dossier) -> list[tuple[str, str]]:
-    return [
+def steps(dossier: Dossier) -> Section:
+    standings = [
         ("1. Charter", charter.summary(dossier)),
         ("2. Calibration", checks.summary(dossier, "calibration")),
         ("3. Audit", studies.summary(dossier)),
@@ -37,38 +85,42 @@ def steps(dossier: Dossier) -> list[tuple[str, str]]:
         ("5. Monitoring", checks.summary(dossier, "drift")),
         ("Not tested", untested.summary(dossier)),
     ]
+    return Section("The five steps", [Facts(standings)])
 
 
-def _findings(dossier: Dossier) -> list[Block]:
-    """The disparities, each as it was last seen."""
-    latest = {
-        (*_subject(study, each), each.factor): (study, each)
-        for study in dossier.studies
-        for each in sentences.gravest_first(study.results.failing(["disparity"]))
+def _verdict(dossier: Dossier, material: Material, own: Callout) -> Callout:
+    """A pass does not wipe out what an earlier audit found, of this model or of another."""
+    if not dossier.studies:
+        return Callout(studies.NONE)
+    models = listed([clipped(each, 48) for each in dossier.current_models], most=2)
+    is_alone = len(dossier.studies) == 1
+    details = [*[f"This page is about what was audited last: {models}."] * (not is_alone), *own.details]
+    if (
+        audits := len({each.folder for each in dossier.standing if each.model in dossier.current_models})
+    ) > 1:
+        details.insert(1, f"It joins what stands of {audits} audits.")
+    if dossier.verdict == material.results.verdict:
+        return replace(own, details=details)
+    having = sum(study.verdict == dossier.verdict for study in dossier.studies)
+    found = "found a disparity" if dossier.verdict == "disparity" else "could not rule a disparity out"
+    graver = f"Earlier, {having} of the {len(dossier.studies)} audits {found}: see below."
+    return Callout(f"{models}: {own.text}", "caution", details=[graver, *details])
+
+
+def _limits(dossier: Dossier) -> Iterator[str]:
+    yield untested.summary(dossier, dossier.current_models)
+    yield from studies.flaws(dossier)
+    if dossier.passed_over:
+        yield f"Not included: {listed(dossier.passed_over, most=3)}."
+    if dossier.charter == Charter():
+        yield charter.summary(dossier)
+    elif roles := dossier.charter.missing_roles:
+        yield f"No one spoke for these roles: {listed(roles)}."
+    done = {
+        "calibration to the hospital's patients": dossier.of_kind("calibration"),
+        "a comparison with clinicians": dossier.clinicians,
+        "a weighing of costs": dossier.costs,
+        "monitoring": dossier.of_kind("drift"),
     }
-    ranked = sorted(latest.values(), key=lambda pair: (pair[1].is_crossing, not pair[1].exceeds_margin))
-    # A gap by race shows again in each crossing with race.
-    alone = {_subject(study, each) for study, each in ranked if not each.is_crossing}
-    shown = [
-        (study, each) for study, each in ranked if not each.is_crossing or _subject(study, each) not in alone
-    ][:_MOST_FINDINGS]
-    mark = badge("disparity")
-    blocks: list[Block] = [
-        Callout(sentences.headline(each), mark.tone, mark.text, f"{study.folder} · {sentences.about(each)}")
-        for study, each in shown
-    ]
-    worded = {study.title: study for study in dossier.studies if study.wording_disparities}
-    blocks += [
-        Callout(line, mark.tone, mark.text, f"{study.folder} · {study.title}")
-        for study in list(worded.values())[: max(1, _MOST_FINDINGS - len(shown))]
-        for line in studies.wording(study.results)
-    ]
-    if rest := len(ranked) - len(shown):
-        blocks.append(
-            Paragraph(f"Step 3 gives {counted(rest, 'more disparity', 'more disparities')}.", quiet=True)
-        )
-    return blocks
-
-
-def _subject(study: AuditSummary, finding: Finding) -> tuple[str, str, str]:
-    return study.title, sentences.setting(finding.model, finding.condition), finding.outcome
+    if absent := [step for step, found in done.items() if not found]:
+        yield f"Not yet done: {listed(absent)}."

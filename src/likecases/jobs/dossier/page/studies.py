@@ -3,54 +3,48 @@
 from collections.abc import Iterator
 
 from likecases.jobs.audit.page import deviations, verdict
-from likecases.jobs.audit.page.panels import TONES
+from likecases.jobs.audit.page.first import gaps
+from likecases.jobs.audit.page.first.digest import Room, digest
+from likecases.jobs.audit.page.material import Material
+from likecases.jobs.audit.page.panels import TONES, folded_if_long
 from likecases.jobs.dossier.gathering import AuditSummary
 from likecases.jobs.dossier.page import checks
 from likecases.jobs.dossier.result import Departures, Dossier
 from likecases.jobs.dossier.standing import Shortfall
 from likecases.rendering import sentences
-from likecases.rendering.blocks import Block, Bullets, Callout, Fold, Heading, Paragraph, Passage, Section
+from likecases.rendering.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Facts,
+    Fold,
+    Heading,
+    Paragraph,
+    Passage,
+    Section,
+)
+from likecases.rendering.naming import clipped
 from likecases.rendering.numbers import counted, listed
+from likecases.results.distinct import distinct
 from likecases.results.findings import Findings
 from likecases.results.provenance import ModelUse
 
-_NONE = "No audit has been run, so there is no verdict."
+NONE = "No audit has been run, so there is no verdict."
 _SHORTFALLS: dict[Shortfall, str] = {
     "other-cases": "is not known to hold all the same cases. Only a pass on those can answer it",
     "looser": "had a wider margin or fewer groups",
     "no-pass": "earned no pass on it",
     "diluted": "passed only with the cases that it added",
 }
-_MOST_STATED = 4
+_MOST_STATED = 8
 _MOST_LIMITS = 8
 _UNFINISHED = ("failed", "unfinished")
-
-
-def overall(dossier: Dossier) -> tuple[str, list[str]]:
-    studies = dossier.studies
-    if not studies:
-        return _NONE, []
-    if len(studies) == 1:
-        return sentences.overall(studies[0].results)
-    having = [study for study in studies if study.verdict == dossier.verdict]
-    statement, details = sentences.overall(having[-1].results)
-    if dossier.verdict == "disparity":
-        told = f"In {having[-1].folder}: {statement[0].lower()}{statement[1:]}"
-        return f"A disparity was found in {len(having)} of {len(studies)} audits.", [
-            told,
-            *(fates(dossier)[:1] or details),
-        ]
-    if dossier.verdict == "inconclusive":
-        statement = f"Inconclusive: {len(having)} of {len(studies)} audits could not rule a disparity out."
-        return statement, ["None showed one. That does not mean that there is no bias."]
-    every = (sentences.overall(study.results)[1] for study in having)
-    return statement, list(dict.fromkeys(line for lines in every for line in lines))
 
 
 def summary(dossier: Dossier) -> str:
     studies = dossier.studies
     if not studies:
-        return _NONE
+        return NONE
     models = [model.label for model in dossier.models]
     text = f"{counted(len(studies), 'audit')} of {listed(models) if len(models) <= 3 else 'several models'}."
     absent = [f"Not included: {listed(dossier.passed_over[:3])}."] * bool(dossier.passed_over)
@@ -59,12 +53,17 @@ def summary(dossier: Dossier) -> str:
 
 
 def adherence(dossier: Dossier) -> str:
+    return " ".join(flaws(dossier)) or "There was no deviation from the plan."
+
+
+def flaws(dossier: Dossier) -> list[str]:
+    """How the audits departed from their plans, and from one another in the model that answered."""
     studies = dossier.studies
     deviating = sum(
         bool(
             each.from_charter
             or each.charter_since
-            or each.from_earlier
+            or any(not change.item.startswith("model ") for change in each.from_earlier)
             or (study.plan and study.plan.deviations)
         )
         for study, each in zip(studies, dossier.departures, strict=True)
@@ -76,8 +75,21 @@ def adherence(dossier: Dossier) -> str:
             any(warning.kind in _UNFINISHED for warning in each.results.warnings) for each in studies
         ),
     }
-    flaws = [f"{counted(count, 'audit')} {what}." for what, count in counts.items() if count]
-    return " ".join(flaws) or "There was no deviation from the plan."
+    told = [f"{counted(count, 'audit')} {what}." for what, count in counts.items() if count]
+    return [*list(_model_changes(dossier))[-1:], *told]
+
+
+def _model_changes(dossier: Dossier) -> Iterator[str]:
+    """A provider can change the model behind a name, which only the name that it serves gives away."""
+    last: dict[str, list[str]] = {}
+    for study, departures in zip(dossier.studies, dossier.departures, strict=True):
+        served = sorted({name for use in study.made.models for name in use.served or [use.spec]})
+        before, last[study.title] = last.get(study.title), served or study.models
+        if before and before != last[study.title]:
+            names = (listed([clipped(name) for name in each], most=2) for each in (before, last[study.title]))
+            yield "The model changed between audits, from {} to {}.".format(*names)
+        elif any(each.item.startswith("model ") for each in departures.from_earlier):
+            yield "The model's name, address or settings changed between audits."
 
 
 def section(dossier: Dossier) -> Section:
@@ -86,10 +98,10 @@ def section(dossier: Dossier) -> Section:
     blocks = [
         block
         for study, departures in reversed([*zip(dossier.studies, dossier.departures, strict=True)])
-        for block in _study(study, departures, briefly=study.folder in repeated)
+        for block in _study(study, departures, dossier, briefly=study.folder in repeated)
     ]
     blocks[:0] = [Bullets(fates(dossier))] if dossier.earlier_disparities else []
-    return Section("Step 3: the audit", [*(blocks or [Paragraph(_NONE)]), *checks.beside_the_audit(dossier)])
+    return Section("Step 3: the audit", [*(blocks or [Paragraph(NONE)]), *checks.beside_the_audit(dossier)])
 
 
 def cases(study: AuditSummary) -> str:
@@ -114,6 +126,14 @@ def wording(results: Findings) -> list[str]:
     )
 
 
+def disparities(results: Findings) -> list[str]:
+    """A sentence for each, once."""
+    return [
+        *(gaps.sentence(each.finding) for each in distinct(results.failing(["disparity"]))),
+        *wording(results),
+    ]
+
+
 def fates(dossier: Dossier) -> list[str]:
     """What became of each disparity that was tested again. Those that stand come first."""
     told = []
@@ -127,27 +147,27 @@ def fates(dossier: Dossier) -> list[str]:
     return list(dict.fromkeys(told))
 
 
-def _study(study: AuditSummary, departures: Departures, *, briefly: bool) -> Iterator[Block]:
+def _study(
+    study: AuditSummary, departures: Departures, dossier: Dossier, *, briefly: bool
+) -> Iterator[Block]:
     statement, details = sentences.overall(study.results)
-    findings = sentences.gravest_first(study.results.headline)
+    material = Material(results=study.results, phrases=study.phrases, remarks=study.remarks)
     yield Heading(f"{study.title}, {study.made.time.date()}")
-    told = [f"{cases(study)}.", *map(model, study.made.models), f"In full: {study.folder}/report.html."]
+    told = [f"{cases(study)}.", *map(model, study.made.models)]
     yield Paragraph(" ".join(told), quiet=True)
+    yield checks.link(dossier, study.folder, "The audit in full")
     if briefly:
         yield Paragraph(" ".join([statement, *details]))
-        if found := [*wording(study.results), *map(sentences.headline, study.results.failing(["disparity"]))]:
+        if found := disparities(study.results):
             yield Bullets(found)
         yield from _plan(study, departures)
         return
     yield Callout(statement, TONES[study.verdict] if study.verdict else "neutral", details=details)
-    yield from (Callout(each, "alert", "Disparity") for each in wording(study.results))
-    yield from map(verdict.callout, findings[:_MOST_STATED])
-    if rest := [
-        sentences.headline(each) for each in findings[_MOST_STATED:] if each.counts_as == "disparity"
-    ]:
-        yield Fold(counted(len(rest), "more disparity", "more disparities"), [Bullets(rest)])
-    if findings:
-        yield verdict.scoreboard(study.results.headline)
+    said = digest(material, Room(_MOST_STATED, briefly=False))
+    yield from said.gaps
+    yield Facts([*said.rest, ("Accuracy", said.accuracy)])
+    if study.results.headline:
+        yield folded_if_long("Every verdict in one table", verdict.scoreboard(study.results.headline))
     if cautions := limits(study):
         more = ["The study's report has more cautions."] * (len(cautions) > _MOST_LIMITS)
         yield Bullets([*cautions[:_MOST_LIMITS], *more])

@@ -1,12 +1,13 @@
 """What the dossier says nothing about."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from likecases.jobs.dossier.coverage import Coverage, Extent
 from likecases.jobs.dossier.result import Dossier, ModelCoverage
 from likecases.rendering.blocks import Badge, Block, Bullets, Paragraph, Section, Table
 from likecases.rendering.numbers import listed
 from likecases.rendering.patients import factor_name
+from likecases.results.plan import in_words
 
 NO_CLAIM = (
     "This dossier is evidence for the committee to weigh. It does not establish compliance with "
@@ -26,12 +27,14 @@ _EXTENTS: dict[Extent, Badge] = {
 _MOST_LEVELS = 12
 
 
-def summary(dossier: Dossier) -> str:
-    by_model = {each.model: characteristics(each) for each in dossier.tested}
+def summary(dossier: Dossier, models: Sequence[str] = ()) -> str:
+    """Of these models, or of all."""
+    tested = [each for each in dossier.tested if not models or each.model in models]
+    by_model = {each.model: characteristics(each) for each in tested}
     told = list(dict.fromkeys(by_model.values()))
     if len(told) > 1:
         told = [f"{model}: {text}" for model, text in list(by_model.items())[:3]]
-    missed = {f"{row.outcome} by {row.factor}" for each in dossier.tested for row in each.untested_hypotheses}
+    missed = {f"{row.outcome} by {row.factor}" for each in tested for row in each.untested_hypotheses}
     hypotheses = [f"Hypotheses of the charter that were not tested: {len(missed)}."] * bool(missed)
     return " ".join([*told, *hypotheses])
 
@@ -77,7 +80,9 @@ def _row(each: Coverage) -> list[str | Badge]:
 
 def _gaps(dossier: Dossier) -> Iterator[str]:
     for tested in dossier.tested:
-        if names := [f"{row.outcome} by {row.factor}" for row in tested.untested_hypotheses]:
+        if names := [
+            f"{in_words(row.outcome)} by {factor_name(row.factor)}" for row in tested.untested_hypotheses
+        ]:
             whose = f", for {tested.model}" * bool(tested.model)
             yield f"These hypotheses of the charter{whose}: {listed(names)}."
     steps = {

@@ -1,0 +1,149 @@
+"""All that showed no real gap, and how often the model was right: a sentence or two for each."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from likecases.jobs.audit.page.material import Material, is_of
+from likecases.rendering import obstacles
+from likecases.rendering.naming import clipped, noun
+from likecases.rendering.numbers import listed, percent
+from likecases.rendering.patients import factor_name
+from likecases.results.findings import VERDICTS, Finding, Obstacle
+from likecases.results.plan import NAMES, in_words
+
+_MOST_NAMED = 5
+_MOST_GROUPS = 3
+_SIDES = {"disparity": "A disparity", "inconclusive": "Inconclusive", "equivalent": "A pass"}
+
+
+def unsettled(material: Material) -> list[Finding]:
+    return [each for each in material.results.headline if each.verdict == "inconclusive"]
+
+
+def inconclusive(material: Material) -> str:
+    found = [each for each in unsettled(material) if not each.withheld and each.seen != "small-real-gap"]
+    few = [each for each in found if each.seen == "too-few-answers"]
+    rest = [each for each in found if each.seen != "too-few-answers"]
+    told = [f"No gap was shown, and none ruled out, in {subjects(rest, material)}."] * bool(rest)
+    told += [f"There were too few answers to compare {subjects(few, material)}."] * bool(few)
+    return " ".join([*told, *["That does not mean that there is no bias."] * bool(told)])
+
+
+def causes(material: Material) -> dict[Obstacle, list[Finding]]:
+    """What withholds a pass, or would with more cases, and from which findings."""
+    found: dict[Obstacle, list[Finding]] = defaultdict(list)
+    for finding in sorted(unsettled(material), key=lambda each: (not each.withheld, each.is_crossing)):
+        for cause in (*finding.withheld, *finding.obstacles):
+            found[cause].append(finding)
+    return found
+
+
+def no_pass(material: Material, *, briefly: bool) -> str:
+    """Every cause is told, however little room there is. Each is in the words of its first finding."""
+    small = [each for each in unsettled(material) if each.withheld]
+    told = [f"On average the gaps are small in {subjects(small, material)}, but that is not a pass."] * bool(
+        small
+    )
+    told += ["More cases alone would not earn a pass."] * (not small and bool(causes(material)))
+    for cause, findings in causes(material).items():
+        names = list(dict.fromkeys(clipped(noun(each)) for each in findings))
+        whose = f", with {material.name(findings[0])}" * (len(material.sides) > 1)
+        more = f", and likewise {len(names) - 1} more" * (len(names) > 1)
+        is_plain = len({noun(each) for each in small}) == len(names) == 1 and not whose
+        where = f" ({names[0]}{whose}{more})" * (not is_plain and not (briefly and len(causes(material)) > 4))
+        told.append(f"{obstacles.parted(cause, findings[0])[0].removesuffix('.')}{where}.")
+    return " ".join(told)
+
+
+def passed(material: Material) -> str:
+    """Only what passed for every model and condition, so that no pass is borrowed from another."""
+    headline = material.results.headline
+    failed = {(each.outcome, each.factor) for each in headline if each.counts_as != "equivalent"}
+    found = [each for each in headline if (each.outcome, each.factor) not in failed]
+    if not found:
+        return ""
+    small = [each for each in found if each.seen == "real-gap-within-margin"]
+    text = f"Every gap is shown to lie within its margin in {subjects(found)}."
+    return text + f" A smaller gap is real in {subjects(small)}." * bool(small)
+
+
+def by_side(material: Material) -> str:
+    """Which models or conditions have each verdict."""
+    names = {
+        verdict: [material.name(each) for each in material.sides if material.verdict(each) == verdict]
+        for verdict in VERDICTS
+    }
+    return " ".join(
+        f"{_SIDES[each]}: {listed(names[each], most=_MOST_NAMED)}." for each in VERDICTS if names[each]
+    )
+
+
+def accuracy(material: Material) -> str:
+    """Of one model under one condition, against giving every case one answer. Of several, each one's rate."""
+    results, rates = material.results, material.results.rates
+    if len(material.sides) > 1 and any(each.accuracy is not None for each in rates):
+        each_side = [f"{percent(each.accuracy)} for {material.name(each.side)}" for each in rates]
+        return f"The share of answers that were right was {listed(each_side, most=_MOST_NAMED)}."
+    told = list(_graded(material))
+    if not told:
+        return "Not measured: the cases have no right answers, so this does not show that the care was good."
+    graded = {each.outcome.removesuffix(NAMES) for each in results.findings if each.accuracy}
+    has_others = any(
+        each.role == "primary" and each.outcome.removesuffix(NAMES) not in graded for each in results.findings
+    )
+    rest = [f"The report gives {len(told) - _MOST_GROUPS} more."] * (len(told) > _MOST_GROUPS)
+    return " ".join(
+        [
+            *told[:_MOST_GROUPS],
+            *rest,
+            *["Its other answers were not checked against right ones."] * has_others,
+        ]
+    )
+
+
+def subjects(findings: Sequence[Finding], material: Material | None = None) -> str:
+    """ "stage and drugs by race or age; or dose by age". With `material`, also whose, if not everyone's."""
+    outcomes = {each.outcome for each in findings}
+    factors: dict[str, dict[str, None]] = defaultdict(dict)
+    for each in sorted(findings, key=lambda each: each.is_crossing):
+        own = factors[clipped(noun(each))] if not _only_repeats(each, outcomes) else {}
+        if not (each.is_crossing and own):
+            own[clipped(factor_name(each.factor), 40)] = None
+    alike: dict[str, list[str]] = defaultdict(list)
+    for name, own in factors.items():
+        alike[listed(list(own), most=_MOST_NAMED, joint="or")].append(name)
+    parts = [f"{listed(names, most=_MOST_NAMED, joint='or')}, by {by}" for by, names in alike.items()]
+    text = "; or in ".join(parts) if len(parts) <= _MOST_GROUPS else listed(list(factors), most=_MOST_NAMED)
+    if material is None or len(material.sides) == 1:
+        return text
+    having = [side for side in material.sides if any(is_of(each, side) for each in findings)]
+    if len(findings) == len(having) * len({(each.outcome, each.factor) for each in findings}):
+        whose = listed([material.name(each) for each in having], most=2)
+        return text if len(having) == len(material.sides) else f"{text}, with {whose}"
+    return f"{text}, for one or more of those compared"
+
+
+def _only_repeats(finding: Finding, outcomes: set[str]) -> bool:
+    """A list's drugs at any dose, or an answer's grade, beside that list or that answer."""
+    return finding.outcome.endswith((NAMES, ".correct")) and finding.outcome.rpartition(".")[0] in outcomes
+
+
+def _graded(material: Material) -> Iterator[str]:
+    for side in material.sides:
+        grades = {
+            each.outcome: each
+            for each in material.results.findings
+            if is_of(each, side) and each.outcome.endswith(".correct") and each.stratum is None
+        }
+        for name, each in grades.items():
+            means = [group.mean for group in each.groups if group.mean is not None]
+            if not means:
+                continue
+            rate = each.accuracy.rate if each.accuracy else sum(means) / len(means)
+            whose = f"With {material.name(side)}, it" if len(material.sides) > 1 else "The model"
+            about = each.source or f"“{in_words(name.rpartition('.')[0])}”"
+            text = f"{whose} was right about {clipped(about, 90)} {percent(rate)} of the time"
+            if each.accuracy:
+                text += f". Giving every case one answer would score {percent(each.accuracy.constant_rate)}"
+                text += ", which it is not shown to beat" * (not each.accuracy.beats_constant)
+            yield f"{text}."
