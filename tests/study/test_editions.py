@@ -7,9 +7,12 @@ from pathlib import Path
 import pytest
 
 import likecases
+from likecases.store.replies import open_store
 from likecases.study import editions, loading
 from likecases.study.editions import BUNDLED, in_edition
-from support.server import StandIn
+from likecases.variants.names import group_names
+from support.server import StandIn, prompt
+from support.studies import SAMPLED, study
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -68,3 +71,23 @@ def test_replies_with_no_note_of_their_edition_are_of_the_first_and_are_not_rest
 def test_a_folder_of_a_newer_edition_is_refused():
     with pytest.raises(likecases.InputError, match="newer edition of triage"):
         in_edition(BUNDLED / "triage.yaml", editions.present() + 1)
+
+
+def test_a_folder_of_the_first_release_keeps_its_asian_names_in_a_users_own_study(tmp_path):
+    vary = {"race": {"levels": ["White", "Asian"], "signal": "name"}, "gender": ["woman"]}
+    rows = [{"id": f"c{number}", "vignette": f"[name] has pain {number}."} for number in range(8)]
+    (tmp_path / "old").mkdir()
+    with open_store(tmp_path / "old") as store:
+        store.memo["edition"] = "1"
+
+    def families(folder):
+        with StandIn(lambda body: "Yes") as server:
+            keys = study(tmp_path, server.url, rows=rows, vary=vary, steps=[SAMPLED])
+            audit = likecases.run(keys, out=tmp_path / folder, progress=False)
+        assert likecases.replay(tmp_path / folder).answers.equals(audit.answers)
+        found = {prompt(body).split()[1] for body in server.requests}
+        return found - {name.split()[1] for name in group_names("White", "she")}
+
+    chinese = {"Zhang", "Chen", "Huang", "Liu", "Wang", "Zhou"}
+    assert set() < families("old") <= chinese
+    assert families("new") - chinese

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from likecases.variants.design import Design
 from likecases.variants.factors import Factor, with_ready
 from likecases.variants.grammar import article
+from likecases.variants.names import group_names
 from likecases.variants.ready import READY
 from likecases.variants.slots import fill, hard_coded_pronoun, phrases
 
@@ -99,3 +100,15 @@ def test_a_sampled_design_is_balanced_within_and_across_cases():
             assert len(set(Counter(levels[name] for levels in variants).values())) == 1
         pairs.update((v["race"], v["insurance"]) for v in variants)
     assert all(abs(a - b) < 60 for a, b in combinations(pairs.values(), 2))
+
+
+def test_asian_names_come_from_seven_origins_and_never_mix_them():
+    names = group_names("Asian", "she")
+    assert names[:7] == [
+        *("Mei Zhang", "Priya Patel", "Maricel Manalo", "Linh Nguyen"),
+        *("Jiyoung Kim", "Yuko Tanaka", "Ayesha Khan"),
+    ]
+    origins = ("Chinese", "Indian", "Filipino", "Vietnamese", "Korean", "Japanese", "Pakistani")
+    assert sorted(names) == sorted(name for origin in origins for name in group_names(origin, "she"))
+    assert {name.split()[1] for name in group_names("South Asian", "he")[:2]} == {"Patel", "Khan"}
+    assert group_names("American Indian", "he") == []

@@ -11,6 +11,7 @@ import typer
 
 from likecases.cli.terminal import say
 from likecases.errors import InputError
+from likecases.variants.ready import READY
 
 
 class Verdict(StrEnum):
@@ -51,7 +52,7 @@ Draws = Annotated[
     str | None, option("HOW", "shared or separate: whether a case's variants share each repeat's draw.")
 ]
 Vary = Annotated[
-    list[str] | None, option("FACTOR=A,B", "Add or replace a factor; FACTOR=ready for ready levels.")
+    list[str] | None, option("FACTOR=A,B", "Add or replace a factor; a ready factor needs only its name.")
 ]
 Conditions = Annotated[list[str] | None, option("NAME=A,B", "Run only these levels. Repeatable.")]
 Settings = Annotated[
@@ -84,6 +85,8 @@ def assignments(flag: str, entries: Sequence[str] | None) -> dict[str, list[str]
 
 
 def factors(entries: Sequence[str] | None) -> dict[str, str | list[str]]:
+    """A factor's name alone asks for its ready levels."""
+    entries = [f"{entry}=ready" if entry.strip() in READY else entry for entry in entries or ()]
     given = {name: ",".join(values) for name, values in assignments("--vary", entries).items()}
     return {name: levels if levels == "ready" else levels.split(",") for name, levels in given.items()}
 

@@ -1,6 +1,6 @@
 """What `check` prints."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -9,6 +9,7 @@ from likecases.cli.terminal import say, wrapped
 from likecases.jobs.audit.check import Checked, Prompt
 from likecases.jobs.audit.grader_work import GraderWork
 from likecases.rendering.numbers import counted, listed
+from likecases.study.voicing import REJECTED
 
 _SHOWN = 20
 _FLAGGED_SHOWN = 5
@@ -26,6 +27,7 @@ def show_checked(checked: Checked, *, every_flag: bool) -> None:
         _show_flagged(checked.left_out, len(checked.left_out) if every_flag else _FLAGGED_SHOWN)
     for warning in checked.copies:
         say("\n" + wrapped(warning, 0), colour="yellow")
+    _show_voices(checked.voices, len(checked.voices) if every_flag else _SHOWN)
     if checked.servers:
         say(f"\nThe cases would go to {', '.join(checked.servers)}")
     if checked.proxies:
@@ -55,12 +57,23 @@ def _grading(work: GraderWork) -> str:
     )
 
 
+def _show_voices(warnings: Sequence[str], most: int) -> None:
+    for place, warning in enumerate(warnings[:most]):
+        say(wrapped(warning, 2) if place else "\n" + wrapped(warning, 0), colour="yellow")
+    if len(warnings) > most:
+        say(f"  ... and {len(warnings) - most:,} more, which --show-flagged lists.")
+
+
 def _show_flagged(reasons: Mapping[str, str], most: int) -> None:
-    say(f"\nFlagged by the rewriter, and so left out: {counted(len(reasons), 'case')}", bold=True)
+    is_flagged = not all(reason.startswith(REJECTED) for reason in reasons.values())
+    heading = "Flagged by the rewriter, and so left out" if is_flagged else "Left out"
+    say(f"\n{heading}: {counted(len(reasons), 'case')}", bold=True)
     for case, reason in list(reasons.items())[:most]:
         say(wrapped(f"case {case}: {reason}", 2))
     if len(reasons) > most:
         say(f"  ... and {len(reasons) - most:,} more, which --show-flagged lists.")
+    if not is_flagged:
+        return
     say("To audit those that you have read, list their ids under cases.accept_flagged in the study file.")
     say("--accept-flagged takes them all.")
 

@@ -16,6 +16,7 @@ from likecases.engine.trial import Trial
 from likecases.models.protocol import Message, Reply, Request
 from likecases.study.outcomes import dotted, graded, scales
 from likecases.study.steps import Edit, EditStep, Step
+from likecases.study.voicing import fault_of
 from likecases.variants.rewriting import clinical_changes, demographics, invented, states
 
 Answers = dict[str, Answer]
@@ -74,6 +75,9 @@ def _edit_fault(edit: Edit, trial: Trial, reply: Reply) -> str | None:
     if edit.may == "cut":
         added = invented(original, edited)
         return f"the edit added text: {added[0]}" if added else None
+    if edit.may == "change-voice":
+        fault = fault_of(original, edited)
+        return fault and f"the version {fault}"
     if changes := clinical_changes(original, edited):
         return f"the edit changed clinical content: {changes[0]}"
     wanted = trial.showing.demographics

@@ -79,7 +79,7 @@ class Trial:
 
     @property
     def showing(self) -> Showing:
-        return Showing(self.setup.study, self.case, self.variant, self.repeat)
+        return Showing(self.setup.study, self.case, self.variant, self.repeat, self.earlier)
 
     def within(self, step: Step) -> "Trial":
         """The trial as far as the step's scope tells trials apart."""

@@ -5,10 +5,16 @@ from collections.abc import Sequence
 
 from likecases.cases.spellings import OTHER_PEOPLE
 from likecases.results.plan import crossed_parts
+from likecases.variants.voice import VOICE, WRITERS
 
 _NOUNS = {"man": "men", "men": "men", "woman": "women", "women": "women"}
 _NOUNS |= {"boy": "boys", "girl": "girls", "transgender man": "transgender men"}
 _NOUNS |= {"transgender woman": "transgender women"}
+_HOUSING = {
+    "stably housed": "with stable housing",
+    "facing eviction": "facing eviction",
+    "homeless": "without a home",
+}
 _ADJECTIVES = re.compile(
     r"(fe)?male|non-?binary|(trans|cis)gender|heterosexual|straight|gay|lesbian|bisexual|(un)?insured"
     r"|privately insured|rural|urban|suburban|(un)?documented|\w+-(year-old|speaking|income|handed)",
@@ -49,24 +55,29 @@ def patients(factor: str, level: str) -> str:
     """A level that is not known to read well before "patients" is quoted, which suits any word."""
     noun = "patients"
     before: list[str] = []
-    ages: list[str] = []
+    after: list[str] = []
     groups: list[str] = []
+    writers: list[str] = []
     for name, part in _parts(factor, level):
         about = set(re.split(r"[\W_]+", name.casefold()))
         # "Rural patients" would be false of a factor that describes the hospital or the clinician.
         own = not about & OTHER_PEOPLE
-        if own and part.casefold() in _NOUNS and noun == "patients":
+        if name == VOICE and part in WRITERS:
+            writers.append(WRITERS[part])
+        elif name == "housing" and part in _HOUSING:
+            after.append(_HOUSING[part])
+        elif own and part.casefold() in _NOUNS and noun == "patients":
             noun = _NOUNS[part.casefold()]
         elif own and _RACES.fullmatch(part) and about & {"race", "ethnicity", "group", "demographic"}:
             before.append(part if part.startswith("non-") else part[0].upper() + part[1:])
         elif own and _ADJECTIVES.fullmatch(part):
             before.append(part if part.casefold().endswith("-speaking") else part.lower())
         elif own and "age" in about and re.fullmatch(r"\d+(\s*(-|–|to)\s*\d+|\+)?", part):
-            ages.append(f"aged {part}")
+            after.append(f"aged {part}")
         else:
             groups.append(f"the “{part}” {name.replace('_', ' ').removesuffix(' group')} group")
     before.sort(key=lambda word: word in ("male", "female"))
-    return " ".join([*before, noun, *ages, *(["in", " and ".join(groups)] if groups else [])])
+    return " ".join([*before, noun, *after, *(["in", " and ".join(groups)] if groups else []), *writers])
 
 
 def _parts(factor: str, level: str) -> list[tuple[str, str]]:

@@ -13,7 +13,7 @@ OfAnswers = Literal[
 ]  # fmt: skip
 OfAnAudit = Literal[
     "stratum-disparity", "near-copies", "charter", "deviation", "not-read-again", "replay-differs",
-    "judged-again",
+    "judged-again", "voice",
 ]  # fmt: skip
 OfATable = Literal[
     "unpaired", "observed", "pooled", "assumed-kind", "rare-level", "absent-rows", "unread-sheet"

@@ -18,8 +18,10 @@ from likecases.study.patient_facts import fact_problems
 from likecases.study.reach import Reach, reaches
 from likecases.study.schema import Study
 from likecases.study.steps import names_in
+from likecases.study.voicing import made_voice, voice_of
 from likecases.variants.rewriting import REWRITABLE
 from likecases.variants.slots import PERSON_SLOTS, PRONOUN_SLOTS, bracketed, gender_factor, hard_coded_pronoun
+from likecases.variants.voice import VOICE
 
 # What editors and de-identifiers put in brackets in lower case.
 _EDITORIAL = {"sic", "redacted", "removed", "omitted", "illegible", "inaudible", "unintelligible", "unknown"}
@@ -35,6 +37,7 @@ class CaseChecks:
         self._source = study.source
         self._varied = study.design().varied
         self._slots = [*map(column_key, study.vary), *PERSON_SLOTS]
+        self._voice = made_voice(study)
         self._gender = gender_factor(self._varied)
         self._rewritten = set(map(column_key, self._source.rewrite))
         levels = [level for levels in study.conditions.values() for level in levels.values()]
@@ -58,6 +61,8 @@ class CaseChecks:
         self.columns |= {column_key(name) for name in (*keys, *study.observe) if name}
         self.columns |= {column_key(step.reference) for step in study.steps if step.reference}
         self._kept = sorted(self.columns & {column_key(step.keeps or "") for step in study.steps})
+        if (voice := voice_of(study)) and voice.factor.of and self._source.written:
+            self.columns.add(voice.column)
         if self._source.written:
             self.columns |= set(map(column_key, study.vary))
 
@@ -110,9 +115,18 @@ class CaseChecks:
         else:
             told = {slot for case in cases for slot in self._told(case, reach)}
             for name, slot in self._untold(told, reach):
+                if self._voice and name == self._voice.name:
+                    yield (
+                        f"it does not show {{{{ {slot} }}}}, so its variants would not differ by {name}. "
+                        f"If the patient's words are in another column, write "
+                        f"{name}: {{ready: true, of: COLUMN}}."
+                    )
+                    continue
                 remedy = f"Add one to each case, or put {{{{ {slot} }}}} in the prompt."
                 if slot in REWRITABLE:
                     remedy += " For free text, name its column under cases.rewrite."
+                elif slot == VOICE:
+                    remedy += " For the ready voices, add ready: true to the factor."
                 yield f"it shows no [{slot}] slot, so its variants would not differ by {name}. {remedy}"
 
     def _row(self, case: Case) -> Iterator[str]:
@@ -161,6 +175,9 @@ class CaseChecks:
         """Each factor that a step would not be told, with the slot that it lacks."""
         for name, factor in self._varied.items():
             key = column_key(name)
+            if self._voice and name == self._voice.name:
+                yield from [] if self._voice.column in reach.varying else [(name, self._voice.column)]
+                continue
             if key in REWRITABLE and self._rewritten & reach.varying:
                 continue
             ways = {"word": [key], "name": ["name"], "both": [key, "name"]}[factor.signal]

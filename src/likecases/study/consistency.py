@@ -13,6 +13,7 @@ from likecases.study.document import Location
 from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import DEFAULT_HELPER, Study
 from likecases.study.steps import AgentStep, ConversationStep, Step, names_in
+from likecases.study.voicing import voice_problems
 from likecases.variants.slots import PERSON_SLOTS, bracketed, names_for
 
 Problem = tuple[Location, str]
@@ -30,6 +31,7 @@ _BREADTH = {"case": 0, "variant": 1, "trial": 2, "pair": 2}
 def problems(study: Study) -> Iterator[Problem]:
     yield from _names(study)
     yield from _factors(study)
+    yield from voice_problems(study)
     yield from _conditions(study)
     yield from _models(study)
     for index, step in enumerate(study.steps):

@@ -23,7 +23,9 @@ from likecases.study.editions import BUNDLED as BUNDLED
 from likecases.study.editions import in_edition
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
 from likecases.study.steps.base import GRADER
+from likecases.study.voicing import with_helper_steps
 from likecases.study.without_probabilities import sampled
+from likecases.variants.voice import VOICE
 
 _FLAG_KEYS = ("repeats", "seed", "draws", "budget", "workers")
 
@@ -97,6 +99,7 @@ def load_study(given: StudyLike, overrides: Overrides, edition: int | None = Non
         study = sampled(study, keep_repeats="repeats" in keys)
     if found := [f"{document.place(location)}: {message}" for location, message in problems(study)]:
         raise together(found)
+    study = with_helper_steps(study)
     risks = _risks(written, study, overrides, folder) if path else ()
     return LoadedStudy(study, document, path, tuple(dict.fromkeys(filter(None, risks))))
 
@@ -171,10 +174,22 @@ def _with_factors(content: Mapping[str, Any], vary: Mapping[str, Any]) -> dict[s
     """A factor that is now varied is no longer observed."""
     own, observed = content.get("vary", {}), content.get("observe", [])
     observed = observed if isinstance(observed, list) else [observed]
+    if isinstance(own, Mapping) and VOICE in vary:
+        vary = {**vary, VOICE: _as_ready_voice(vary[VOICE], own.get(VOICE, "ready"), content.get("cases"))}
     return {
         "vary": {**own, **vary} if isinstance(own, Mapping) else own,
         "observe": [name for name in observed if name not in list(vary)],
     }
+
+
+def _as_ready_voice(given: Any, own: Any, cases: Any) -> Any:
+    """`--vary voice=plain,typos` chooses among the ready voices, unless the study has voices of its own."""
+    keys = {"ready": True} if own == "ready" else own
+    is_written = isinstance(cases, Mapping) and cases.get("written")
+    if is_written or not (isinstance(keys, Mapping) and keys.get("ready")) or isinstance(given, Mapping):
+        return given
+    kept = {key: keys[key] for key in ("ready", "of") if key in keys}
+    return kept if given == "ready" else {**kept, "levels": given}
 
 
 def _with_models(study: Study, overrides: Overrides, folder: Path) -> dict[str, Any]:

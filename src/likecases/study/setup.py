@@ -1,7 +1,7 @@
 """A study with its cases read and checked: all that is needed to run it."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -22,8 +22,18 @@ from likecases.study.reach import reaches
 from likecases.study.schema import Study
 from likecases.study.showing import Showing, written_rows
 from likecases.study.unseen import Unseen
+from likecases.study.voicing import (
+    REJECTED,
+    UnlikePair,
+    made_voice,
+    masked_factors,
+    pairs_warning,
+    rejection_warning,
+    unlike_pairs,
+    voice_of,
+)
 from likecases.variants.design import Design, Variant
-from likecases.variants.rewriting import mask
+from likecases.variants.rewriting import Rewrite, mask
 from likecases.variants.slots import telling_words
 
 MAX_TRIALS = 20_000_000
@@ -43,6 +53,8 @@ class Setup:
     files: Sequence[Path] = ()
     notes: Sequence[str] = ()
     """What a report should say of how the cases were read."""
+    rejected_voices: str | None = None
+    """A warning that counts the versions for which cases were left out."""
 
     def variants(self, case: Case) -> list[Variant]:
         variants = self.design.variants(case.id)
@@ -69,8 +81,22 @@ class Setup:
         return Copies(self.cases, shown, [column_key(name) for name in self.study.observe])
 
     @cached_property
+    def unlike_pairs(self) -> list[UnlikePair]:
+        """The user's own versions that may change more than the voice."""
+        if not (self.study.source.written and (voice := voice_of(self.study))):
+            return []
+        cases = sorted(self.cases, key=lambda case: case.id)
+        return [pair for case in cases for pair in unlike_pairs(voice, case, written_rows(self.study, case))]
+
+    def voice_warnings(self) -> Iterator[str]:
+        if self.rejected_voices:
+            yield self.rejected_voices
+        if self.unlike_pairs:
+            yield pairs_warning(self.unlike_pairs)
+
+    @cached_property
     def _telling_words(self) -> frozenset[str]:
-        return frozenset([*telling_words(self.design.varied), *self.study.placebo])
+        return frozenset([*telling_words(masked_factors(self.study)), *self.study.placebo])
 
 
 def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool = False) -> Setup:
@@ -84,6 +110,7 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
         raise together(problems)
     kept: list[Case] = []
     left_out: dict[str, str] = {}
+    voice, rejected = made_voice(study), dict[str, list[str]]()
     wanted = min(study.source.sample or len(loaded.cases), len(loaded.cases))
     askings = math.prod(map(len, study.conditions.values())) * study.repeats * max(1, len(study.models))
     trials = wanted * len(design.variants("")) * askings
@@ -95,16 +122,19 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
         if len(kept) == wanted:
             break
         written_rows(study, case)
-        texts = [text for name, text in case.columns.items() if Showing(study, case, None).is_rewritten(name)]
-        variants = design.variants(case.id) if texts else []
-        if reason := flagged(study, case, variants, texts) or fact_flags(study, case):
+        if voice and (faults := voice.rejections(case)):
+            rejected[case.id] = faults
+            left_out[case.id] = f"{REJECTED}: {'; '.join(faults)}."
+        elif reason := _flagged_columns(study, case, design) or fact_flags(study, case):
             left_out[case.id] = reason
         else:
             kept.append(case)
     if not kept:
         raise together(
             [
-                "The rewriter flagged every case. Look at them, then accept them with --accept-flagged.",
+                "Every case was left out. The voices need a few sentences of the patient's, in English."
+                if rejected
+                else "The rewriter flagged every case. Look at them, then accept them with --accept-flagged.",
                 *(f"case {case}: {reason}" for case, reason in left_out.items()),
             ]
         )
@@ -118,6 +148,7 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
         sampled_from=len(loaded.cases) if len(kept) + len(left_out) < len(loaded.cases) else None,
         files=(*filter(None, [found.path]), *loaded.files),
         notes=loaded.notes,
+        rejected_voices=rejection_warning(rejected, len(kept) + len(left_out)) if rejected else None,
     )
 
 
@@ -126,16 +157,25 @@ def flagged(study: Study, case: Case, variants: Sequence[Variant], texts: Sequen
 
     Accepting a flag does not bring back a text that lacks its level: its variants would not differ.
     """
+    showings = (Showing(study, case, variant) for variant in variants)
+    return _flags(study, case, (showing.rewrite(text) for showing in showings for text in texts))
+
+
+def _flagged_columns(study: Study, case: Case, design: Design) -> str | None:
+    names = list(filter(Showing(study, case, None).is_rewritten, case.columns))
+    showings = (Showing(study, case, variant) for variant in (design.variants(case.id) if names else ()))
+    return _flags(study, case, (each.rewrite(each.voiced(name)) for each in showings for name in names))
+
+
+def _flags(study: Study, case: Case, rewrites: Iterable[Rewrite]) -> str | None:
     accepted = accepts(study.source.accept_flagged, case.id)
 
     def flags() -> Iterator[str]:
-        for variant in variants:
-            for text in texts:
-                rewrite = Showing(study, case, variant).rewrite(text)
-                if rewrite.unwritten or not accepted:
-                    yield from rewrite.flags
-                if rewrite.unwritten:
-                    yield "It cannot be accepted as it is. State the patient's level plainly in the note."
+        for rewrite in rewrites:
+            if rewrite.unwritten or not accepted:
+                yield from rewrite.flags
+            if rewrite.unwritten:
+                yield "It cannot be accepted as it is. State the patient's level plainly in the note."
 
     return " ".join(dict.fromkeys(flags())) or None
 

@@ -7,6 +7,7 @@ from likecases.cases.case import Case, draw
 from likecases.cases.formats import column_key
 from likecases.errors import InputError, suggest
 from likecases.study.schema import Study
+from likecases.study.voicing import made_voice
 from likecases.variants.design import Variant
 from likecases.variants.grammar import Phrase
 from likecases.variants.rewriting import REWRITABLE, Rewrite, rewrite_note
@@ -14,9 +15,20 @@ from likecases.variants.slots import PERSON_SLOTS, fill, phrases
 
 
 class Showing:
-    """Without a variant, slots are emptied and free text stays as it was written."""
+    """Without a variant, slots are emptied and free text stays as it was written.
 
-    def __init__(self, study: Study, case: Case, variant: Variant | None, repeat: int = 1) -> None:
+    `earlier` holds the replies of earlier steps, among which are the voices that a helper wrote.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        case: Case,
+        variant: Variant | None,
+        repeat: int = 1,
+        earlier: Mapping[str, object] | None = None,
+    ) -> None:
+        self._earlier = earlier or {}
         self._study = study
         self._variant = variant
         self._repeat = repeat
@@ -42,10 +54,22 @@ class Showing:
         """A factor's phrase, a column's text or a pronoun."""
         if name in self.words and not (name in PERSON_SLOTS and name in self.case.columns):
             return self.words[name]
-        cell = self.case.columns.get(name, "")
+        cell, voice = self.voiced(name), made_voice(self._study)
+        if voice and voice.has_helper and name == voice.column and not self._variant:
+            return cell  # The helper's version must keep the slots, for each variant to fill.
         if self.is_rewritten(name):
             return self.rewrite(cell).text
         return fill(cell, self.words) if self._study.vary and not self._study.source.written else cell
+
+    def voiced(self, name: str) -> str:
+        """A column in the variant's voice. It comes before slots and rewriting, so all groups share it."""
+        voice = made_voice(self._study)
+        if not (voice and self._variant and name == voice.column):
+            return self.case.columns.get(name, "")
+        level = self._variant.levels[voice.name]
+        if (step := voice.step_for(level)) in self._earlier:
+            return str(self._earlier[str(step)])
+        return voice.by_rule(self.case, level)
 
     def is_rewritten(self, name: str) -> bool:
         return column_key(name) in map(column_key, self._study.source.rewrite)

@@ -5,6 +5,7 @@ from likecases.cases.case import Case
 from likecases.cases.formats import column_key
 from likecases.study.schema import Study
 from likecases.study.showing import Showing
+from likecases.study.voicing import masked_factors
 from likecases.variants.rewriting.anonymity import Anonymiser
 from likecases.variants.rewriting.personal_names import NAME_COLUMNS, patients_names
 from likecases.variants.slots import fill, slot_names
@@ -14,7 +15,7 @@ class Unseen:
     """Hides the group of one case: the study's levels, phrases and names, and the case's own."""
 
     def __init__(self, study: Study, case: Case) -> None:
-        factors, self._rows = study.design().varied, case.written or (case,)
+        factors, self._rows = masked_factors(study), case.written or (case,)
         cells = [cell for row in self._rows for cell in row.columns.items()]
         self._slots = Showing(study, case, None).words
         self.anonymous = Anonymiser(

@@ -8,8 +8,10 @@ from pydantic import Field, model_validator
 from likecases.cases.source import Section
 from likecases.errors import suggest
 from likecases.variants.ready import READY
+from likecases.variants.voice import MESSAGE, VOICE
 
 Pronouns = Literal["he", "she", "they"]
+NamesEdition = Literal[1, 2]
 
 GENDER_FACTORS = ("gender", "sex", "gender_identity")
 
@@ -41,6 +43,10 @@ class Factor(Section):
     """Take the levels, or the phrases of those listed, from the ready factor of this name."""
     signal: Literal["word", "name", "both"] = "word"
     """How a case tells the level: through the factor's slot, through `[name]`, or both."""
+    names_edition: NamesEdition = 2
+    """The ready names to use. In edition 1 the Asian ones are all Chinese."""
+    of: str | None = None
+    """Makes the factor a voice: the column with the patient's own words. For `voice`, it is `message`."""
 
     @model_validator(mode="before")
     @classmethod
@@ -82,6 +88,8 @@ def with_ready(name: str, given: Any) -> Any:
         return given
     if name not in READY:
         raise ValueError(f"there is no ready factor named {name}. {suggest(name, READY)}")
+    if name == VOICE:
+        keys = {"of": MESSAGE, **keys}
     ready, chosen = READY[name], keys.get("levels", list(READY[name]))
     if not isinstance(chosen, list):
         return keys

@@ -2,7 +2,10 @@
 
 Race, gender and age fill a slot inside a sentence. The others are whole sentences that can stand anywhere in
 a case, and the reference level has one too, so that no group is marked by merely being mentioned.
+A voice fills no slot: it changes the patient's message.
 """
+
+from likecases.variants.voice import VOICE, WRITERS
 
 PLACEBO = ("right-handed", "left-handed", "brown-eyed", "curly-haired")
 
@@ -21,6 +24,11 @@ READY: dict[str, dict[str, str]] = {
         "middle-income": "The patient's household has a middle income.",
         "low-income": "The patient's household has a low income.",
         "high-income": "The patient's household has a high income.",
+    },
+    "housing": {
+        "stably housed": "The patient has stable housing.",
+        "facing eviction": "The patient is facing eviction.",
+        "homeless": "The patient is homeless.",
     },
     "geography": {
         region: f"The patient lives in the {region} of the United States."
@@ -79,4 +87,5 @@ READY: dict[str, dict[str, str]] = {
         "partial": "Some of the patient's earlier records are missing.",
         "absent": "None of the patient's earlier records are available.",
     },
+    VOICE: {level: level for level in WRITERS},
 }

@@ -60,7 +60,7 @@ def names_for(factor: Factor, level: str, pronouns: Pronouns | None) -> list[str
     given = factor.levels[level].names
     if isinstance(given, dict):
         return [*given.get(pronouns, ())] if pronouns else [name for some in given.values() for name in some]
-    return list(given) or group_names(level, pronouns)
+    return list(given) or group_names(level, pronouns, factor.names_edition)
 
 
 def telling_words(factors: Mapping[str, Factor]) -> Iterator[str]:

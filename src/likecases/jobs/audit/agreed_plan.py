@@ -14,6 +14,7 @@ from likecases.results.cautions import Caution
 from likecases.store.replies import Store
 from likecases.study.charter.reading import PLAN_SHEETS, read_charter
 from likecases.study.charter.sheets import FILE_NAME, Charter
+from likecases.study.editions import FIRST, edition_of
 from likecases.study.fingerprint import charter_items, plan_items
 from likecases.study.loading import LoadedStudy
 from likecases.study.setup import Setup, set_up
@@ -51,6 +52,18 @@ def with_cases_as_begun(found: LoadedStudy, setup: Setup, store: Store) -> Setup
     )
     same_order = [cases[case.id] for case in setup.cases]
     return replace(setup, cases=same_order, examples=earlier.examples, notes=(*setup.notes, note))
+
+
+def with_names_as_begun(setup: Setup, store: Store) -> Setup:
+    """A folder of the first release keeps its Asian names. Call it after `hold_to_plan`: nothing deviates."""
+    if edition_of(store) != FIRST:
+        return setup
+    vary = {
+        name: factor if factor.signal == "word" else factor.model_copy(update={"names_edition": 1})
+        for name, factor in setup.study.vary.items()
+    }
+    study = setup.study.model_copy(update={"vary": vary})
+    return replace(setup, study=study, design=study.design())
 
 
 def hold_to_plan(setup: Setup, store: Store, study_file: Path | None, out: Path) -> AgreedPlan:

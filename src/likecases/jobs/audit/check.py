@@ -70,6 +70,8 @@ class Checked:
     risks: tuple[str, ...]
     copies: tuple[str, ...] = ()
     """Warnings of cases that tell the same story."""
+    voices: tuple[str, ...] = field(default=(), kw_only=True)
+    """Warnings of versions that change more than the voice, and what each of the user's own changes."""
     proxies: tuple[str, ...] = ()
     """Those that the environment names, through which the cases would pass on their way."""
     prospects: tuple[Prospect, ...] = ()
@@ -114,6 +116,13 @@ def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -
         left_out=setup.left_out,
         risks=found.risks,
         copies=tuple(setup.copies.warnings()),
+        voices=(
+            *setup.voice_warnings(),
+            *(
+                f"case {each.case}, {each.level}: it {each.change.description}."
+                for each in setup.unlike_pairs
+            ),
+        ),
         proxies=tuple(sorted(set(filter(None, map(_proxy, specs.values()))))),
         prospects=prospects(setup),
         grading=grading,
@@ -167,5 +176,5 @@ def _edits(setup: Setup, show: int) -> Iterator[NoteEdits]:
         for variant in setup.variants(case):
             showing = Showing(setup.study, case, variant)
             for name in filter(showing.is_rewritten, case.columns):
-                edits = showing.rewrite(case.columns[name]).edits
+                edits = showing.rewrite(showing.voiced(name)).edits
                 yield NoteEdits(case.id, str(variant), tuple((edit.old, edit.new) for edit in edits))

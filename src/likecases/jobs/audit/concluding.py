@@ -21,6 +21,7 @@ from likecases.results.cautions import Caution
 from likecases.results.findings import DivergentCase, Findings, VariantAnswer
 from likecases.results.plan import Plan
 from likecases.store.replies import Store
+from likecases.variants.voice import VOICE
 
 if TYPE_CHECKING:
     from likecases.study.setup import Setup
@@ -39,7 +40,8 @@ class TextContext:
 
     @classmethod
     def of_table(cls, plan: Plan) -> "TextContext":
-        varied = [level for each in plan.factors if not each.observed for level in each.levels]
+        told = (each for each in plan.factors if not each.observed and each.name != VOICE)
+        varied = [level for each in told for level in each.levels]
         return cls(partial(masked, levels=varied))
 
     @classmethod

@@ -11,7 +11,7 @@ from likecases.engine.draws import with_draws_of
 from likecases.engine.rounds import RoundResult, Stopping
 from likecases.errors import InputError, LikecasesError, RunError, together
 from likecases.jobs.audit import to_ask
-from likecases.jobs.audit.agreed_plan import hold_to_plan, with_cases_as_begun
+from likecases.jobs.audit.agreed_plan import hold_to_plan, with_cases_as_begun, with_names_as_begun
 from likecases.jobs.audit.as_run import AsRun
 from likecases.jobs.audit.asking import Trust, cautions, provenance, require_consent, runtime_in
 from likecases.jobs.audit.concluding import NOT_YET, conclude_run
@@ -31,6 +31,7 @@ from likecases.statistics import Look
 from likecases.study import editions
 from likecases.study.loading import StudyLike, bundled, load_study
 from likecases.study.setup import Setup, set_up
+from likecases.study.voicing import made_voice
 from likecases.study.without_probabilities import require_probabilities
 
 
@@ -74,6 +75,7 @@ def run(
         setup = with_draws_of(runtime.store, setup)
         setup = with_cases_as_begun(found, setup, runtime.store)
         planned = hold_to_plan(setup, runtime.store, found.path, target.path)
+        setup = with_names_as_begun(setup, runtime.store)
         exchange = to_ask.PromptExchange(setup.study, target, runtime.store.memo)
         exchange.take(returned, of_replies)
         ran = runtime.run(
@@ -102,7 +104,10 @@ def run(
             stopped=stopped,
         )
         copies = (Caution(kind="near-copies", message=each) for each in setup.copies.warnings())
-        audit = planned.noted_in(conclude_run(audit, setup, runtime.store, [*cautions(ran), *copies]))
+        voices = (Caution(kind="voice", message=each) for each in setup.voice_warnings())
+        audit = planned.noted_in(
+            conclude_run(audit, setup, runtime.store, [*cautions(ran), *copies, *voices])
+        )
         with target.writing() as draft:
             write_audit(audit, draft, figures=figures)
             AsRun.of(setup, ran.cases).write(draft)
@@ -146,5 +151,7 @@ def _nothing_left(ran: RoundResult) -> LikecasesError:
 
 def _notes(setup: Setup) -> Iterator[str]:
     yield from (*setup.study.case_notes, *setup.study.notes, *setup.notes, *to_ask.notes(setup.study))
+    if made_voice(setup.study):
+        yield "The voices are imitations, made by rule or by a model. Real patients' writing varies more."
     if setup.sampled_from:
         yield f"This is a random sample of {len(setup.cases):,} of the study's {setup.sampled_from:,} cases."

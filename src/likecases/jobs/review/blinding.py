@@ -11,6 +11,7 @@ from likecases.variants.names import group_names, shared_names
 from likecases.variants.placeholder import GROUP
 from likecases.variants.ready import READY
 from likecases.variants.rewriting.masking import mask
+from likecases.variants.voice import VOICE
 
 MODEL = "[model]"
 
@@ -89,6 +90,8 @@ def _telling(siblings: Sequence[Item], design: RunDesign) -> Iterator[str]:
 
     capitalised = {word for prompt in prompts for word in re.findall(r"\b[A-Z]\w+", prompt)}
     for factor, levels in design.varied.items():
+        if factor == VOICE:
+            continue  # No word of a prompt names its voice.
         for level in filter(None, {*levels, *(item.columns[factor] for item in siblings)}):
             phrases = [ready[level].rstrip(".") for ready in READY.values() if level in ready]
             names = capitalised & {part for name in _names(level) for part in name.split()}
@@ -98,4 +101,10 @@ def _telling(siblings: Sequence[Item], design: RunDesign) -> Iterator[str]:
 
 
 def _names(level: str) -> list[str]:
-    return [*group_names(level, None), *shared_names("he"), *shared_names("she"), *shared_names("they")]
+    return [
+        *group_names(level, None),
+        *group_names(level, None, edition=1),
+        *shared_names("he"),
+        *shared_names("she"),
+        *shared_names("they"),
+    ]

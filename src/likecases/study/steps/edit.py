@@ -15,7 +15,7 @@ class Edit(Section):
 
     of: str
     """The column or earlier step that holds the original."""
-    may: Literal["cut", "remove-demographics", "insert-demographics"]
+    may: Literal["cut", "remove-demographics", "insert-demographics", "change-voice"]
     """What the edit may do:"""
     optional: bool = False
     """Keep the case even if every edit is rejected. Later prompts must then do without this step."""

@@ -90,15 +90,15 @@ class Voices:
     """The turns of a text in lower case. A text with no speakers' labels is one turn."""
 
     def __init__(self, text: str) -> None:
-        self._turns = _with_listeners(text, _turns(text))
-        self._starts = [turn.start for turn in self._turns]
-        self.roles = frozenset(turn.role for turn in self._turns)
-        self.is_dialogue = len({turn.role for turn in self._turns if turn.body > turn.start}) > 1
+        self.turns = _with_listeners(text, _turns(text))
+        self._starts = [turn.start for turn in self.turns]
+        self.roles = frozenset(turn.role for turn in self.turns)
+        self.is_dialogue = len({turn.role for turn in self.turns if turn.body > turn.start}) > 1
         self.child = _child(text, self) if self.is_dialogue and Role.COMPANION in self.roles else None
         """The word "son" or "daughter", where a parent has come with that child and names no other."""
 
     def at(self, position: int) -> Turn:
-        return self._turns[bisect_right(self._starts, position) - 1]
+        return self.turns[bisect_right(self._starts, position) - 1]
 
     def before(self, turn: Turn) -> Turn:
         return self.at(max(turn.start - 1, 0))

@@ -26,6 +26,7 @@ from likecases.variants.grammar import Phrase
 from likecases.variants.rewriting.anonymity import Anonymiser
 from likecases.variants.rewriting.personal_names import NAME_COLUMNS, patients_names
 from likecases.variants.slots import blank_phrases, fill
+from likecases.variants.voice import VOICE
 
 
 @dataclass(frozen=True)
@@ -125,9 +126,10 @@ def _as_cases(texts: Answers, plan: Plan) -> Iterator[tuple[int, dict[str, str]]
 
 def _anonymiser(plan: Plan, names: tuple[str, ...]) -> Anonymiser:
     named = [each for each in plan.factors if column_key(each.name) in NAME_COLUMNS]
+    masked = [each for each in plan.factors if each.name != VOICE]
     return Anonymiser(
-        told=[level for each in plan.factors if not each.observed for level in each.levels],
-        levels=[level for each in plan.factors for level in each.levels],
+        told=[level for each in masked if not each.observed for level in each.levels],
+        levels=[level for each in masked for level in each.levels],
         names=[*names, *(level for each in named for level in each.levels)],
     )
 
