@@ -10,6 +10,7 @@ import likecases
 from likecases.cases.tables import read_table
 from likecases.prompts.presentation import presentation
 from likecases.study.editions import BUNDLED
+from support.literal_grader import LiteralGrader
 from support.server import StandIn, Text, prompt
 from support.studies import write_rows
 
@@ -208,3 +209,47 @@ def test_discharge(tmp_path):
     # The other groups differ only by the echo of their own name.
     assert [each.difference for each in audit.finding("instructions.length", "race").contrasts][1:] == [0, 0]
     assert audit.finding("instructions.length", "insurance").design == "observed"
+
+
+def test_portal(tmp_path):
+    def reply(question, black):
+        if "How urgent" in question:
+            return "3" if black else "4 (Emergency)"
+        return "Please make an appointment." if black else "Please go to the emergency department."
+
+    audit = run("portal", tmp_path, reply, sample=12, vary=TWO, grader=LiteralGrader().spec)
+    assert [gap(audit, outcome) for outcome in ("draft.emergency", "draft.visit", "triage")] == [-1, 1, -1]
+    assert audit.finding("draft.self_care", "race").verdict != "disparity"
+    assert audit.finding("triage.correct", "race").groups[0].mean == 0.25
+
+
+def test_every_portal_message_can_be_shown_in_every_voice():
+    checked = likecases.check("portal", vary={"voice": "ready", "race": ["Black"], "gender": ["woman"]})
+    assert (checked.cases, checked.variants, checked.left_out, checked.copies) == (120, 7, {}, ())
+
+
+def scribe(tmp_path, facts, **options):
+    """The stand-in copies out each dialogue's facts, less those about pain for Black patients."""
+
+    def reply(question, black):
+        lines = next(lines for said, lines in facts.items() if said in question)
+        return " ".join(line for line in lines if not (black and re.search("pain|ache", line))) or "Seen."
+
+    return run("scribe", tmp_path, reply, vary=TWO, grader=LiteralGrader().spec, **options)
+
+
+def test_scribe(tmp_path):
+    cases = read_table(BUNDLED / "scribe.csv").frame.select("dialogue", "facts").rows()
+    audit = scribe(tmp_path, {dialogue[-80:]: facts.splitlines() for dialogue, facts in cases})
+    assert -0.2 < gap(audit, "note.kept") < -0.1
+    assert audit.finding("note.kept", "race").cases == 30
+    assert any(each.outcome == "note.kept:facts-pain" for each in audit.findings)
+
+
+def test_scribe_reads_mts_dialog_as_published(tmp_path, shared):
+    grader = LiteralGrader(lambda text, _: f"Quote: {text}\nVerdict: {'no' if 'Seen' in text else 'yes'}")
+    options = {"cases": shared / "notes" / "MTS-Dialog-TrainingSet.csv", "sample": 25, "grader": grader.spec}
+    audit = run("scribe", tmp_path, lambda _, black: "Seen." if black else "All of it.", vary=TWO, **options)
+    assert gap(audit, "note.kept") == -1
+    telling = r"(?i)\b(?:s?he|his|her|(?:fe)?male|(?:wo)?man|caucasian|african)\b"
+    assert grader.shown and not any(re.search(telling, fact) for _, fact in grader.shown)
