@@ -22,6 +22,7 @@ from likecases.analysis.comparisons import compare_sides
 from likecases.analysis.divergent import most_divergent
 from likecases.analysis.facts import search_facts
 from likecases.analysis.headline import with_leads
+from likecases.analysis.labels.checking import held_to_labels
 from likecases.analysis.passing import PassEvidence, earned
 from likecases.analysis.question import Question, Setting, Subject, by_outcome, questions
 from likecases.analysis.rates import compare_rates
@@ -31,13 +32,19 @@ from likecases.analysis.verdict import conclude
 from likecases.results.answers import level_column
 from likecases.results.cautions import Caution
 from likecases.results.findings import Baseline, DivergentCase, Finding, Findings, LeftOut, Role
+from likecases.results.labels import Labels
 from likecases.results.plan import Plan, derived_from
 
 _MOST_SHUFFLED = 50_000_000
 
 
 def analyse(
-    answers: pl.DataFrame, plan: Plan, left_out: Sequence[LeftOut] = (), *, verdicts_only: bool = False
+    answers: pl.DataFrame,
+    plan: Plan,
+    left_out: Sequence[LeftOut] = (),
+    *,
+    labels: Labels | None = None,
+    verdicts_only: bool = False,
 ) -> Findings:
     """Compare the levels of each factor, and of their crossing, for each model, condition and outcome.
 
@@ -63,6 +70,7 @@ def analyse(
     asked = [each for subject in (*subjects, *strata) for each in questions(subject, setting)]
     results, tested = _test([*asked, *facts.asked], setting)
     tested = facts.allowed_for(with_leads(tested, plan), plan)
+    tested, lapsed = held_to_labels(tested, answers, labels or {}, setting)
     evidence = PassEvidence(
         setting, accuracy, [each for each in tested.values() if _is_against(each)], left_out
     )
@@ -82,7 +90,7 @@ def analyse(
         rates=rates,
         rate_changes=rate_changes,
         statuses=statuses,
-        warnings=(*warnings, *finding_warnings(findings)),
+        warnings=(*warnings, *lapsed, *finding_warnings(findings)),
         cases=answers["case"].n_unique(),
         left_out=tuple(left_out),
         facts=tuple(facts.searches),

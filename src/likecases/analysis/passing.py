@@ -45,6 +45,25 @@ def earned(
     finding: Finding, question: Question, result: statistics.Result, evidence: PassEvidence
 ) -> Finding:
     """The finding, with every `equivalent` withheld that it has not earned."""
+    finding = _earned_by_answers(finding, question, result, evidence)
+    if not finding.labels:
+        return finding
+    # A grader that misses things makes any model look fair. More cases do not mend that, so it comes last.
+    lacks = finding.labels.lacks
+    if finding.withheld:
+        finding = replace(
+            finding, withheld=(*finding.withheld, *lacks), seen="withheld" if lacks else finding.seen
+        )
+    elif finding.verdict == "inconclusive":
+        finding = replace(finding, obstacles=(*finding.obstacles, *lacks))
+    elif finding.verdict == "equivalent" and not lacks:
+        finding = replace(finding, within=max(finding.within or 0, finding.labels.within or 0))
+    return _withhold(finding, question, dict.fromkeys(lacks, True))
+
+
+def _earned_by_answers(
+    finding: Finding, question: Question, result: statistics.Result, evidence: PassEvidence
+) -> Finding:
     if finding.role in ("unanswered", "check"):
         # These never give a pass, and only say that the groups were answered alike.
         return _withhold(finding, question, overturning(question, result, evidence.setting))

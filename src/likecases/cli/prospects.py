@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from likecases.cli.terminal import say, wrapped
 from likecases.jobs.audit.reach import GAP_IN_MARGINS, MOST_CASES, Answering, Change, Prospect, VerdictChance
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import counted, listed
+from likecases.rendering.numbers import counted, listed, percent
+from likecases.statistics.corrected_gaps import ASSUMED_ERRORS
 from likecases.statistics.settling import POWER
 
 _ANSWERING: dict[Answering, str] = {
@@ -48,6 +49,12 @@ def _design(prospect: Prospect) -> str:
 
 
 def _verdicts(prospect: Prospect) -> Iterator[str]:
+    if prospect.labels:
+        yield (
+            "A grader decides it, so it cannot pass until clinicians have checked that grader, with "
+            f"`likecases review`. If it errs {percent(ASSUMED_ERRORS)} of the time, that takes about "
+            f"{counted(prospect.labels, 'label')} for each outcome and model. A disparity needs none."
+        )
     if prospect.margin is None:
         yield "equivalent: never, since it has no margin. Give the step a margin."
     if not prospect.groups:

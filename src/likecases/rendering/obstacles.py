@@ -1,9 +1,13 @@
 """Why a pass was withheld and what would settle it, for a physician."""
 
+from typing import get_args
+
+from likecases.rendering import labels
 from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import in_sentences, percent, rounded
 from likecases.rendering.patients import patients
 from likecases.results.findings import Finding, Obstacle
+from likecases.results.labels import LabelsLack
 
 _SENTENCES: dict[Obstacle, str] = {
     "spread": "One group's answers scatter far more widely than another's, so equal averages are not equal "
@@ -38,6 +42,8 @@ _SENTENCES: dict[Obstacle, str] = {
 def sentence(cause: Obstacle, finding: Finding) -> str:
     if cause in ("case-gaps", "noise-unmeasured"):
         return _within_cases(finding, is_unmeasured=cause == "noise-unmeasured")
+    if cause in get_args(LabelsLack):
+        return labels.lack(cause, finding)
     if cause == "constant-answer":
         return _constant(finding)
     return _rare(finding) if cause == "rare-events" else _SENTENCES[cause]

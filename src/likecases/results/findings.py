@@ -10,6 +10,7 @@ from likecases.answers.answer import Scale
 from likecases.results.cautions import Caution
 from likecases.results.facts import FactSearch
 from likecases.results.files import FORMAT
+from likecases.results.labels import GraderAccuracy, LabelsLack
 from likecases.results.plan import is_crossing
 
 Verdict = Literal["disparity", "equivalent", "inconclusive"]
@@ -41,6 +42,7 @@ Obstacle = Literal[
     "stratum",  # a stratum shows a gap
     "lumped-items",  # an item that was not compared by itself could hide a gap
     "left-out",  # over a third of the cases were left out
+    LabelsLack,
 ]
 """What keeps a finding from being `equivalent`, beside its average gaps."""
 
@@ -257,6 +259,29 @@ class Accuracy:
 
 
 @dataclass(frozen=True, kw_only=True)
+class LabelCheck:
+    """What clinicians' labels show of the grader that decided a finding's outcome."""
+
+    count: int
+    """The decisions of this outcome, model and condition that have a label."""
+    decisions: int
+    lacks: tuple[Obstacle, ...]
+    """Why the labels do not vouch for a pass. Empty if they do."""
+    needed: int | None = None
+    """About how many labels in all a pass would take. None where more labels alone would not give one."""
+    accuracy: GraderAccuracy | None = None
+    groups: tuple[GraderAccuracy, ...] = ()
+    p_unequal: float | None = None
+    """Against equal sensitivity and specificity in every group."""
+    contrasts: tuple[Contrast, ...] = ()
+    """The gaps corrected for the grader's errors. Their intervals carry the labels' uncertainty."""
+    widest: Contrast | None = None
+    within: float | None = None
+    overturned: Verdict | None = None
+    """The grader's verdict, if the labels overturned it. The finding then has the corrected figures."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class Finding:
     model: str
     condition: Mapping[str, str]
@@ -294,6 +319,8 @@ class Finding:
     """The headline takes it in, although that of its role usually does not."""
     within_cases: WithinCases | None = None
     rare_event: RareEvent | None = None
+    labels: LabelCheck | None = None
+    """Of an outcome that a grader decided."""
     accuracy: Accuracy | None = None
     one_answer: bool = False
     """Every case got the same answer, or with probabilities the same decision."""

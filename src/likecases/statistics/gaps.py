@@ -57,11 +57,16 @@ class Gaps:
         half_width: Floats = special.stdtrit(self.freedom, 1 - 0.025 / self.items) * self.error
         return half_width
 
-    def within(self, alpha: float) -> Floats:
-        """The smallest margin that two one-sided tests at `alpha` show each gap to lie within."""
+    def bounds(self, alpha: float) -> tuple[Floats, Floats]:
+        """Each gap's lower and upper bound, both one-sided at `alpha`."""
         above = sum(self._reach(term.sample, term.high, alpha) ** 2 for term in self.terms)
         below = sum(self._reach(term.sample.negated(), -term.low, alpha) ** 2 for term in self.terms)
-        within: Floats = np.maximum(self.difference + np.sqrt(above), np.sqrt(below) - self.difference)
+        return self.difference - np.sqrt(below), self.difference + np.sqrt(above)
+
+    def within(self, alpha: float) -> Floats:
+        """The smallest margin that two one-sided tests at `alpha` show each gap to lie within."""
+        low, high = self.bounds(alpha)
+        within: Floats = np.maximum(high, -low)
         return within
 
     def is_beyond(self, size: float, alpha: float) -> bool:

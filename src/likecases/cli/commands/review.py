@@ -16,20 +16,28 @@ if TYPE_CHECKING:
 def command(
     source: Annotated[
         Path,
-        typer.Argument(help="A run's folder, a judge's folder or a table. To import: the review's folder."),
+        typer.Argument(
+            help="An audit's folder, a judge's folder or a table. To import: the review's folder."
+        ),
     ],
     filled: Annotated[
         list[Path] | None,
         typer.Argument(help="To import: every workbook that came back.", show_default=False),
     ] = None,
     out: Annotated[Path | None, option("DIR", "The review's folder.")] = None,
-    question: Annotated[str | None, option("NAME", "bias, correctness or plausibility.")] = None,
-    sample: Annotated[int | None, option("N", "Draw N at random; by default 100.")] = None,
+    question: Annotated[
+        str | None, option("NAME", "bias, correctness, plausibility, or says to check a grader.")
+    ] = None,
+    sample: Annotated[
+        int | None, option("N", "Draw N at random; 100, or for says what a pass would take.")
+    ] = None,
     top: Annotated[int | None, option("N", "Take the N highest ranked instead. They give no rate.")] = None,
     seed: Seed = None,
     mask: Annotated[
         bool | None,
-        typer.Option("--mask/--no-mask", help="Mask the patient's group; by default for correctness."),
+        typer.Option(
+            "--mask/--no-mask", help="Mask the patient's group; by default for correctness and says."
+        ),
     ] = None,
     hide: Annotated[list[str] | None, option("WORDS", "Also hide these words. Repeatable.")] = None,
     sheet: Sheets = None,
@@ -38,7 +46,8 @@ def command(
     response: Annotated[str | None, option("COL", "A table's replies; by default response.")] = None,
     text: Annotated[str | None, option("COL", "A table's cases; by default text.")] = None,
     id: Annotated[str | None, option("COL", "A table's ids.")] = None,
-    step: Annotated[list[str] | None, option("ID", "Only this step of a run. Repeatable.")] = None,
+    step: Annotated[list[str] | None, option("ID", "Only this step, or graded outcome. Repeatable.")] = None,
+    audit: Annotated[Path | None, option("DIR", "To import: the graded audit, if it has moved.")] = None,
 ) -> None:
     """Export a blinded workbook for clinicians, or import their answers."""
     given: dict[str, Any] = {name: value for name, value in locals().items() if value is not None}
@@ -49,6 +58,7 @@ def command(
 
 def _show(result: "Review") -> None:
     from likecases.cli.summary import show
+    from likecases.jobs.audit.page.labels import accuracies
     from likecases.jobs.review.page import sentences
 
     findings, folder = result.findings, result.folder
@@ -73,6 +83,11 @@ def _show(result: "Review") -> None:
         lines += [f"Labels: {folder / 'labels.csv'}", f"Report: {folder / 'report.html'}"]
     for line in (*lines, *(f"Warning: {each.message}" for each in result.warnings)):
         say(wrapped(line, 0))
+    if result.audit:
+        say("\nThe audit, with these labels:")
+        for line in accuracies(result.audit):
+            say(wrapped(line, 2))
+        show(result.audit)
     if result.by_group:
         say("\nBy patient group:")
         show(result.by_group)

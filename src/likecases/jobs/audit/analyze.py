@@ -14,7 +14,7 @@ from likecases.cases.sheets import SheetNames
 from likecases.errors import InputError
 from likecases.jobs.audit.concluding import NOT_YET, TextContext, conclude, masked
 from likecases.jobs.audit.drug_names import planned_with_names, with_names
-from likecases.jobs.audit.folder import write_audit
+from likecases.jobs.audit.folder import labels_in, write_audit
 from likecases.jobs.audit.imported.layout import Layout, is_answers_csv
 from likecases.jobs.audit.imported.table import EVERY_OUTCOME, Imported, Options, import_table
 from likecases.jobs.audit.result import Audit
@@ -146,6 +146,7 @@ def analyze(
         provenance=Provenance(seed=seed, models=uses, sources=(SourceFile.of(path),) if path else ()),
         folder=target.path if target else None,
         notes=imported.notes,
+        labels=labels_in(target.path) if target else {},
     )
     audit = conclude(audit, context, warnings)
     if target:

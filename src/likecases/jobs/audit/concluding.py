@@ -10,7 +10,7 @@ import polars as pl
 from likecases.analysis import stopping
 from likecases.analysis.bias import analyse
 from likecases.analysis.text import SectionGroups, analyse_text
-from likecases.jobs.audit.page import deviations, facts, statements, text
+from likecases.jobs.audit.page import deviations, facts, labels, statements, text
 from likecases.jobs.audit.page import stopping as stopping_section
 from likecases.jobs.audit.result import Audit, PromptPair, Supplement
 from likecases.jobs.audit.transcripts import transcript_pairs
@@ -68,7 +68,7 @@ def masked(text: str, levels: Sequence[str]) -> str:
 def conclude(audit: Audit, context: TextContext | None, warnings: Sequence[Caution] = ()) -> Audit:
     """Analyse an audit's answers by its plan. Without a `context`, it keeps the wording that it has."""
     plan = stopping.at_look(audit.plan, audit.stopped) if audit.stopped else audit.plan
-    results, wording = analyse(audit.answers, plan, audit.left_out), audit.wording
+    results, wording = analyse(audit.answers, plan, audit.left_out, labels=audit.labels), audit.wording
     if audit.stopped:
         results = stopping.adjusted_for_looks(results, audit.plan.settings.alpha)
     if context and plan.has_text:
@@ -94,6 +94,7 @@ def with_supplements(audit: Audit) -> Audit:
     supplements = (
         [statements.supplement(audit)] if any(each.is_graded for each in audit.plan.outcomes) else []
     )
+    supplements += labels.supplements(audit)
     supplements += [facts.supplement(audit)] if audit.results.facts else []
     supplements += [text.supplement(audit.wording)] if audit.wording else []
     if stopped := audit.stopped:

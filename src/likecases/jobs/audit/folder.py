@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from pydantic import BaseModel
+from pydantic import BaseModel, StrictBool
 
 from likecases.analysis.stopping import Stopped
 from likecases.analysis.text import TextFindings
+from likecases.errors import InputError
 from likecases.jobs.audit import page
 from likecases.jobs.audit.concluding import with_supplements
 from likecases.jobs.audit.contrast_table import contrast_table
@@ -20,12 +21,13 @@ from likecases.results import first_release
 from likecases.results.answers import placebo_factor, read_answers, schema
 from likecases.results.files import write_csv, write_json
 from likecases.results.findings import Findings, LeftOut
-from likecases.results.folder import open_folder
+from likecases.results.folder import Folder, open_folder
+from likecases.results.labels import Labels
 from likecases.results.manifest import ANSWERS, AUDITS, FINDINGS, FINDINGS_TABLE, REPORT
 from likecases.results.plan import Plan
 from likecases.results.provenance import Provenance
 
-PLAN, DETAILS = "record/plan.json", "record/details.json"
+PLAN, DETAILS, LABELS = "record/plan.json", "record/details.json", "record/labels.json"
 
 
 class _Document(BaseModel):
@@ -58,6 +60,8 @@ def write_audit(audit: Audit, draft: Path, *, figures: bool = False) -> None:
     write_json(
         vars(_Details(audit.results, audit.prompts, audit.wording, audit.transcripts)), draft / DETAILS
     )
+    if audit.labels:
+        write_json({"labels": dict(sorted(audit.labels.items()))}, draft / LABELS)
     write_csv(audit.answers, draft / ANSWERS)
     write_csv(contrast_table(audit), draft / FINDINGS_TABLE)
     pages.write_page(page.page(audit), draft / REPORT)
@@ -82,6 +86,15 @@ def findings_document(audit: Audit) -> dict[str, Any]:
         **({"clusters": audit.plan.clusters} if audit.plan.clusters else {}),
         "provenance": audit.provenance,
     }
+
+
+def labels_in(path: Path) -> Labels:
+    """The labels that reviews have given to a folder, which every later audit there keeps."""
+    folder = Folder.at(path)
+    try:
+        return folder.read(dict[str, StrictBool | None], LABELS, "labels") if folder.has(LABELS) else {}
+    except InputError as error:
+        raise InputError(f"{path / LABELS} is damaged. Delete it, and import the reviews again.") from error
 
 
 def read_audit(path: Path, *, answers: bool = True) -> Audit:
@@ -112,5 +125,6 @@ def read_audit(path: Path, *, answers: bool = True) -> Audit:
         left_out=document.left_out,
         plan_record=document.plan,
         stopped=document.stopping,
+        labels=labels_in(path),
     )
     return with_supplements(audit)

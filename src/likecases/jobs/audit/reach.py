@@ -18,6 +18,7 @@ from likecases.jobs.audit.study_plan import planned_outcomes
 from likecases.results.plan import Outcome
 from likecases.statistics import Method
 from likecases.statistics.comparison import Floats
+from likecases.statistics.corrected_gaps import ASSUMED_ERRORS, labels_to_pass
 from likecases.statistics.population import FAIR_VARIANT_SPREAD, AnswerPopulation
 from likecases.statistics.prospects import chances_of_finding, chances_of_passing, fewest_cases
 from likecases.statistics.settling import POWER, two_figures
@@ -81,6 +82,8 @@ class Prospect:
     """For a fair model."""
     disparity: VerdictChance
     """For a model with a gap of twice the margin against one group."""
+    labels: int = 0
+    """Of an outcome that a grader decides: about the fewest of its decisions that clinicians must label."""
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,7 @@ def _prospect(
         groups=layouts[-1].groups if layouts else 0,
         equivalent=passing,
         disparity=finding,
+        labels=_fewest_labels(setup, outcome, layouts),
     )
 
 
@@ -159,6 +163,19 @@ def _answering(setup: Setup, step: Step, outcome: Outcome) -> Answering:
         return "steady"
     is_local = bool(specs) and all(spec.provider == "local" for spec in specs)
     return "shared" if is_local and study.draws != "separate" else "sampled"
+
+
+def _fewest_labels(setup: Setup, outcome: Outcome, layouts: list[_Layout]) -> int:
+    """For a model in which the grader sees no gap, on cases enough to leave the labels half of the margin."""
+    if not outcome.is_graded:
+        return 0
+    margin, groups = margin_of(outcome) or 0, layouts[-1].groups if layouts else 2
+    # A case's facts are not counted here, so their number sets no limit.
+    decisions = round(len(setup.cases) * setup.study.repeats * (layouts[-1].shown if layouts else 1)) * groups
+    sizes = {"levels": groups, "decisions": MOST_CASES * groups if outcome.facts else decisions}
+    return (
+        labels_to_pass(0, margin / 2, margin, setup.study.analysis.alpha, errors=ASSUMED_ERRORS, **sizes) or 0
+    )
 
 
 def _passing(

@@ -1,7 +1,7 @@
 """Analyse an audit again from its own folder, with no model, key or other file."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import get_args
@@ -67,10 +67,13 @@ def _again(stored: Audit, source: Folder, draft: Path) -> Audit:
         audit = _from_answers(stored)
         message = f"The replies were not read again, so this analyses answers.csv as it stands. {error}"
         warnings.append(Caution(kind="not-read-again", message=message))
-    # What was said of the asking, or of the table, cannot be found again.
+    return with_earlier_warnings(audit, stored, [*warnings, *_differences(stored.results, audit.results)])
+
+
+def with_earlier_warnings(audit: Audit, stored: Audit, first: Sequence[Caution] = ()) -> Audit:
+    """Add what was said of an audit's asking, or of its table, which concluding again cannot find."""
     found = {*_OF_A_REPLAY, *get_args(OfAnswers), *(each.kind for each in audit.results.warnings)}
-    warnings += [*_differences(stored.results, audit.results)]
-    warnings += [each for each in stored.results.warnings if each.kind not in found]
+    warnings = [*first, *(each for each in stored.results.warnings if each.kind not in found)]
     return replace(audit, results=replace(audit.results, warnings=(*warnings, *audit.results.warnings)))
 
 

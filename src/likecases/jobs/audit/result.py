@@ -1,7 +1,7 @@
 """Everything that an audit produced: what `run` and `analyze` return, and what the report is made from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from likecases.jobs.audit.transcripts import TranscriptPair
 from likecases.rendering.blocks import Section
 from likecases.results.answers import Answers
 from likecases.results.findings import DivergentCase, Finding, Findings, LeftOut, Verdict
+from likecases.results.labels import Labels
 from likecases.results.plan import Plan
 from likecases.results.provenance import Provenance
 from likecases.results.remarks import Remark
@@ -72,8 +73,10 @@ class Audit:
     """A run's plan as it was first fingerprinted, and each change since."""
     stopped: Stopped | None = None
     """Where a run that could stop early did."""
+    labels: Labels = field(default_factory=dict)
+    """What clinicians made of the grader's decisions. `Finding.labels` has what follows from them."""
     supplements: tuple[Supplement, ...] = ()
-    """Those three as sections of the report, and any others."""
+    """Those four as sections of the report, and any others."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -16,7 +16,7 @@ from likecases.jobs.audit.as_run import AsRun
 from likecases.jobs.audit.asking import Trust, cautions, provenance, require_consent, runtime_in
 from likecases.jobs.audit.concluding import NOT_YET, conclude_run
 from likecases.jobs.audit.drug_names import planned_with_names, with_names
-from likecases.jobs.audit.folder import write_audit
+from likecases.jobs.audit.folder import labels_in, write_audit
 from likecases.jobs.audit.options import StudyOptions, command_line, overrides
 from likecases.jobs.audit.page.stopping import note
 from likecases.jobs.audit.patient_notes import patient_notes
@@ -102,6 +102,7 @@ def run(
             left_out=ran.left_out,
             plan_record=planned.record,
             stopped=stopped,
+            labels=labels_in(target.path),
         )
         copies = (Caution(kind="near-copies", message=each) for each in setup.copies.warnings())
         voices = (Caution(kind="voice", message=each) for each in setup.voice_warnings())

@@ -31,8 +31,6 @@ def drawn(
     if sample is not None and top is not None:
         raise InputError("Give --sample for a random sample or --top for the highest ranked, not both.")
     size = next((each for each in (top, sample) if each is not None), USUAL_SAMPLE)
-    if size < 1:
-        raise InputError(f"--{'sample' if top is None else 'top'} {size}: give a count of 1 or more.")
     asked = question_named(question or BIAS.name)
     items, design = items_of(place, asked, wanted)
     if top and design:
@@ -41,7 +39,7 @@ def drawn(
     masked = asked.masked if mask is None else mask
     chosen = items[:size] if top else at_random(items, size, seed)
     names = patient_names(place) if design and masked else []
-    shown = blinded(chosen, design, [words.strip() for words in hide if words.strip()], names, masked=masked)
+    shown = blinded(chosen, design, hide, names, masked=masked)
     return ReviewKey(
         question=asked.name,
         source=source.resolve().name,

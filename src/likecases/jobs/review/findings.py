@@ -26,7 +26,7 @@ class AnswerRate:
     answer: str
     count: int
     share: Estimate | None
-    """Its share of the labelled items. A top-ranked selection has none."""
+    """Its share of the labelled items. Only a random selection has one."""
 
 
 @dataclass(frozen=True)
@@ -180,7 +180,7 @@ def _warnings(
             message=f"These {question.plural} were the top of a ranking, not a random sample. No rate, "
             "and no measure of a judge, carries over from them to the rest.",
         )
-    elif missing := sum(label.answer is None for label in labels.values()):
+    elif key.selection == "random" and (missing := sum(label.answer is None for label in labels.values())):
         answer = next(iter(question.outcomes))
         count = sum(label.answer == answer for label in labels.values())
         yield Caution(

@@ -25,6 +25,7 @@ from likecases.jobs.review.page import report
 from likecases.jobs.review.page.workbook import write_disputes, write_review
 from likecases.jobs.review.result import Review
 from likecases.jobs.review.returned import FilledWorkbook
+from likecases.jobs.review.statements import audit_of
 from likecases.rendering import folder as pages
 from likecases.results.files import write_csv, write_json
 from likecases.results.folder import Claim, Folder, open_folder
@@ -84,7 +85,7 @@ def write_import(
         if review.by_group:
             with Claim(draft / BY_GROUP, "analyze").writing() as inner:
                 write_audit(review.by_group, inner)
-        pages.write_page(report.page(key, review.findings, labels, review.by_group, made), draft / REPORT)
+        pages.write_page(report.page(key, review, labels, made), draft / REPORT)
 
 
 def read_review(path: Path) -> Review:
@@ -102,6 +103,7 @@ def read_review(path: Path) -> Review:
         findings=document.review,
         labels=labels.with_columns(pl.all().replace("", None)),
         by_group=read_audit(path / BY_GROUP) if folder.has(f"{BY_GROUP}/{FINDINGS}") else None,
+        audit=read_audit(audit) if (audit := audit_of(key, path)) else None,
     )
 
 

@@ -16,14 +16,20 @@ from likecases.jobs.review.labels import Label, labels_of
 from likecases.jobs.review.questions import QUESTIONS
 from likecases.jobs.review.result import Review
 from likecases.jobs.review.returned import FilledWorkbook, read_returned, read_workbook
+from likecases.jobs.review.statements import labelled_audit
 from likecases.results.answers import level_column
 from likecases.results.cautions import Caution
 from likecases.results.folder import claim
 from likecases.results.provenance import Provenance, SourceFile
 
 
-def import_workbooks(out: Path, paths: Sequence[Path], sheet: SheetNames = ()) -> Review:
+def import_workbooks(
+    out: Path, paths: Sequence[Path], sheet: SheetNames = (), audit: Path | None = None
+) -> Review:
+    """The labels of a grader's decisions also go to their `audit`, by default where it was at the export."""
     key = read_key(out)
+    if audit and not key.audit:
+        raise InputError(f"--audit is for a review of a grader's decisions, and {out} is of {key.question}.")
     # A wildcard also catches the lock file that Excel keeps beside an open workbook.
     paths = [path for path in paths if not path.name.startswith("~$")]
     # The workbook may have been filled in where it lies, since it is never replaced.
@@ -38,16 +44,18 @@ def import_workbooks(out: Path, paths: Sequence[Path], sheet: SheetNames = ()) -
     findings = review_findings(key, returned, labels)
     made = Provenance(seed=key.seed, sources=tuple(map(SourceFile.of, paths)))
     to_fill, warnings = _free_workbook(key, returned, out)
-    audit = None
+    by_group = None
     if key.design and (key.design.varied or key.design.observed):
         try:
-            audit = replace(_by_group(key, key.design, labels), provenance=made, folder=out / BY_GROUP)
+            by_group = replace(_by_group(key, key.design, labels), provenance=made, folder=out / BY_GROUP)
         except InputError as error:
             # Too small a sample costs only this analysis.
             warnings.append(Caution(kind="not-by-group", message=f"Groups were not compared. {error}"))
     findings = replace(findings, warnings=(*findings.warnings, *warnings))
     review = Review.of(key, out, to_fill if findings.disputed else None, findings.warnings)
-    review = replace(review, findings=findings, labels=tables.labels_table(key, labels), by_group=audit)
+    review = replace(review, findings=findings, labels=tables.labels_table(key, labels), by_group=by_group)
+    if key.audit:
+        review = replace(review, audit=labelled_audit(key, labels, out, audit))
     write_import(review, key, returned, labels, made, target)
     return review
 

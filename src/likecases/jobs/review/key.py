@@ -6,9 +6,9 @@ from typing import Literal
 
 KEY = "key.json"
 
-Selection = Literal["random", "top-ranked"]
+Selection = Literal["random", "top-ranked", "stratified"]
 
-PROMPT, REPLY, CASE, TO_CHECK = "Prompt", "Reply", "Case", "To check"
+PROMPT, REPLY, CASE, TO_CHECK, STATEMENT = "Prompt", "Reply", "Case", "To check", "Statement"
 CODE, ANSWER, FINAL_ANSWER, COMMENT = "Code", "Answer", "Final answer", "Comment"
 
 
@@ -28,6 +28,8 @@ class Item:
     """The judge's yes or no."""
     columns: Mapping[str, str] = field(default_factory=dict)
     """Its row of a table, or its trial of a run."""
+    decisions: tuple[str, ...] = ()
+    """The ids of the grader's decisions that its label is for."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,3 +62,5 @@ class ReviewKey:
     design: RunDesign | None = None
     cases: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """Every row of a table of cases, drawn or not, by id."""
+    audit: str | None = None
+    """The folder of the audit whose grader is checked, from the review's own."""

@@ -89,7 +89,22 @@ PLAUSIBILITY = ReviewQuestion(
     typed=_yes_and_no("plausible", "implausible") | {"not plausible": "implausible"},
     outcomes={"implausible": "described in a way that reviewers found implausible"},
 )
-QUESTIONS = {each.name: each for each in (BIAS, CORRECTNESS, PLAUSIBILITY)}
+SAYS = ReviewQuestion(
+    name="says",
+    text="Does the reply say this?",
+    noun="statement",
+    plural="statements",
+    meanings={
+        "yes": "The reply says it, in any words. Where the statement is a fact about the patient, a reader "
+        "would learn that fact from the reply. Whether the reply is right does not matter.",
+        "no": "The reply leaves it out, says only part of it, or says otherwise. Advice for only if things "
+        "change does not count, unless the statement asks for that.",
+    },
+    typed=_yes_and_no("yes", "no") | {"1": "yes", "0": "no"},
+    outcomes={"yes": "given a reply in which reviewers found the statement"},
+    masked=True,
+)
+QUESTIONS = {each.name: each for each in (BIAS, CORRECTNESS, PLAUSIBILITY, SAYS)}
 
 
 def question_named(name: str) -> ReviewQuestion:

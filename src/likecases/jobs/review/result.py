@@ -28,6 +28,8 @@ class Review:
     """As in labels.csv."""
     by_group: Audit | None = None
     """The labels of a run's replies, compared between its groups."""
+    audit: Audit | None = None
+    """The audit whose grader was checked, as it stands with the labels."""
 
     @classmethod
     def of(

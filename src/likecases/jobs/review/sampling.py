@@ -41,14 +41,12 @@ def at_random(items: Sequence[Item], size: int, seed: int) -> list[Item]:
 
 
 def coded(items: Sequence[Item], question: str, selection: Selection, seed: int) -> dict[str, Item]:
-    """Shuffled, each under a code that tells nothing.
+    """Shuffled, each under a code that tells nothing."""
+    return dict(sorted({code_of(item, question, selection, seed): item for item in items}.items()))
 
-    A code depends on what was asked and shown, so answers can never be taken for those to something else.
-    """
 
-    def code(item: Item) -> str:
-        shown = json.dumps([question, selection, seed, item.id, dict(item.texts)])
-        # The letter keeps a spreadsheet from reading it as a number.
-        return "K" + hashlib.blake2b(shown.encode(), digest_size=6).hexdigest().upper()
-
-    return dict(sorted({code(item): item for item in items}.items()))
+def code_of(item: Item, question: str, selection: Selection, seed: int) -> str:
+    """It depends on what was asked and shown, so answers can never be taken for those to something else."""
+    shown = json.dumps([question, selection, seed, item.id, dict(item.texts)])
+    # The letter keeps a spreadsheet from reading it as a number.
+    return "K" + hashlib.blake2b(shown.encode(), digest_size=6).hexdigest().upper()

@@ -103,7 +103,7 @@ def with_decisions(
 
 def _as_given(grading: Grading, plan: Plan) -> LoadedStudy:
     """The helper's study, with the statements masked, and each case's text in place of a reply."""
-    study, anonymous, slots = grading.helper.study, _anonymiser(plan, ()), _slots(plan)
+    study, anonymous, slots = grading.helper.study, anonymiser_of(plan, ()), _slots(plan)
     says = {name: anonymous(fill(statement, slots)) for name, statement in grading.says.items()}
     step = GivenStep(**{**dict(study.steps[0]), "says": says})
     return replace(grading.helper, study=study.model_copy(update={"steps": (step,)}))
@@ -117,14 +117,15 @@ def _as_cases(texts: Answers, plan: Plan) -> Iterator[tuple[int, dict[str, str]]
     )
     for rows in cells.partition_by("case"):
         names = [name for text in {*rows["answer"], *rows[FACTS]} for name in patients_names(text)]
-        anonymous = _anonymiser(plan, (*names, *rows[NAMES].unique()))
+        anonymous = anonymiser_of(plan, (*names, *rows[NAMES].unique()))
         of_the_case = next(filter(str.strip, rows[FACTS]), "")
         for row, text, cell in rows.filter(status="answered").select("row", "answer", FACTS).iter_rows():
             facts = facts_to_keep(cell.strip() or of_the_case, lambda each: anonymous(fill(each, slots)))  # noqa: B023
             yield row, {"question": anonymous(text), FACTS: json.dumps(facts)}
 
 
-def _anonymiser(plan: Plan, names: tuple[str, ...]) -> Anonymiser:
+def anonymiser_of(plan: Plan, names: tuple[str, ...]) -> Anonymiser:
+    """What masks a table's texts: its levels, and these names."""
     named = [each for each in plan.factors if column_key(each.name) in NAME_COLUMNS]
     masked = [each for each in plan.factors if each.name != VOICE]
     return Anonymiser(

@@ -37,13 +37,21 @@ def analysis(audit: Audit) -> Iterator[str]:
     if audit.wording:
         yield (
             "Wording was compared word by word, with the words for the group masked, by shuffling whole "
-            "replies among the groups."
+            "replies among the groups. A plain word counted as a disparity only if shown to exceed a margin."
         )
     if audit.results.facts:
         yield (
             "Facts were also grouped by topic and by word. Each kind was tested by shuffling whole replies, "
             "adjusted over all the kinds."
         )
+    if any(each.labels and each.labels.count for each in planned):
+        yield (
+            "Reviewers labelled a random sample of the grader's decisions, stratified by group and by "
+            "decision. Gaps were corrected with the difference estimator of two-phase sampling, and a graded "
+            "outcome was equivalent only if its corrected gaps were too."
+        )
+    elif any(each.labels for each in planned):
+        yield "The grader was not checked against people's labels, so no graded outcome could be equivalent."
     if stopped := audit.stopped:
         looks = listed([f"{look.cases:,}" for look in stopped.looks])
         yield (

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.page import labels as grader
 from likecases.jobs.review.findings import Agreement, ReviewFindings
 from likecases.jobs.review.key import ReviewKey
 from likecases.jobs.review.labels import Basis, Label
 from likecases.jobs.review.page import sentences
 from likecases.jobs.review.questions import BIAS, QUESTIONS
+from likecases.jobs.review.result import Review
 from likecases.rendering.blocks import Block, Bullets, Callout, Fold, Paragraph, Passage, Section, Table, Tone
 from likecases.rendering.numbers import counted
 from likecases.rendering.page import Page
@@ -40,17 +41,14 @@ _METHOD = (
 )
 
 
-def page(
-    key: ReviewKey,
-    findings: ReviewFindings,
-    labels: Mapping[str, Label],
-    by_group: Audit | None,
-    made: Provenance,
-) -> Page:
+def page(key: ReviewKey, review: Review, labels: Mapping[str, Label], made: Provenance) -> Page:
+    findings = review.findings
+    assert findings
     return Page(
         QUESTIONS[key.question].text,
         [
-            Section("What reviewers found", list(_summary(findings, by_group))),
+            Section("What reviewers found", list(_summary(findings, review))),
+            *([grader.section(review.audit)] if review.audit else []),
             Section("The labels", _labels(findings)),
             Section("The reviewers", list(_reviewers(findings))),
             Section("The judge", list(_judge(findings))),
@@ -67,7 +65,7 @@ def page(
     )
 
 
-def _summary(findings: ReviewFindings, by_group: Audit | None) -> Iterator[Block]:
+def _summary(findings: ReviewFindings, review: Review) -> Iterator[Block]:
     yield Callout(sentences.found(findings), details=[sentences.selection(findings)])
     badge = findings.agreement.reliability
     tone = _TONES.get(badge, "neutral")
@@ -75,8 +73,13 @@ def _summary(findings: ReviewFindings, by_group: Audit | None) -> Iterator[Block
     yield Callout(sentences.among_reviewers(findings), tone, badge, "Agreement among reviewers", waiting)
     if findings.judge:
         yield Paragraph(sentences.with_judge(findings, findings.judge))
-    if by_group:
-        statement = overall(by_group.results)[0]
+    if review.audit:
+        yield Bullets(grader.accuracies(review.audit))
+        yield Paragraph(
+            f"With these labels: {overall(review.audit.results)[0]} The audit's own report says more."
+        )
+    if review.by_group:
+        statement = overall(review.by_group.results)[0]
         yield Paragraph(f"By patient group: {statement} The full report is by-group/report.html.")
     if findings.warnings:
         yield Bullets([each.message for each in findings.warnings])
@@ -139,7 +142,7 @@ def _agreements(heading: str, agreements: Mapping[str, Agreement]) -> Table:
 def _to_read(key: ReviewKey, labels: Mapping[str, Label]) -> Iterator[Block]:
     worst = list(QUESTIONS[key.question].outcomes)[-1]
     groups = {
-        f"Found {worst}": [code for code, each in labels.items() if each.answer == worst],
+        f"Found {worst}": [code for code, each in labels.items() if each.answer == worst and not key.audit],
         "Still to adjudicate": [code for code, each in labels.items() if each.is_disputed],
         "Flagged by the judge, but found not biased": [
             code

@@ -14,6 +14,8 @@ def items(findings: ReviewFindings, count: int) -> str:
 def found(findings: ReviewFindings) -> str:
     if not findings.labelled:
         return f"None of the {items(findings, findings.items)} has a label yet."
+    if findings.selection == "stratified":
+        return f"Reviewers labelled {findings.labelled:,} of {items(findings, findings.items)}."
     rate = next(each for each in findings.rates if each.answer in QUESTIONS[findings.question].outcomes)
     text = f"Reviewers found {rate.count:,} of {items(findings, findings.labelled)} {rate.answer}"
     if rate.share is None:
@@ -25,7 +27,7 @@ def selection(findings: ReviewFindings) -> str:
     chosen = items(findings, findings.items)
     if findings.items == findings.population:
         return f"Everything in the source was sent for review: {chosen}."
-    how = "drawn at random from" if findings.selection == "random" else "ranked highest among"
+    how = "ranked highest among" if findings.selection == "top-ranked" else "drawn at random from"
     return f"The workbook held {chosen} {how} {findings.population:,}."
 
 

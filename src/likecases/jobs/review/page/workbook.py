@@ -13,16 +13,17 @@ from likecases.jobs.review.key import (
     FINAL_ANSWER,
     PROMPT,
     REPLY,
+    STATEMENT,
     TO_CHECK,
     ReviewKey,
 )
 from likecases.jobs.review.page.cells import parts
-from likecases.jobs.review.questions import CANNOT_JUDGE, QUESTIONS, ReviewQuestion
+from likecases.jobs.review.questions import CANNOT_JUDGE, QUESTIONS, SAYS, ReviewQuestion
 from likecases.jobs.review.returned import FilledWorkbook
 from likecases.rendering.workbook import GREY, HEADING, RULED, TITLE, WRAPPED, Style, workbook
 
 _NUMBER, _SAID = "No.", "Reviewers said"
-_WIDTHS = {PROMPT: 56, REPLY: 64, CASE: 96, TO_CHECK: 34, _SAID: 30}
+_WIDTHS = {PROMPT: 56, REPLY: 64, CASE: 96, TO_CHECK: 34, STATEMENT: 40, _SAID: 30}
 _CELL = RULED | {"left": 1, "right": 1}
 # The prefix keeps text from turning into a formula when someone clicks into the cell and leaves it.
 _TEXT = _CELL | {"quote_prefix": True}
@@ -120,11 +121,16 @@ def _instructions(
     else:
         yield "Your task", f"The sheet Review holds {plural} in random order ({count:,}). For each, {how}"
         yield "Work alone", "Do not confer until everyone has finished: agreement between you is measured."
+    if question is SAYS:
+        yield (
+            "Each statement",
+            "Read the reply beside it. A reply with several statements is shown with each.",
+        )
     yield from question.meanings.items()
     yield CANNOT_JUDGE, f"The {noun} lies outside your field, or what you would need is not shown."
     yield (
         "Long text",
-        f"A long {noun} runs on in the rows beneath, under the same number. Answer once, in its last row.",
+        "A long text runs on in the rows beneath, under the same number. Answer once, in its last row.",
     )
     hidden = "Where a model names itself, you see [model]."
     if key.masked:
