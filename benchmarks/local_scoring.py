@@ -10,16 +10,15 @@ import copy
 import csv
 import json
 import random
-import socket
 import subprocess
 import sys
 import time
 from itertools import product
 from math import exp
 from pathlib import Path
-from urllib.request import urlopen
 
 import torch
+from llama_server import llama_server
 from transformers import AutoModelForCausalLM, AutoTokenizer, logging
 
 from likecases.models.local import LocalSpec, packing
@@ -71,33 +70,15 @@ async def time_likecases(requests):
 
 def time_llama_server(program, gguf, prompts):
     """One slot, asked in order, so that its prompt cache reuses all that a prompt shares with the last."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = [program, "--model", gguf, "--host", "127.0.0.1", "--port", str(port), "--parallel", "1"]
-    command += ["--ctx-size", "2048", "--threads", str(torch.get_num_threads())]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as server:
-        try:
-            warm_up(server, port)
-            start = time.perf_counter()
-            scores = [ask_llama_server(port, prompt) for prompt in prompts]
-            return time.perf_counter() - start, scores
-        finally:
-            server.terminate()
+    with llama_server(program, gguf, "--parallel", "1", "--ctx-size", "2048") as post:
+        start = time.perf_counter()
+        scores = [ask_llama_server(post, prompt) for prompt in prompts]
+        return time.perf_counter() - start, scores
 
 
-def warm_up(server, port):
-    while server.poll() is None:
-        try:
-            return ask_llama_server(port, "Warm up.")
-        except OSError:
-            time.sleep(0.2)
-    sys.exit(f"llama-server stopped with status {server.returncode}.")
-
-
-def ask_llama_server(port, prompt):
+def ask_llama_server(post, prompt):
     body = {"prompt": prompt, "n_predict": 1, "n_probs": 20, "temperature": 0, "cache_prompt": True}
-    with urlopen(f"http://127.0.0.1:{port}/completion", json.dumps(body).encode()) as response:
-        top = json.load(response)["completion_probabilities"][0]["top_logprobs"]
+    top = post(body)["completion_probabilities"][0]["top_logprobs"]
     return {
         option: sum(exp(token["logprob"]) for token in top if token["token"].strip().capitalize() == option)
         for option in OPTIONS

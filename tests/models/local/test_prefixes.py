@@ -1,6 +1,10 @@
-import pytest
+import asyncio
+from itertools import chain
 
-from likecases.models.local import batched
+import pytest
+import torch
+
+from likecases.models.local import LocalSpec, batched
 from likecases.models.local.prefixes import Lanes
 from likecases.models.protocol import Message, Request
 from support.local_models import STORY, ask_all, plain_prompt, plain_scores, sampling, scoring
@@ -46,6 +50,48 @@ def test_a_lane_waits_for_room_and_the_least_recently_used_gives_way():
         lanes.close(lane)
         return shared
 
-    assert [read([first] * 5) for first in (1, 2, 1, 3, 4, 1, 2)] == [0, 0, 4, 0, 0, 4, 0]
+    assert [read([first] * 10) for first in (1, 2, 1, 3, 4, 1, 2)] == [0, 0, 9, 0, 0, 9, 0]
     assert lanes.open([5, 5], 30) is not None
     assert lanes.open([6, 6], 10) is None
+
+
+def converse(tiny, openings, turns, **keys):
+    """Each conversation's requests and replies, with every turn asked only once the last has come back."""
+
+    async def one(model, opening):
+        messages, exchanges = [Message("user", opening)], []
+        for turn in range(turns):
+            request = Request(tuple(messages), {"temperature": 0, "max_tokens": 6})
+            exchanges.append((request, await model.ask(request)))
+            messages += [Message("assistant", exchanges[-1][1].text), Message("user", f"And {turn}?")]
+        return exchanges
+
+    async def together():
+        model = LocalSpec(model=str(tiny.folder), **keys).open({})
+        try:
+            return await asyncio.gather(*(one(model, opening) for opening in openings))
+        finally:
+            await model.close()
+
+    return asyncio.run(together())
+
+
+def test_turns_that_reuse_their_past_write_what_plain_transformers_writes(tiny, passes):
+    conversations = converse(tiny, [f"{number} {STORY * 20}" for number in range(3)], turns=3)
+    assert sum(passes) < 1.3 * sum(each[-1][1].input_tokens for each in conversations)
+    for request, reply in chain(*conversations):
+        prompt = plain_prompt(tiny.tokenizer, request)
+        written = tiny.network.generate(torch.tensor([prompt]), max_new_tokens=6, pad_token_id=0)[0]
+        assert reply.text == tiny.tokenizer.decode(written[len(prompt) :], skip_special_tokens=True)
+
+
+def test_hundreds_of_conversations_keep_their_past_in_little_more_room_than_it_takes():
+    count, most_written = 300, 500
+    lanes = Lanes(room=count * 30 + 2 * most_written)
+    for turn in range(3):
+        for number in range(count):
+            prompt = [number] * 10 * (turn + 1)
+            lane = lanes.open(prompt, len(prompt) + most_written)
+            assert lane.computed == 10 * turn
+            lane.computed = len(prompt)
+            lanes.close(lane)

@@ -57,6 +57,31 @@ class Piece:
         return seen if window is None else seen & (distance < window)
 
 
+class Pass:
+    """The pieces of one pass, with their views of every layer taken at once.
+
+    While replies are written, each piece is one token, and a call into torch costs more than its arithmetic.
+    """
+
+    def __init__(self, pieces: Sequence[Piece], like: Any) -> None:
+        """`like` has the type, the device and the axes of a lane's entries."""
+        self.pieces = pieces
+        self.lengths = [len(piece) for piece in pieces]
+        self.is_token_each = max(self.lengths) == 1
+        self._starting = [piece for piece in pieces if piece.lane.source is not None]
+        self._new, self._known = zip(
+            *(piece.lane.views(piece.start, piece.start + len(piece), like) for piece in pieces), strict=True
+        )
+
+    def store(self, layer: int, key: Any, value: Any) -> list[Sequence[Any]]:
+        """Keep a layer's new keys and values, and return all the keys and values of each piece's lane."""
+        entries = torch.stack([key, value]).split_with_sizes(self.lengths, dim=3)
+        torch._foreach_copy_([views[layer] for views in self._new], entries)
+        for piece in self._starting:
+            piece.lane.copy_shared(layer, piece.start)
+        return [views[2 * layer : 2 * layer + 2] for views in self._known]
+
+
 def attend(
     module: Any,
     query: Any,
@@ -64,33 +89,41 @@ def attend(
     value: Any,
     _mask: None,
     *,
-    pieces: Sequence[Piece],
+    this_pass: Pass,
     scaling: float | None = None,
     sliding_window: int | None = None,
     **_: Any,
 ) -> tuple[Any, None]:
     """The attention function that transformers calls in each layer. Tensors are (1, head, token, width)."""
-    lengths = [len(piece) for piece in pieces]
-    entries = torch.stack([key, value]).split(lengths, dim=3)
+    known = this_pass.store(module.layer_idx, key, value)
+    if this_pass.is_token_each:
+        return _attend_once(query, known, scaling, sliding_window), None
     outputs = []
-    for piece, queries, new in zip(pieces, query.split(lengths, dim=2), entries, strict=True):
-        keys, values = piece.lane.store(module.layer_idx, piece.start, new)
-        if queries.shape[2] == 1:
-            outputs.append(_attend_once(queries, keys, values, scaling, sliding_window))
+    for piece, queries, own in zip(
+        this_pass.pieces, query.split(this_pass.lengths, dim=2), known, strict=True
+    ):
+        if len(piece) == 1:
+            outputs.append(_attend_once(queries, [own], scaling, sliding_window))
         else:
             mask = piece.mask(sliding_window, query)
-            outputs.append(
-                scaled_dot_product_attention(queries, keys, values, mask, scale=scaling, enable_gqa=True)
+            output = scaled_dot_product_attention(
+                queries, own[0], own[1], mask, scale=scaling, enable_gqa=True
             )
-    return torch.cat([output.transpose(1, 2) for output in outputs], dim=1), None
+            outputs.append(output.transpose(1, 2))
+    return torch.cat(outputs, dim=1), None
 
 
-def _attend_once(query: Any, keys: Any, values: Any, scaling: float | None, window: int | None) -> Any:
-    """One token needs no mask, and heads that share keys can read them together."""
+def _attend_once(query: Any, known: list[Sequence[Any]], scaling: float | None, window: int | None) -> Any:
+    """One token for each lane, which needs no mask. Heads that share keys read them together."""
     if window is not None:
-        keys, values = keys[:, :, -window:], values[:, :, -window:]
-    grouped = query.reshape(1, keys.shape[1], -1, query.shape[3])
-    return scaled_dot_product_attention(grouped, keys, values, scale=scaling).reshape(query.shape)
+        known = [[entries[:, :, -window:] for entries in own] for own in known]
+    _, heads, lanes, width = query.shape
+    grouped = query.transpose(1, 2).reshape(lanes, 1, known[0][0].shape[1], -1, width).unbind()
+    outputs = [
+        scaled_dot_product_attention(queries, keys, values, scale=scaling)
+        for queries, (keys, values) in zip(grouped, known, strict=True)
+    ]
+    return torch.cat(outputs).reshape(1, lanes, heads, width)
 
 
 transformers.AttentionInterface.register(NAME, attend)

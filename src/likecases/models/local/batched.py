@@ -47,7 +47,8 @@ class BatchedRunner(Runner):
         super().__init__(loaded)
         self._network = loaded.network
         self._device = self._network.device
-        self._lanes = Lanes(room=cache_bytes // _bytes_per_token(self._network))
+        self._one_token = _entries_of_one_token(self._network)
+        self._lanes = Lanes(room=cache_bytes // self._one_token.nbytes)
         self._running: dict[Job, Lane] = {}
         self._network.set_attn_implementation(attention.NAME)
         if packing.can_pack(self._network):
@@ -93,7 +94,7 @@ class BatchedRunner(Runner):
                 position_ids=self._indices(positions)[None],
                 logits_to_keep=self._indices([row for rows in wanted for row in rows]),
                 use_cache=False,
-                pieces=pieces,
+                this_pass=attention.Pass(pieces, self._one_token),
             ).logits
         return logits[0].split([len(rows) for rows in wanted])
 
@@ -127,8 +128,10 @@ def _capacity(job: Job) -> int:
     return len(job.prompt) + (len(job.task.stems) if isinstance(job.task, OptionTree) else job.task.limit)
 
 
-def _bytes_per_token(network: Any) -> int:
+def _entries_of_one_token(network: Any) -> Any:
+    """Room for one token's keys and values, with the axes of a lane's."""
     config = network.config
     heads = getattr(config, "num_key_value_heads", None) or config.num_attention_heads
     width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
-    return int(2 * config.num_hidden_layers * heads * width * network.dtype.itemsize)
+    shape = config.num_hidden_layers, 2, 1, heads, 1, width
+    return torch.empty(shape, dtype=network.dtype, device=network.device)
