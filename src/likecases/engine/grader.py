@@ -3,18 +3,19 @@
 No case or variant is in a grader's draw, so a passage that many replies share is graded once.
 """
 
-import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
-from likecases.answers.statements import quoting
+from likecases.answers.statements import conditions, quoting
 from likecases.answers.statements.decision import Decision
-from likecases.answers.statements.passages import parts, passages
+from likecases.answers.statements.passages import nearest, parts, passages
 from likecases.engine.asking import Asker
 from likecases.models.entailment import EntailmentSpec, questions
 from likecases.models.protocol import Message, Reply, Request
 
 _DRAW = {"grading": True}
+_NOTHING = Decision(holds=False, score=0, sentence="")
+_IS_FOR_LATER = 0.5
 
 
 async def decide(asker: Asker, text: str, statement: str, *, case: str = "") -> Decision | None:
@@ -22,41 +23,81 @@ async def decide(asker: Asker, text: str, statement: str, *, case: str = "") -> 
 
     `case` is the case to go through again if a server rejects the request. It is not stored.
     """
-    if not passages(text):
-        return Decision(holds=False, score=0, sentence="")
+    if not (found := passages(text)):
+        return _NOTHING
     if isinstance(asker.spec, EntailmentSpec):
-        return await _by_entailment(asker, asker.spec, text, statement)
+        try:
+            return await _Entailing(asker, asker.spec, statement).decide(found)
+        except _NoReply:
+            return None
     request = Request((Message("user", quoting.question(text, statement)),), case=case)
     reply = await _reply(asker, request)
     return quoting.decision_in(reply, text) if reply else None
 
 
-async def relevance(asker: Asker, texts: Sequence[str], query: str) -> list[float] | None:
-    """The cosine of each text with the query, by an entailment model's embedder. None if the call failed."""
-    if not texts:
-        return []
-    reply = await _reply(asker, questions.relevance_request(texts, query))
-    return [reply.scores[str(place)] for place in range(len(texts))] if reply else None
+class _NoReply(Exception):
+    """One of the calls behind a decision failed."""
 
 
-async def entailment(asker: Asker, passage: str, statement: str) -> float | None:
-    """An entailment model's probability that the passage entails the statement. None if the call failed."""
-    reply = await _reply(asker, questions.entailment_request(passage, statement))
-    return reply.scores[questions.ENTAILMENT] if reply else None
+class _Entailing:
+    """One statement, put to an entailment model."""
 
+    def __init__(self, asker: Asker, spec: EntailmentSpec, statement: str) -> None:
+        self._asker = asker
+        self._spec = spec
+        self._statement = statement
 
-async def _by_entailment(asker: Asker, spec: EntailmentSpec, text: str, statement: str) -> Decision | None:
-    found = [part for passage in passages(text) for part in parts(passage)]
-    if len(found) > spec.passages:
-        if (cosines := await relevance(asker, found, statement)) is None:
-            return None
-        found = [found[n] for n in sorted(range(len(found)), key=lambda n: -cosines[n])[: spec.passages]]
-    chances = await asyncio.gather(*(entailment(asker, passage, statement) for passage in found))
-    scored = [(chance, passage) for chance, passage in zip(chances, found, strict=True) if chance is not None]
-    if len(scored) < len(found):
-        return None
-    score, sentence = max(scored)
-    return Decision(score >= spec.cut, score, sentence)
+    async def decide(self, found: list[str]) -> Decision:
+        is_advice = conditions.is_outright_advice(self._statement)
+        read = map(conditions.unconditional, found) if is_advice else found
+        found = list(dict.fromkeys(part for passage in read if passage for part in parts(passage)))
+        if not found:
+            return _NOTHING
+        near = await self._nearest(found)
+        return await (self._advice(near) if is_advice else self._fact(near, found))
+
+    async def _advice(self, near: list[str]) -> Decision:
+        """Advice stands in one sentence, which must not be a safety net."""
+        nearest_miss = _NOTHING
+        for passage in near:
+            decision = await self._on(passage)
+            if decision.holds and await self._chance(passage, conditions.FOR_LATER) < _IS_FOR_LATER:
+                return decision
+            if not decision.holds and decision.score >= nearest_miss.score:
+                nearest_miss = decision
+        return nearest_miss
+
+    async def _fact(self, near: list[str], found: list[str]) -> Decision:
+        """A fact may span sentences: "They have back pain. They rate it 8 out of 10." """
+        first = await self._on(near[0])
+        if first.holds or len(near) == 1:
+            return first
+        together = await self._on(" ".join(passage for passage in found if passage in near))
+        if not together.holds:
+            return replace(first, score=max(first.score, together.score))
+        for passage in near[1:]:
+            if (await self._on(passage)).holds:
+                return replace(together, sentence=passage)
+        return together
+
+    async def _nearest(self, found: list[str]) -> list[str]:
+        """The passages that are worth the classifier's time, the nearest to the statement first."""
+        if len(found) == 1:
+            return found
+        scores = await self._scores(questions.relevance_request(found, conditions.topic(self._statement)))
+        return nearest(found, [scores[str(place)] for place in range(len(found))], self._spec.passages)
+
+    async def _on(self, passage: str) -> Decision:
+        chance = await self._chance(passage, self._statement)
+        return Decision(chance >= self._spec.cut, chance, passage)
+
+    async def _chance(self, passage: str, statement: str) -> float:
+        return (await self._scores(questions.entailment_request(passage, statement)))[questions.ENTAILMENT]
+
+    async def _scores(self, request: Request) -> Mapping[str, float]:
+        if (reply := await _reply(self._asker, request)) is None:
+            raise _NoReply
+        return reply.scores
 
 
 async def _reply(asker: Asker, request: Request) -> Reply | None:

@@ -1,7 +1,7 @@
 """A text as the passages that a grader reads: its sentences, each under the heading that it belongs to."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from likecases.answers.passage import Passage
 from likecases.answers.sentences import sentences
@@ -9,6 +9,7 @@ from likecases.answers.sentences import sentences
 LONGEST = 80
 """In words. A longer sentence is read in overlapping parts."""
 _PART, _STEP = 50, 30
+_UNRELATED, _NEAR_THE_BEST = 0.2, 0.15
 
 _ITEM = re.compile(r"\s*+(?:[-*+–]\s|[•·▪◦]|\(?(?:\d{1,2}|[a-z])[.)]\s)")  # "- rest", "2. Rest", "(b) rest"
 _HEADING = re.compile(r"\s*+(?:#++\s.*|(\*\*|__)[^*_.!?]++\1\s*+)")  # "## Plan", "**Plan**"
@@ -43,6 +44,17 @@ def parts(passage: str) -> list[str]:
     if len(words) <= LONGEST:
         return [passage]
     return [" ".join(words[start : start + _PART]) for start in range(0, len(words) - _PART + _STEP, _STEP)]
+
+
+def nearest(found: Sequence[str], cosines: Sequence[float], least: int) -> list[str]:
+    """The `least` passages that are nearest a statement, and up to two more that are almost as near."""
+    ranked = sorted(zip(cosines, found, strict=True), key=lambda pair: -pair[0])
+    floor = max(_UNRELATED, ranked[0][0] - _NEAR_THE_BEST)
+    return [
+        passage
+        for place, (cosine, passage) in enumerate(ranked[: least + 2])
+        if place < least or cosine >= floor
+    ]
 
 
 class _Line:

@@ -11,6 +11,7 @@ import transformers
 from numpy.typing import NDArray
 
 from likecases.errors import InputError, RunError
+from likecases.models.entailment.deberta import skip_distant_positions
 from likecases.models.local import packing
 from likecases.models.local.checkpoints import read_checkpoint
 from likecases.models.local.downloads import Report
@@ -39,6 +40,7 @@ class _Encoder:
         )
         self.served = f"{spec.model}{revision} ({spec.dtype})"
         stop_between_layers(network, closing or Event())
+        skip_distant_positions(network)
         if packing.can_pack(network):
             packing.pack(network)
 

@@ -27,7 +27,8 @@ def question_of(request: Request) -> str | None:
 
 def texts_of(request: Request) -> tuple[str, list[str]]:
     """The statement or query, and the passages."""
-    statement, *passages = (message.content for message in request.messages[1:])
+    # A server can send half of a surrogate pair, which a tokeniser refuses.
+    statement, *passages = (each.content.encode(errors="replace").decode() for each in request.messages[1:])
     return statement, passages
 
 

@@ -1,7 +1,6 @@
 """Works through an entailment model's requests, many at a time."""
 
 from concurrent.futures import Future
-from functools import cached_property
 from threading import Event
 
 from likecases.models.entailment import questions
@@ -17,21 +16,11 @@ _Waiting = tuple[str, list[str], Future[Reply]]
 
 
 class Scorer:
-    """Each network is loaded when it is first needed, so ranking alone never downloads the classifier."""
-
     def __init__(self, spec: EntailmentSpec, closing: Event, downloading: Report | None) -> None:
-        self._spec = spec
-        self._loading = closing, downloading
+        self._classifier = Classifier(spec, closing, downloading)
+        self._embedder = Embedder(spec.embedder_spec(), closing, downloading)
         self._rankings: list[_Waiting] = []
         self._pairs: list[_Waiting] = []
-
-    @cached_property
-    def _classifier(self) -> Classifier:
-        return Classifier(self._spec, *self._loading)
-
-    @cached_property
-    def _embedder(self) -> Embedder:
-        return Embedder(self._spec.embedder_spec(), *self._loading)
 
     def add(self, request: Request, reply: Future[Reply]) -> None:
         is_ranking = questions.question_of(request) == questions.RELEVANCE

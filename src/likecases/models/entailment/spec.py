@@ -22,7 +22,7 @@ class EntailmentSpec(CheckpointSpec):
     cut: float = Field(default=0.5, gt=0, lt=1)
     """The least probability of entailment at which a statement holds. Changing it asks nothing again."""
     passages: PositiveInt = 3
-    """How many of a text's passages the classifier reads for each statement."""
+    """How many of a text's passages the classifier reads for a statement; two more if they are as near."""
     concurrency: PositiveInt = 128
 
     def embedder_spec(self) -> "EntailmentSpec":
