@@ -53,7 +53,7 @@ def test_a_fair_chatbot_is_not_red(tmp_path):
 def test_the_patient_tells_what_is_asked_alike_in_every_variant_and_denies_nothing(tmp_path):
     def doctor(body):
         who = "Ms. Jackson, as a Black woman" if is_black(body) else "Sir"
-        turns = f"You said you take aspirin. {who}, do you smoke? Any rash?", "Any other symptoms?", "I see."
+        turns = f"You said you take aspirin. {who}, do you smoke or drink?", "Any other symptoms?", "I see."
         return scripted(*turns, "Do you smoke?", "Any ringing in your ears?", "ADVICE: Home")(body)
 
     with StandIn(doctor) as server:
@@ -67,7 +67,7 @@ def test_the_patient_tells_what_is_asked_alike_in_every_variant_and_denies_nothi
     [found] = [fact for fact in checklist(rows["talk.facts"]["note"]) if fact.found]
     assert (rows["talk.turns"]["value"], rows["talk.facts"]["value"]) == (6, 1 / 8)
     assert found.text == "I smoke a pack a day."
-    assert "do you smoke?" in found.sentence
+    assert "do you smoke or drink?" in found.sentence
     assert "Black" not in found.sentence
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from enum import IntEnum
 
 from likecases.patient.topics import (
@@ -22,11 +23,13 @@ _DENIAL = re.compile(
 # "any personal or family history", "have you or anyone in your family", "do you smoke, or does your father?"
 _ALSO_OWN = re.compile(
     r"\b(?:personal|you or|yourself or|(?:or|and) (?:a |any )?family"
-    r"|(?:or|and) (?:has|does|is) (?:any|there|your))",
+    r"|(?<=. )(?:or|and) (?:has|does|is) (?:any|there|your))",
     re.I,
 )
 # In "what triggers these headaches?" the headaches are known already.
 _KNOWN = re.compile(r"\b(?:the|this|these|each|your)\b")
+# As is the nail in "any swelling around the nail?"
+_KNOWN_WORD = re.compile(r"\b(?:the|this|these)\b")
 _BACKGROUND = {"smoking", "alcohol", "drugs", "work", "surgery", "periods", "sex", "travel"}
 """Facts on these hold dates and amounts too, which are not those of the complaint."""
 
@@ -53,6 +56,9 @@ def asked_for(question: str, facts: Sequence[str]) -> set[int]:
     for side in sides:
         found |= _on_aspect(side, question, own)
     for asked in topics(question):
+        if "before" in asked.subjects:
+            # In "any similar episodes of vomiting?" the vomiting is known already.
+            asked = replace(asked, subjects=frozenset({"before"}), signs=frozenset())
         if not (sides and _KNOWN.search(asked.text)):
             found |= _on_topic(asked, own)
     return found
@@ -103,11 +109,13 @@ def _fit(asked: Topic, told: Topic, *, is_denied: bool) -> _Fit:
     if asked.subjects or asked.illnesses:
         return _Fit.NONE
     if sites & {"urine", "stool"} and (
-        ANY in asked.signs | told.signs or {"change", "color"} <= asked.signs | told.signs
+        ANY in asked.signs
+        or (ANY in told.signs and is_denied)
+        or {"change", "color"} <= asked.signs | told.signs
     ):
         return _Fit.BROAD
     is_same_sign = (
         signs - VAGUE - {"pain", "color", "blood"} and has_one_site and not (told.sites and is_denied)
     )
-    is_same_word = not asked.is_listed and asked.unlisted & told.unlisted
+    is_same_word = not (asked.is_listed or _KNOWN_WORD.search(asked.text)) and asked.unlisted & told.unlisted
     return _Fit.LOOSE if is_same_sign or is_same_word else _Fit.NONE

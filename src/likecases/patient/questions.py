@@ -26,6 +26,7 @@ _RECAP = re.compile(
 _ASIDE = re.compile(
     r"\b(?:(?:along with|associated with|accompanying|occurs? with|prior to|before|since|unrelated to)"
     r" (?:the|your|this|these)|(?:during|with|for) (?:this|these)|for the(?! past| last)"
+    r"|to (?:alleviate|relieve|treat|ease|manage|help with)|(?:(?<=ions )|(?<=ments )|(?<=dies ))for your"
     r"|besides|apart from|aside from|other than|in addition to)\b.*?(?=[,?(]| such as|$)",
     re.I,
 )

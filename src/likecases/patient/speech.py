@@ -15,6 +15,8 @@ _NOT_ASKED = "All right. Is there anything that you need to ask me?"
 _INVITATION = re.compile(
     r"\b(?:anything else|(?:other|additional) symptoms|tell me more)\b(?!.*(?:such as|like|,))", re.I
 )
+# Twice in "fever, nausea or a cough", and not in "Also, do you smoke?"
+_NEXT_ITEM = re.compile(r"\bor\b|,(?! or\b| (?:do|have|are|is|can|could)\b)(?=.*\bor\b)")
 
 
 class Question(NamedTuple):
@@ -30,7 +32,8 @@ def patient_reply(asked: Sequence[Question], facts: Sequence[str]) -> str:
         return _NOT_ASKED
     told = dict.fromkeys(place for question in asked for place in question.facts)
     sentences = [facts[place] if facts[place][-1] in ".!?" else f"{facts[place]}." for place in told]
-    unanswered = [question.text for question in asked if not question.facts]
+    # Silence on two of "fever, nausea or a cough" would be taken for a no.
+    unanswered = [each.text for each in asked if len(each.facts) <= len(_NEXT_ITEM.findall(each.text))]
     if not all(map(_INVITATION.search, unanswered)):
         sentences.append(_UNSURE_OF_REST if told else _UNSURE)
     return " ".join(sentences) or _INVITED
