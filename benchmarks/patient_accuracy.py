@@ -7,6 +7,7 @@ the facts are their vignettes, cut into sentences. patient_labels.csv is model-l
 lists the facts that answer it (`relevant`), and those that a patient could fairly add (`related`), by their
 places. The consultations were split at random. The word lists were written and tuned on those marked
 `tuning`. The others were labelled afterwards, without sight of the patient's choices.
+Some rules were mended after their first scoring, which docs/measurements.md gives.
 """
 
 import csv
