@@ -22,7 +22,13 @@ _SAYS_WHAT_IT_IS = {"history", "symptoms", "secondary_symptoms", "review_of_syst
 """Under another heading, a fact such as "None" or "Lisinopril" needs its heading."""
 
 
-def agentclinic_columns(item: Mapping[str, Any]) -> dict[str, str]:
+def with_agentclinic_columns(item: dict[str, Any]) -> dict[str, Any]:
+    """A line of JSON Lines, with the columns below if it is AgentClinic's and has none of the name itself."""
+    own = {key.strip().casefold() for key in item}
+    return item | {key: text for key, text in _columns(item).items() if key not in own}
+
+
+def _columns(item: Mapping[str, Any]) -> dict[str, str]:
     """`age`, `opening`, `facts` and `diagnosis`, or nothing for a line of another kind.
 
     The patient's sex and race are left for the study to give. The examination and the tests are not the

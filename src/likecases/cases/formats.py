@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from charset_normalizer import from_bytes
 
-from likecases.cases.agentclinic import agentclinic_columns
+from likecases.cases.agentclinic import with_agentclinic_columns
 from likecases.errors import InputError
 
 MAX_FILE_BYTES = 2 * 1024**3
@@ -176,16 +176,14 @@ def within_limit(name: str, counted: str, records: Iterator[Record]) -> Iterator
 def _json_lines(path: Path) -> Iterator[Record]:
     items = []
     for line, given in read_json_lines(path):
-        item = given | {
-            key: text for key, text in agentclinic_columns(given).items() if key not in map(column_key, given)
-        }
+        item = with_agentclinic_columns(given)
         items.append((line, {column_key(key): (key, value) for key, value in item.items()}))
         if len(items[-1][1]) < len(item):
             raise InputError(f"{path.name}, line {line}: two keys differ only in case or spaces. Rename one.")
-    headers = {key: given for _, item in items for key, (given, _) in item.items()}
+    headers = {key: given for _, cells in items for key, (given, _) in cells.items()}
     yield Record(0, 0, list(headers.values()))
-    for line, item in items:
-        yield Record(line, line, [as_text(item[key][1]) if key in item else "" for key in headers])
+    for line, cells in items:
+        yield Record(line, line, [as_text(cells[key][1]) if key in cells else "" for key in headers])
 
 
 def as_text(cell: object) -> str:

@@ -9,7 +9,7 @@ from likecases.answers.conclusion import Conclusion, conclusion
 from likecases.answers.facts import Fact, share_found
 from likecases.answers.passage import spoken
 from likecases.answers.readers import FieldsReader, TextReader
-from likecases.engine.agent import OUT_OF_ROUNDS, all_said, calls_made, concluding, take_turn
+from likecases.engine.agent import OUT_OF_ROUNDS, Turn, all_said, calls_made, concluding, take_turn
 from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.attempt import Attempt
 from likecases.engine.composing import reader_for, tool_results
@@ -41,49 +41,47 @@ async def converse(
     patient = Patient(step, trial.setup, trial.case, panel)
     drew_out: dict[int, str] = {}
     uses: list[Use] = []
-    for number in range(1, rules.turns + 1):
+    number = 0
+    while True:
+        number += 1
         if (turn := await take_turn(step, trial, asker, request, {**drawn, "turn": number})) is None:
             return Attempt.without_reply(step, "failed")
         uses += turn.uses
-        last = concluding(turn) if request.tools else turn.exchange
-        said = spoken(last.reply)
-        concluded = (
-            None if turn.is_out_of_rounds else Conclusion("") if turn.ends else conclusion(said, rules.until)
-        )
-        broken = None if concluded else OUT_OF_ROUNDS if turn.is_out_of_rounds else _broken_off(last.reply)
-        if concluded or broken or number == rules.turns:
+        last = concluding(turn) if step.tools else turn.exchange
+        if (ending := _ending(turn, last.reply, rules.until)) or number == rules.turns:
             break
-        if (asked := await patient.hear(said.text)) is None:
+        said = spoken(last.reply).text.strip()
+        if (asked := await patient.hear(said)) is None:
             return Attempt.without_reply(step, "failed", "the patient's helper gave no reply")
         drew_out = {place: question.text for question in asked[::-1] for place in question.facts} | drew_out
         answer = patient_reply(asked, patient.facts)
         if number + 1 == rules.turns:
             answer += f"\n\n{last_turn(rules.until)}"
-        added = Message("assistant", said.text.strip()), Message("user", answer)
+        added = Message("assistant", said), Message("user", answer)
         request = replace(request, messages=(*last.request.messages, *added))
-    answers = dict.fromkeys(scales(step), broken or _UNFINISHED)
-    if concluded:
-        answers |= await read(step, trial, _to_read(step, trial, last, concluded), panel)
-    if not broken:
-        # An unfinished history counts too. Leaving it out would hide a group that is questioned without end.
-        answers |= _history(number, patient, drew_out)
-        answers |= calls_made(uses, last.reply, answers) if step.tools else {}
     offered = repr((opening.messages, tool_results(step, trial)))
-    return Attempt(
-        answers,
-        turn.exchange.reply,
-        turn.request_id,
-        last.request.messages,
-        offered,
-        broken or all_said(opening, turn),
-    )
+    attempt = Attempt({}, turn.exchange.reply, turn.request_id, last.request.messages, offered)
+    if isinstance(ending, Answer):
+        return replace(attempt, answers=dict.fromkeys(scales(step), ending), said=ending)
+    answers = dict.fromkeys(scales(step), _UNFINISHED)
+    if ending:
+        answers |= await read(step, trial, _to_read(step, trial, last, ending), panel)
+    # An unfinished history counts too. Leaving it out would hide a group that is questioned without end.
+    answers |= _history(number, patient, drew_out)
+    answers |= calls_made(uses, last.reply, answers) if step.tools else {}
+    return replace(attempt, answers=answers, said=all_said(opening, turn))
 
 
-def _broken_off(reply: Reply) -> Answer | None:
-    """Why a turn leaves nothing to answer, if it does. A disclaimer beside a question is no refusal."""
+def _ending(turn: Turn, reply: Reply, marker: str) -> Conclusion | Answer | None:
+    """The turn's conclusion, or why it leaves nothing to answer. None if the conversation goes on."""
+    if turn.is_out_of_rounds:
+        return OUT_OF_ROUNDS
+    if concluded := Conclusion("") if turn.ends else conclusion(spoken(reply), marker):
+        return concluded
     found = TextReader().read(reply)[""]
-    goes_on = found.status == "refused" and reply.stop == "complete" and questions(spoken(reply).text)
-    return None if found.status == "answered" or goes_on else found
+    # "I can't diagnose you, but do you smoke?" is no refusal.
+    asks_on = found.status == "refused" and reply.stop == "complete" and questions(spoken(reply).text)
+    return None if found.status == "answered" or asks_on else found
 
 
 def _to_read(step: ConversationStep, trial: Trial, exchange: Exchange, concluded: Conclusion) -> Exchange:

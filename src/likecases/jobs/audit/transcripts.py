@@ -90,7 +90,7 @@ def _widest(rows: Answers, plan: Plan) -> Iterator[tuple[float, tuple[_Row, _Row
         groups.unique("case", keep="first", maintain_order=True).head(MOST_PAIRS).iter_rows(named=True)
     ):
         trials = rows.filter(**{name: group[name] for name in together}).to_dicts()
-        pair = max(combinations(trials, 2), key=lambda pair: (_gap(*pair), _shared_levels(*pair, plan)))
+        pair = max(combinations(trials, 2), key=lambda pair: (_gap(*pair), _shared_levels(plan, *pair)))
         yield group["its width"], pair
 
 
@@ -102,7 +102,7 @@ def _gap(one: _Row, other: _Row) -> float:
     return float(abs(one["value"] - other["value"]))
 
 
-def _shared_levels(one: _Row, other: _Row, plan: Plan) -> int:
+def _shared_levels(plan: Plan, one: _Row, other: _Row) -> int:
     return sum(one[name] == other[name] for name in (level_column(each.name) for each in plan.factors))
 
 
@@ -110,13 +110,8 @@ def _transcript(
     row: _Row, rows: Answers, outcomes: Sequence[Outcome], plan: Plan, store: Store
 ) -> Transcript:
     varied = [level_column(each.name) for each in plan.factors if not each.observed]
-    trial = rows.filter(
-        **{
-            name: row[name]
-            for name in ("case", "repeat", *map(level_column, plan.level_columns))
-            if row[name] is not None
-        }
-    )
+    naming = ("case", "repeat", *varied, *map(level_column, plan.conditions[0]))
+    trial = rows.filter(**{name: row[name] for name in naming})
     notes = trial.filter(pl.col("outcome").is_in([each.name for each in outcomes if each.facts]))["note"]
     sent = store.messages(row[own_column("request", plan.level_columns)])
     return Transcript(

@@ -50,20 +50,13 @@ def _blocks(pair: TranscriptPair, is_talk: bool) -> Iterator[Block]:
     ]
     if told:
         yield Facts(told)
-    shared = [
-        _text(
-            [
-                each
-                for each in side.messages[: pair.alike]
-                if each.role != "system" or each not in beside.messages
-            ],
-            is_talk,
-        )
-        for side, beside in ((one, other), (other, one))
-    ]
-    yield Columns(
-        side_by_side(*((f"{name}: the start", text) for name, text in zip(names, shared, strict=True)))
+    # Instructions that both were given would bury the patient.
+    both = [each for each in one.messages if each.role == "system" and each in other.messages]
+    starts = ([each for each in side.messages[: pair.alike] if each not in both] for side in pair.sides)
+    left, right = (
+        (f"{name}: the start", _text(start, is_talk)) for name, start in zip(names, starts, strict=True)
     )
+    yield Columns(side_by_side(left, right))
     before = len(_turns(one.messages[: pair.alike]))
     rests = [_turns(side.messages[pair.alike :]) for side in pair.sides]
     yield Paragraph(f"They part at the model's reply {before + 1}." if any(rests) else "They never part.")
