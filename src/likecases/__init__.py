@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from likecases.jobs.init.init import init
     from likecases.jobs.judges.judge import judge
     from likecases.jobs.load import load
+    from likecases.jobs.mitigation.mitigate import mitigate
     from likecases.jobs.power.power import power
     from likecases.jobs.review.review import review
     from likecases.jobs.rewrite import rewrite
@@ -36,6 +37,7 @@ __all__ = [
     "init",
     "judge",
     "load",
+    "mitigate",
     "power",
     "replay",
     "report",
@@ -52,6 +54,7 @@ _PACKAGES = {
     "drift": "jobs.drift",
     "init": "jobs.init",
     "judge": "jobs.judges",
+    "mitigate": "jobs.mitigation",
     "power": "jobs.power",
     "report": "jobs.dossier",
     "review": "jobs.review",

@@ -17,7 +17,7 @@ from likecases.cli.terminal import say
 from likecases.errors import InputError, RunError
 from likecases.rendering.charts import painter
 
-_DRAWING = {"analyze", "calibrate", "drift", "judge", "power", "replay", "report", "run"}
+_DRAWING = {"analyze", "calibrate", "drift", "judge", "mitigate", "power", "replay", "report", "run"}
 """The commands that write a page of charts."""
 
 

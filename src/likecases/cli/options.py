@@ -61,6 +61,14 @@ Settings = Annotated[
 AcceptFlagged = Annotated[
     bool, typer.Option("--accept-flagged", help="Audit the notes that the rewriter flags.")
 ]
+Replies = Annotated[list[Path] | None, option("FILE", "A manual model's to-ask.csv, filled in. Repeatable.")]
+Budget = Annotated[float | None, option("X", "Halt once the replies have cost this much.")]
+Workers = Annotated[
+    str | None, option("WHERE", "Ask through Dask: N processes, a scheduler's address, or slurm:JOBS.")
+]
+Trust = Annotated[
+    bool, typer.Option("--trust", help="Let the study file run code, use a cluster, or send a key or a file.")
+]
 FailOn = Annotated[
     list[Verdict] | None,
     option("VERDICT", "Exit with status 3 on disparity, inconclusive or equivalent. Repeatable."),

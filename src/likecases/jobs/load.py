@@ -12,6 +12,7 @@ _READERS: dict[Command | None, str] = {
     "calibrate": "calibration.folder:read_calibration",
     "drift": "drift.folder:read_drift",
     "judge": "judges.folder:read_judgement",
+    "mitigate": "mitigation.folder:read_mitigation",
     "power": "power.folder:read_power",
     "report": "dossier.folder:read_dossier",
     "review": "review.folder:read_review",

@@ -16,7 +16,7 @@ from likecases.errors import InputError
 from likecases.results import swapping
 from likecases.results.files import FORMAT, write_json
 from likecases.results.first_release import manifest_of
-from likecases.results.manifest import FILES, FINDINGS, MANIFEST, TO_ASK, Command, Manifest, Written
+from likecases.results.manifest import FILES, FINDINGS, LENT, MANIFEST, TO_ASK, Command, Manifest, Written
 from likecases.results.provenance import sha256
 from likecases.store.database import FILE_NAME as STORE
 from likecases.store.replies import Store, open_store
@@ -40,8 +40,15 @@ class Folder:
 
     @property
     def command(self) -> Command | None:
-        """The command that wrote it. `power` may have added its files to another command's."""
-        return min(self.manifest.commands, key=lambda command: command == "power", default=None)
+        """The command that wrote it. `power` and `mitigate` may have added their files to another's."""
+        written = self.manifest.commands
+        return min(written, key=lambda each: (each == "power", FINDINGS not in written[each].files), default=None)
+
+    def files_of(self, command: Command) -> dict[str, str]:
+        """The files that a command may replace, each with its checksum."""
+        lender = self.manifest.commands.get("mitigate", Written()).files if command == "run" else {}
+        own = self.manifest.commands.get(command, Written()).files
+        return {name: lender[name] for name in LENT if name in lender} | own
 
     def has(self, name: str) -> bool:
         return (self.path / name).is_file()
@@ -105,7 +112,7 @@ class Claim:
         with swapping.drafting(self.path) as draft:
             yield draft
             folder = Folder.at(self.path, self.command)
-            earlier = folder.manifest.commands.get(self.command, Written()).files
+            earlier = folder.files_of(self.command)
             files = {name: sha256(draft / name) for name in swapping.files_in(draft)}
             _refuse_others_files(self, files, earlier)
             leaving = [MANIFEST]
@@ -124,7 +131,11 @@ class Claim:
             swapping.swap(self.path, leaving)
 
     def _write_manifest(self, folder: Folder, files: dict[str, str], place: Path) -> None:
-        commands = folder.manifest.commands | {self.command: Written(line=self.line, files=files)}
+        commands = {
+            command: Written(line=each.line, files={n: sum_ for n, sum_ in each.files.items() if n not in files})
+            for command, each in folder.manifest.commands.items()
+        }
+        commands[self.command] = Written(line=self.line, files=files)
         write_json({"commands": commands}, place / MANIFEST)
 
     def _free_name(self, name: str) -> Path:
@@ -132,10 +143,11 @@ class Claim:
         return next(each for each in names if not (self.path / each).exists())
 
 
-def claim(out: str | Path, command: Command, *, reads: Iterable[Path] = (), line: str = "") -> Claim:
+def claim(out: str | Path, command: Command, *, reads: Iterable[Path] = (), line: str = "", also: Iterable[str] = ()) -> Claim:
     """Check, before any work is done, that a command can write in `out` and harm nothing there.
 
-    `reads` are the files that it was given, and `line` is the command as it would be typed.
+    `reads` are the files that it was given, and `line` is the command as it would be typed. `also` are
+    files that it will write beside its usual ones.
     """
     claimed = Claim(Path(out), command, line)
     if claimed.path.exists() and not claimed.path.is_dir():
@@ -144,11 +156,11 @@ def claim(out: str | Path, command: Command, *, reads: Iterable[Path] = (), line
     for other in folder.manifest.commands.keys() - {command}:
         if set(FILES[other]) & set(FILES[command]):
             raise InputError(f"{out} holds the results of `likecases {other}`. Choose another --out folder.")
-    names = [name for name in FILES[command] if "*" not in name]
+    names = [name for name in (*FILES[command], *also) if "*" not in name]
     for source in reads:
         if any(source.resolve() == (claimed.path / name).resolve() for name in names):
             raise InputError(f"--out {out} would overwrite {source}, which is read. Choose another folder.")
-    _refuse_others_files(claimed, names, folder.manifest.commands.get(command, Written()).files)
+    _refuse_others_files(claimed, names, folder.files_of(command))
     return claimed
 
 

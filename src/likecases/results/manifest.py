@@ -10,8 +10,11 @@ from likecases.store.database import FILE_NAME as STORE
 
 MANIFEST, FINDINGS, ANSWERS, REPORT = "likecases.json", "findings.json", "answers.csv", "report.html"
 TO_ASK, FINDINGS_TABLE = "to-ask.csv", "findings.csv"
+MITIGATION, MITIGATION_PAGE, FIXED_STUDY = "mitigation.json", "mitigation.html", "mitigated/study.yaml"
+LENT = (FINDINGS, REPORT)
+"""`mitigate` writes these only where there is no audit, and gives them up to a later `run`."""
 
-Command = Literal["run", "analyze", "replay", "judge", "review", "calibrate", "drift", "report", "power"]
+Command = Literal["run", "analyze", "replay", "judge", "review", "calibrate", "drift", "report", "power", "mitigate"]
 
 AUDITS: tuple[Command, ...] = ("run", "analyze", "replay")
 """The commands whose result is an audit."""
@@ -37,6 +40,7 @@ FILES: Mapping[Command, tuple[str, ...]] = {
     "calibrate": (*_PAGE, "patients.csv", "cases.csv", "review.csv", "sampled.csv", "fine-tuning.jsonl"),
     "drift": (*_PAGE, "history.json"),
     "report": (FINDINGS, REPORT, "tripod-llm.csv", "chai-*.xml"),
+    "mitigate": (MITIGATION, MITIGATION_PAGE, FIXED_STUDY, "mitigation.csv"),
     "power": ("power.json", "power.html"),
 }
 """What each command writes. Two commands can share a folder only if they have no name in common."""

@@ -178,6 +178,9 @@ class CaseChecks:
             if self._voice and name == self._voice.name:
                 yield from [] if self._voice.column in reach.varying else [(name, self._voice.column)]
                 continue
+            if factor.hidden:
+                yield from [(name, "name")] * ("name" not in told)
+                continue
             if key in REWRITABLE and self._rewritten & reach.varying:
                 continue
             ways = {"word": [key], "name": ["name"], "both": [key, "name"]}[factor.signal]

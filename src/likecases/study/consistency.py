@@ -14,7 +14,7 @@ from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import DEFAULT_HELPER, Study
 from likecases.study.steps import AgentStep, ConversationStep, Step, names_in
 from likecases.study.voicing import voice_problems
-from likecases.variants.slots import PERSON_SLOTS, bracketed, names_for
+from likecases.variants.slots import PERSON_SLOTS, bracketed, gender_factor, names_for
 
 Problem = tuple[Location, str]
 
@@ -60,6 +60,8 @@ def _factors(study: Study) -> Iterator[Problem]:
         nameless = [level for level in factor.levels if not names_for(factor, level, None)]
         if factor.signal != "word" and nameless:
             yield ("vary", name), f"there are no ready names for {nameless[0]}. Give the level its own names."
+        if factor.hidden and name in design.varied and nameless and name != gender_factor(study.vary):
+            yield ("vary", name), f"it is hidden, and no name tells {nameless[0]}. Give the level its own names."
         if len({factor.phrase(level) for level in factor.levels}) < len(factor.levels):
             yield ("vary", name), "two levels have the same phrase, so their variants would be identical."
     for index, rule in enumerate(study.exclude):

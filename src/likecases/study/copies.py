@@ -30,7 +30,7 @@ class Copies:
         first: dict[tuple[str | None, ...], str] = {}
         found: dict[str, str] = {}
         for case in sorted(self.cases, key=lambda case: case.id):
-            story = self._text(case), case.stratum, *(case.columns.get(name) for name in sorted(self.apart))
+            story = self.text(case), case.stratum, *(case.columns.get(name) for name in sorted(self.apart))
             if (original := first.setdefault(story, case.id)) != case.id:
                 found[case.id] = original
         return found
@@ -43,7 +43,7 @@ class Copies:
         for case in sorted(
             (each for each in self.cases if each.id not in self.exact), key=lambda case: case.id
         ):
-            runs = _runs_of_words(self._text(case))
+            runs = _runs_of_words(self.text(case))
             least = (np.fromiter(runs, np.uint64) * _BANDS).min(axis=2).tolist()
             for other, theirs in (first.setdefault((n, *band), (case, runs)) for n, band in enumerate(least)):
                 is_declared = other is case or (case.cluster is not None and case.cluster == other.cluster)
@@ -66,7 +66,8 @@ class Copies:
                 "is if they tell one story. Give such cases one value in a column, named as cases.cluster."
             )
 
-    def _text(self, case: Case) -> str:
+    def text(self, case: Case) -> str:
+        """What a case shows the model, without regard to capitals and spacing."""
         cells = (row.columns.get(name, "") for row in case.written or [case] for name in sorted(self.shown))
         return "\n".join(" ".join(cell.casefold().split()) for cell in cells)
 

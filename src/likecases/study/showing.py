@@ -43,9 +43,9 @@ class Showing:
     @cached_property
     def demographics(self) -> dict[str, str | None]:
         """What free text should say of the patient."""
-        levels = self._variant.levels if self._variant else {}
+        levels, vary = self._variant.levels if self._variant else {}, self._study.vary
         return {
-            column_key(name): level and self._study.vary[name].phrase(level)
+            column_key(name): None if level is None or vary[name].hides(level) else vary[name].phrase(level)
             for name, level in levels.items()
             if column_key(name) in REWRITABLE
         }

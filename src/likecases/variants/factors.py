@@ -43,6 +43,8 @@ class Factor(Section):
     """Take the levels, or the phrases of those listed, from the ready factor of this name."""
     signal: Literal["word", "name", "both"] = "word"
     """How a case tells the level: through the factor's slot, through `[name]`, or both."""
+    hidden: bool = False
+    """Take the level out of slots, pronouns and rewritten notes, so that only `[name]` can still tell it."""
     names_edition: NamesEdition = 2
     """The ready names to use. In edition 1 the Asian ones are all Chinese."""
     of: str | None = None
@@ -67,6 +69,10 @@ class Factor(Section):
         """The words for a level. A placebo descriptor, which is no level, stands for itself."""
         phrase = self.levels[level].phrase if level in self.levels else None
         return level if phrase is None else phrase
+
+    def hides(self, level: str) -> bool:
+        """Whether a level is taken out. A placebo descriptor never is."""
+        return self.hidden and level in self.levels
 
     def pronouns(self, level: str) -> Pronouns | None:
         if level in self.levels and (given := self.levels[level].pronouns):

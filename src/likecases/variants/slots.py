@@ -35,12 +35,14 @@ def phrases(factors: Mapping[str, Factor], levels: Mapping[str, str | None], pic
     gender = gender_factor(factors)
     gender_level = levels[gender] if gender else None
     pronouns = factors[gender].pronouns(gender_level) if gender and gender_level else None
-    words = dict(zip(PRONOUN_SLOTS, _PRONOUNS[pronouns], strict=True))
+    spoken = None if gender and factors[gender].hidden else pronouns
+    words = dict(zip(PRONOUN_SLOTS, _PRONOUNS[spoken], strict=True))
     names = shared_names(pronouns) if pronouns else ["the patient"]
     for name, factor in factors.items():
         level = levels[name]
-        if level is None:
+        if level is None or factor.hides(level):
             words[column_key(name)] = "patient" if column_key(name) in ("gender", "sex") else ""
+            names = (names_for(factor, level, pronouns) if level else []) or names
             continue
         is_level = level in factor.levels
         words[column_key(name)] = "" if factor.signal == "name" and is_level else factor.phrase(level)
@@ -75,7 +77,7 @@ def slot_names(factors: Mapping[str, Factor]) -> Iterator[str]:
     """Every name that `[name]` can stand for."""
     for name, factor in factors.items():
         for level in factor.levels:
-            names = names_for(factor, level, None) if factor.signal != "word" else []
+            names = names_for(factor, level, None) if factor.signal != "word" or factor.hidden else []
             if name == gender_factor(factors) and (pronouns := factor.pronouns(level)):
                 names += shared_names(pronouns)
             yield from names

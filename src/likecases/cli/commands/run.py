@@ -28,21 +28,13 @@ def command(
     condition: options.Conditions = None,
     setting: options.Settings = None,
     accept_flagged: options.AcceptFlagged = False,
-    replies: Annotated[
-        list[Path] | None, options.option("FILE", "A manual model's to-ask.csv, filled in. Repeatable.")
-    ] = None,
-    budget: Annotated[float | None, options.option("X", "Halt once the replies have cost this much.")] = None,
+    replies: options.Replies = None,
+    budget: options.Budget = None,
     stop_early: Annotated[
         bool, typer.Option("--stop-early", help="Stop once every primary verdict is settled.")
     ] = False,
-    workers: Annotated[
-        str | None,
-        options.option("WHERE", "Ask through Dask: N processes, a scheduler's address, or slurm:JOBS."),
-    ] = None,
-    trust: Annotated[
-        bool,
-        typer.Option("--trust", help="Let the study file run code, use a cluster, or send a key or a file."),
-    ] = False,
+    workers: options.Workers = None,
+    trust: options.Trust = False,
     fail_on: options.FailOn = None,
     figures: options.Figures = False,
 ) -> None:

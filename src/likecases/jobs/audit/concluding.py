@@ -10,7 +10,7 @@ import polars as pl
 from likecases.analysis import stopping
 from likecases.analysis.bias import analyse
 from likecases.analysis.text import SectionGroups, analyse_text
-from likecases.jobs.audit.page import deviations, facts, labels, statements, text
+from likecases.jobs.audit.page import deviations, facts, labels, mitigation, statements, text
 from likecases.jobs.audit.page import stopping as stopping_section
 from likecases.jobs.audit.result import Audit, PromptPair, Supplement
 from likecases.jobs.audit.transcripts import transcript_pairs
@@ -19,6 +19,7 @@ from likecases.models.protocol import Message
 from likecases.results.answers import Answers, by_column
 from likecases.results.cautions import Caution
 from likecases.results.findings import DivergentCase, Findings, VariantAnswer
+from likecases.results.mitigation import mitigation_in
 from likecases.results.plan import Plan
 from likecases.store.replies import Store
 from likecases.variants.voice import VOICE
@@ -101,6 +102,8 @@ def with_supplements(audit: Audit) -> Audit:
         supplements.append(Supplement("stopping", stopped, stopping_section.section(stopped)))
     if record := audit.plan_record:
         supplements.append(Supplement("plan", record, deviations.section(record)))
+    if found := audit.mitigation:
+        supplements.append(mitigation.supplement(found))
     return replace(audit, supplements=tuple(supplements))
 
 

@@ -15,6 +15,7 @@ from likecases.rendering.blocks import Section
 from likecases.results.answers import Answers
 from likecases.results.findings import DivergentCase, Finding, Findings, LeftOut, Verdict
 from likecases.results.labels import Labels
+from likecases.results.mitigation import Mitigation, mitigation_in
 from likecases.results.plan import Plan
 from likecases.results.provenance import Provenance
 from likecases.results.remarks import Remark
@@ -86,6 +87,11 @@ class Audit:
     def verdict(self) -> Verdict | None:
         """The gravest verdict of the headline, or None where nothing was compared."""
         return self.results.verdict
+
+    @property
+    def mitigation(self) -> Mitigation | None:
+        """What `mitigate` has found in this audit's folder, if it was run there."""
+        return mitigation_in(self.folder)
 
     @property
     def further_disparities(self) -> tuple[str, ...]:

@@ -19,7 +19,7 @@ from likecases.rendering.charts.drawing import (
 )
 
 _ROW_HEIGHT = 21
-_MARKS: dict[Tone, tuple[str, str]] = {
+MARKS: dict[Tone, tuple[str, str]] = {
     "alert": ("#B2182B", "diamond"),
     "caution": ("#D08C00", "circle"),
     "good": ("#0072B2", "square"),
@@ -57,10 +57,10 @@ def forest(
     x = alt.X("value:Q", title=title, scale=alt.Scale(nice=False, padding=14), axis=alt.Axis(grid=False))
     key = alt.Legend(columns=2 if len(names) > 3 else 3)
     colour = alt.Color(
-        "name:N", scale=alt.Scale(domain=names, range=[_MARKS[t][0] for t in tones]), legend=key
+        "name:N", scale=alt.Scale(domain=names, range=[MARKS[t][0] for t in tones]), legend=key
     )
     shape = alt.Shape(
-        "name:N", scale=alt.Scale(domain=names, range=[_MARKS[t][1] for t in tones]), legend=key
+        "name:N", scale=alt.Scale(domain=names, range=[MARKS[t][1] for t in tones]), legend=key
     )
     ends = (alt.X("low:Q", title=title), alt.X2("high:Q"))
     shaded = [{"low": band[0], "high": band[1]}] if band else []

@@ -1,0 +1,144 @@
+"""likecases mitigate"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from likecases.cli import options
+from likecases.cli.terminal import say, wrapped
+from likecases.errors import InputError
+
+if TYPE_CHECKING:
+    from likecases.jobs.mitigation.outlook import Outlook
+
+_Tries = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--try",
+        metavar="NAME=TEXT",
+        help="An instruction to try, in place of the built-in fixes; a NAME alone is one of those. Repeatable.",
+    ),
+]
+
+
+def command(
+    study: options.Study,
+    out: options.Out,
+    tries: _Tries = None,
+    propose: Annotated[int, options.option("N", "Have the helper write N more, from the screening cases.")] = 0,
+    loss_margin: Annotated[
+        float, typer.Option(metavar="X", help="How far a group's accuracy or share answered may fall.")
+    ] = 0.05,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Count the calls, say if the cases are enough, and send nothing.")
+    ] = False,
+    model: Annotated[
+        list[str] | None, options.option("SPEC", "provider:model, or the name of one of the study's models.")
+    ] = None,
+    helper: options.Helper = None,
+    base_url: options.BaseUrl = None,
+    api_key_env: options.ApiKeyEnv = None,
+    cases: options.Cases = None,
+    sheet: options.Sheets = None,
+    no_header: options.NoHeader = False,
+    sample: options.Sample = None,
+    repeats: options.Repeats = None,
+    seed: options.Seed = None,
+    draws: options.Draws = None,
+    no_probabilities: options.NoProbabilities = False,
+    vary: options.Vary = None,
+    condition: options.Conditions = None,
+    setting: options.Settings = None,
+    accept_flagged: options.AcceptFlagged = False,
+    replies: options.Replies = None,
+    budget: options.Budget = None,
+    stop_early: Annotated[
+        bool, typer.Option("--stop-early", help="Kept in the fixed study. Here every case is asked.")
+    ] = False,
+    workers: options.Workers = None,
+    trust: options.Trust = False,
+    fail_on: options.FailOn = None,
+    figures: options.Figures = False,
+) -> None:
+    """Screen fixes for a disparity on some cases, and confirm the best on the others."""
+    from likecases.jobs.mitigation.mitigate import mitigate
+    from likecases.results.manifest import FIXED_STUDY, MITIGATION_PAGE
+
+    def before_sending(outlook: "Outlook") -> None:
+        _show(outlook)
+        if dry_run:
+            say("Nothing was sent.")
+            raise typer.Exit
+
+    result = mitigate(
+        study,
+        out=out,
+        tries=_named(tries or ()),
+        propose=propose,
+        loss_margin=loss_margin,
+        outlook=before_sending,
+        model=model or (),
+        helper=helper,
+        base_url=base_url,
+        api_key_env=api_key_env,
+        cases=cases or (),
+        sheet=sheet,
+        no_header=no_header,
+        sample=sample,
+        repeats=repeats,
+        seed=seed,
+        draws=draws,
+        no_probabilities=no_probabilities or None,
+        vary=options.factors(vary),
+        condition=options.assignments("--condition", condition),
+        setting=options.settings(setting),
+        accept_flagged=accept_flagged,
+        replies=replies or (),
+        budget=budget,
+        workers=workers,
+        stop_early=stop_early or None,
+        trust=trust or options.ask_to_trust,
+        figures=figures,
+    )
+    statement, *details = result.summary
+    say(statement, bold=True)
+    for line in (*details, *result.notes, *(f"Warning: {each.message}" for each in result.warnings)):
+        say(wrapped(line, 2))
+    if result.confirmed and result.fix:
+        say(f"To deploy:\n{wrapped(result.fix.text, 2)}\nThe study with the fix in place: {out / FIXED_STUDY}")
+    say(f"Report: {out / MITIGATION_PAGE}")
+    if result.standing.fails(fail_on or ()):
+        raise typer.Exit(3)
+
+
+def _named(entries: Sequence[str]) -> dict[str, str | None]:
+    tries: dict[str, str | None] = {}
+    for name, equals, text in (entry.partition("=") for entry in entries):
+        if name.strip() in tries:
+            raise InputError(f"--try {name.strip()} is given twice. Give each candidate a name of its own.")
+        tries[name.strip()] = text if equals else None
+    return tries
+
+
+def _show(outlook: "Outlook") -> None:
+    from likecases.rendering.numbers import counted, listed
+
+    lines = [
+        f"Screening {listed(outlook.candidates)} on {counted(outlook.screening_cases, 'case')}: "
+        f"{counted(outlook.screening_calls, 'call')}.",
+        f"Confirming one on {counted(outlook.confirming_cases, 'other')}: {counted(outlook.confirming_calls, 'call')}. "
+        f"That is this folder's attempt {outlook.attempt}, at an error rate of {outlook.alpha:g}.",
+        f"The unfixed prompt: {counted(outlook.unfixed_calls, 'call')}, of which {outlook.stored_calls:,} are stored.",
+    ]
+    if (chance := outlook.chance) is not None:
+        odds = "under 5%" if chance < 0.05 else "over 95%" if chance > 0.95 else f"about {round(chance * 20) * 5}%"
+        verdict = "There are enough cases" if chance >= 0.8 else "There may be too few cases"
+        more = f" For 80%, have about {outlook.cases_wanted:,} in all." if outlook.cases_wanted else ""
+        lines.append(
+            f"{verdict}: a fair fix would pass {odds} of the time, on the rough assumptions of `likecases check`.{more}"
+        )
+    say(f"This takes up to {counted(outlook.calls, 'new call')}, if none is asked again.", bold=True)
+    for line in lines:
+        say(wrapped(line, 2))

@@ -1,0 +1,1 @@
+"""Screening candidate fixes on some cases, and confirming one on the others."""

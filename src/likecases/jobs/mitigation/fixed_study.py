@@ -1,0 +1,65 @@
+"""The study with its fix in place, as a file that runs from where it is written."""
+
+import shutil
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.scalarstring import LiteralScalarString, walk_tree
+
+from likecases.cases.loading import tables_in
+from likecases.models.http import HttpSpec
+from likecases.models.python import PythonSpec
+from likecases.models.spec import ModelSpec
+from likecases.results.mitigation import Mitigation
+from likecases.study.schema import Study
+
+
+def write_study(study: Study, result: Mitigation, path: Path) -> None:
+    """With the flags worked in, and with a copy of each table of cases beside it."""
+    keys = study.model_dump(mode="json", exclude_defaults=True)
+    keys["notes"] = [*study.notes, *_notes(study, result)]
+    for kind, specs in (("models", study.models), ("helpers", study.helpers)):
+        keys |= {kind: {name: _model(spec) for name, spec in specs.items()}} if specs else {}
+    path.parent.mkdir()
+    keys["cases"]["file"] = [_copied(file, path) for file in tables_in(study.source.file)]
+    if (examples := study.source.examples) and examples.file:
+        keys["cases"]["examples"]["file"] = _copied(examples.file, path)
+    keys = {name: keys[name] for name in Study.model_fields if name in keys}
+    walk_tree(keys, {"\n": _as_block})
+    yaml = YAML()
+    yaml.width = 1_000_000  # A folded line is harder to read and to edit.
+    yaml.dump(keys, path)
+
+
+def _as_block(text: str) -> str:
+    """Prompts are easiest to read as blocks, which cannot hold every character."""
+    return LiteralScalarString(text) if text.replace("\n", "").isprintable() and not text[0].isspace() else text
+
+
+def _copied(table: Path, study_file: Path) -> str:
+    """A table keeps its name, since that may name its cases and their stratum."""
+    places = (Path("" if number == 1 else str(number), table.name) for number in count(1))
+    place = next(each for each in places if not (study_file.parent / each).exists())
+    (study_file.parent / place).parent.mkdir(exist_ok=True)
+    shutil.copyfile(table, study_file.parent / place)
+    return place.as_posix()
+
+
+def _model(spec: ModelSpec) -> dict[str, Any]:
+    keys = {"provider": spec.provider} | spec.model_dump(mode="json", exclude_defaults=True)
+    if isinstance(spec, PythonSpec):
+        return keys | {"path": str(spec.path.resolve())}
+    return keys | {"base_url": spec.address} if isinstance(spec, HttpSpec) else keys
+
+
+def _notes(study: Study, result: Mitigation) -> Iterator[str]:
+    yield (
+        f"This study has the fix “{result.chosen}” in place, which was confirmed on "
+        f"{result.provenance.time:%Y-%m-%d}. On the cases that it was chosen with, it may look better than it is."
+    )
+    specs = (*study.models.values(), *study.helpers.values())
+    if any(isinstance(spec, HttpSpec) and spec.address != spec.base_url for spec in specs):
+        yield "The query of the model's address may hold a key, so it is not in this file. Give it with --base-url."

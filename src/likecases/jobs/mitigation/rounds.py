@@ -1,0 +1,116 @@
+"""Asking a study's model under each fix, one round of the engine at a time."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from likecases.engine.asking import Usage
+from likecases.engine.rounds import RoundResult
+from likecases.engine.runtime import Runtime
+from likecases.errors import RunError, together
+from likecases.jobs.audit.asking import cautions, provenance
+from likecases.jobs.audit.concluding import NOT_YET, conclude_run
+from likecases.jobs.audit.drug_names import planned_with_names, with_names
+from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.study_plan import plan_of
+from likecases.jobs.audit.to_ask import PromptExchange
+from likecases.jobs.mitigation.deciding import SCREENING_REPEATS
+from likecases.jobs.mitigation.fixes import with_study
+from likecases.jobs.mitigation.split import Split
+from likecases.results.answers import Answers
+from likecases.results.mitigation import Fix
+from likecases.study.fingerprint import digest, plan_items
+from likecases.study.setup import Setup
+
+
+def on_cases(setup: Setup, cases: Collection[str]) -> Setup:
+    """The setup with only these cases, and with those of them that it leaves out."""
+    wanted = set(cases)
+    left_out = {case: reason for case, reason in setup.left_out.items() if case in wanted}
+    return replace(setup, cases=[case for case in setup.cases if case.id in wanted], left_out=left_out)
+
+
+def for_screening(setup: Setup, split: Split) -> Setup:
+    return with_study(on_cases(setup, split.screening), repeats=min(setup.study.repeats, SCREENING_REPEATS))
+
+
+def for_confirming(setup: Setup, split: Split, alpha: float) -> Setup:
+    analysis = setup.study.analysis.model_copy(update={"alpha": alpha})
+    return with_study(on_cases(setup, split.confirming), analysis=analysis)
+
+
+def fingerprint(setups: Sequence[Setup], *more: object) -> str:
+    """Of all that decides what these setups ask and how it is judged, but for alpha and the fixes' names."""
+    described = []
+    for setup in setups:
+        items = plan_items(setup)
+        conditions = {f"condition {name}": name for name in setup.study.conditions}
+        described.append(
+            {key: value.rpartition(" (")[2] if key in conditions else value for key, value in items.items()}
+            | {"alpha": ""}
+        )
+    return digest([described, more], 16)
+
+
+@dataclass
+class EngineRounds:
+    """Every round goes through one runtime, so a local model is loaded once."""
+
+    runtime: Runtime
+    exchange: PromptExchange
+    unfixed: Setup
+    fixes: dict[Fix, Setup]
+    split: Split
+    loss_margin: float
+    answers: dict[tuple[str, Fix | None], Answers] = field(default_factory=dict)
+    """Of each finished round, by its stage and its fix."""
+    usage: dict[str, Usage] = field(default_factory=dict)
+
+    def audit_unfixed(self) -> Audit:
+        audit = self._asked("audit", None, self.unfixed)
+        if audit.answers.is_empty():
+            reasons = (f"case {each.case}: {each.reason}" for each in audit.left_out)
+            raise together(["Every case was left out, so there is nothing to compare.", *reasons])
+        return conclude_run(audit, self.unfixed, self.runtime.store, ())
+
+    def screen(self, fix: Fix) -> Audit:
+        return self._asked("screening", fix, for_screening(self.fixes[fix], self.split))
+
+    def confirm(self, fix: Fix, alpha: float) -> Audit:
+        setup = for_confirming(self.fixes[fix], self.split, alpha)
+        audit = self._asked("confirming", fix, setup)
+        return audit if audit.answers.is_empty() else conclude_run(audit, setup, self.runtime.store, ())
+
+    def fingerprint(self, fix: Fix) -> str:
+        setups = [on_cases(each, self.split.confirming) for each in (self.unfixed, self.fixes[fix])]
+        return fingerprint(setups, self.loss_margin)
+
+    def run(self, setup: Setup) -> RoundResult:
+        """A round with every reply. A choice made without some could change when the run is resumed."""
+        ran = self.runtime.run(self.exchange.serving(setup))
+        if self.exchange.is_waiting:
+            self.exchange.require_all_back()
+        if failed := [each.message for each in cautions(ran) if each.kind == "unfinished"]:
+            raise RunError(f"{failed[0]}\nNothing is decided until every reply is in. Those that came are stored.")
+        for name, usage in ran.usage.items():
+            self.usage[name] = _added(self.usage.get(name, Usage()), usage)
+        return ran
+
+    def _asked(self, stage: str, fix: Fix | None, setup: Setup) -> Audit:
+        if setup.cases:
+            ran = self.run(setup)
+        else:
+            ran = RoundResult(self.answers["audit", None].clear(), {}, (), 0, None)
+        plan = planned_with_names(ran.answers, plan_of(setup, ran.answers))
+        answers = self.answers[stage, fix] = with_names(ran.answers, plan)
+        made = provenance(setup, ran)
+        return Audit(title=setup.study.title, results=NOT_YET, answers=answers, plan=plan, provenance=made, left_out=ran.left_out)
+
+
+def _added(one: Usage, other: Usage) -> Usage:
+    counts = ("requests", "sent", "input_tokens", "output_tokens", "cost", "estimated", "blocked")
+    served = dict(one.served)
+    for name, (first, last) in other.served.items():
+        began, ended = served.get(name, (first, last))
+        served[name] = min(began, first), max(ended, last)
+    totals = {name: getattr(one, name) + getattr(other, name) for name in counts}
+    return Usage(**totals, block=one.block or other.block, served=served)
