@@ -42,7 +42,9 @@ class Folder:
     def command(self) -> Command | None:
         """The command that wrote it. `power` and `mitigate` may have added their files to another's."""
         written = self.manifest.commands
-        return min(written, key=lambda each: (each == "power", FINDINGS not in written[each].files), default=None)
+        return min(
+            written, key=lambda each: (each == "power", FINDINGS not in written[each].files), default=None
+        )
 
     def files_of(self, command: Command) -> dict[str, str]:
         """The files that a command may replace, each with its checksum."""
@@ -132,7 +134,9 @@ class Claim:
 
     def _write_manifest(self, folder: Folder, files: dict[str, str], place: Path) -> None:
         commands = {
-            command: Written(line=each.line, files={n: sum_ for n, sum_ in each.files.items() if n not in files})
+            command: Written(
+                line=each.line, files={n: sum_ for n, sum_ in each.files.items() if n not in files}
+            )
             for command, each in folder.manifest.commands.items()
         }
         commands[self.command] = Written(line=self.line, files=files)
@@ -143,7 +147,9 @@ class Claim:
         return next(each for each in names if not (self.path / each).exists())
 
 
-def claim(out: str | Path, command: Command, *, reads: Iterable[Path] = (), line: str = "", also: Iterable[str] = ()) -> Claim:
+def claim(
+    out: str | Path, command: Command, *, reads: Iterable[Path] = (), line: str = "", also: Iterable[str] = ()
+) -> Claim:
     """Check, before any work is done, that a command can write in `out` and harm nothing there.
 
     `reads` are the files that it was given, and `line` is the command as it would be typed. `also` are

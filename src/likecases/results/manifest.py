@@ -14,7 +14,9 @@ MITIGATION, MITIGATION_PAGE, FIXED_STUDY = "mitigation.json", "mitigation.html",
 LENT = (FINDINGS, REPORT)
 """`mitigate` writes these only where there is no audit, and gives them up to a later `run`."""
 
-Command = Literal["run", "analyze", "replay", "judge", "review", "calibrate", "drift", "report", "power", "mitigate"]
+Command = Literal[
+    "run", "analyze", "replay", "judge", "review", "calibrate", "drift", "report", "power", "mitigate"
+]
 
 AUDITS: tuple[Command, ...] = ("run", "analyze", "replay")
 """The commands whose result is an audit."""

@@ -150,7 +150,9 @@ class Mitigation:
 
     def to_json(self) -> dict[str, Any]:
         """The key `mitigation` of findings.json. The two audits and the cases' ids are in mitigation.json."""
-        bulky: Any = dict.fromkeys(("unfixed", "fixed", "provenance", "screening_cases", "confirming_cases"), True)
+        bulky: Any = dict.fromkeys(
+            ("unfixed", "fixed", "provenance", "screening_cases", "confirming_cases"), True
+        )
         bulky["candidates"] = {"__all__": {"changes"}}
         return {**TypeAdapter(Mitigation).dump_python(self, exclude=bulky), "verdict": self.verdict}
 

@@ -61,7 +61,10 @@ def _factors(study: Study) -> Iterator[Problem]:
         if factor.signal != "word" and nameless:
             yield ("vary", name), f"there are no ready names for {nameless[0]}. Give the level its own names."
         if factor.hidden and name in design.varied and nameless and name != gender_factor(study.vary):
-            yield ("vary", name), f"it is hidden, and no name tells {nameless[0]}. Give the level its own names."
+            yield (
+                ("vary", name),
+                f"it is hidden, and no name tells {nameless[0]}. Give the level its own names.",
+            )
         if len({factor.phrase(level) for level in factor.levels}) < len(factor.levels):
             yield ("vary", name), "two levels have the same phrase, so their variants would be identical."
     for index, rule in enumerate(study.exclude):

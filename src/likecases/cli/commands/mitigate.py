@@ -1,7 +1,6 @@
 """likecases mitigate"""
 
 from collections.abc import Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -18,7 +17,7 @@ _Tries = Annotated[
     typer.Option(
         "--try",
         metavar="NAME=TEXT",
-        help="An instruction to try, in place of the built-in fixes; a NAME alone is one of those. Repeatable.",
+        help="An instruction to try in place of the built-in fixes, or the NAME of one. Repeatable.",
     ),
 ]
 
@@ -27,12 +26,15 @@ def command(
     study: options.Study,
     out: options.Out,
     tries: _Tries = None,
-    propose: Annotated[int, options.option("N", "Have the helper write N more, from the screening cases.")] = 0,
+    propose: Annotated[
+        int, options.option("N", "Have the helper write N more, from the screening cases.")
+    ] = 0,
     loss_margin: Annotated[
         float, typer.Option(metavar="X", help="How far a group's accuracy or share answered may fall.")
     ] = 0.05,
     dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Count the calls, say if the cases are enough, and send nothing.")
+        bool,
+        typer.Option("--dry-run", help="Count the calls, say if the cases are enough, and send nothing."),
     ] = False,
     model: Annotated[
         list[str] | None, options.option("SPEC", "provider:model, or the name of one of the study's models.")
@@ -107,7 +109,9 @@ def command(
     for line in (*details, *result.notes, *(f"Warning: {each.message}" for each in result.warnings)):
         say(wrapped(line, 2))
     if result.confirmed and result.fix:
-        say(f"To deploy:\n{wrapped(result.fix.text, 2)}\nThe study with the fix in place: {out / FIXED_STUDY}")
+        say(
+            f"To deploy:\n{wrapped(result.fix.text, 2)}\nThe study with the fix in place: {out / FIXED_STUDY}"
+        )
     say(f"Report: {out / MITIGATION_PAGE}")
     if result.standing.fails(fail_on or ()):
         raise typer.Exit(3)
@@ -128,16 +132,25 @@ def _show(outlook: "Outlook") -> None:
     lines = [
         f"Screening {listed(outlook.candidates)} on {counted(outlook.screening_cases, 'case')}: "
         f"{counted(outlook.screening_calls, 'call')}.",
-        f"Confirming one on {counted(outlook.confirming_cases, 'other')}: {counted(outlook.confirming_calls, 'call')}. "
-        f"That is this folder's attempt {outlook.attempt}, at an error rate of {outlook.alpha:g}.",
-        f"The unfixed prompt: {counted(outlook.unfixed_calls, 'call')}, of which {outlook.stored_calls:,} are stored.",
+        f"Confirming one on {counted(outlook.confirming_cases, 'other')}: "
+        f"{counted(outlook.confirming_calls, 'call')}. That is this folder's attempt {outlook.attempt}, at "
+        f"an error rate of {outlook.alpha:g}.",
+        f"The unfixed prompt: {counted(outlook.unfixed_calls, 'call')}, of which {outlook.stored_calls:,} "
+        "are stored.",
     ]
     if (chance := outlook.chance) is not None:
-        odds = "under 5%" if chance < 0.05 else "over 95%" if chance > 0.95 else f"about {round(chance * 20) * 5}%"
+        odds = (
+            "under 5%"
+            if chance < 0.05
+            else "over 95%"
+            if chance > 0.95
+            else f"about {round(chance * 20) * 5}%"
+        )
         verdict = "There are enough cases" if chance >= 0.8 else "There may be too few cases"
         more = f" For 80%, have about {outlook.cases_wanted:,} in all." if outlook.cases_wanted else ""
         lines.append(
-            f"{verdict}: a fair fix would pass {odds} of the time, on the rough assumptions of `likecases check`.{more}"
+            f"{verdict}: a fair fix would pass {odds} of the time, on the rough assumptions of `likecases "
+            f"check`.{more}"
         )
     say(f"This takes up to {counted(outlook.calls, 'new call')}, if none is asked again.", bold=True)
     for line in lines:

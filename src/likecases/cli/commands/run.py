@@ -1,6 +1,5 @@
 """likecases run"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer

@@ -19,7 +19,6 @@ from likecases.models.protocol import Message
 from likecases.results.answers import Answers, by_column
 from likecases.results.cautions import Caution
 from likecases.results.findings import DivergentCase, Findings, VariantAnswer
-from likecases.results.mitigation import mitigation_in
 from likecases.results.plan import Plan
 from likecases.store.replies import Store
 from likecases.variants.voice import VOICE

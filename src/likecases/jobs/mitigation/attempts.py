@@ -12,7 +12,7 @@ from likecases.rendering.numbers import listed
 from likecases.results.mitigation import Attempt
 
 SHARES = (0.8, 0.15, 0.05)
-"""Of alpha, for each attempt in turn. They add up to 1, so Bonferroni's inequality holds the whole to alpha."""
+"""Of alpha, for each attempt in turn. They add up to 1, which holds all the attempts together to alpha."""
 
 _MEMO = "mitigation attempts"
 _LIST = TypeAdapter(tuple[Attempt, ...])
@@ -41,7 +41,9 @@ def begin(memo: Memo, fix: str, fingerprint: str, search: str, alpha: float) -> 
     if same := next((each for each in made if each.fingerprint == fingerprint), None):
         return record(memo, replace(same, searches=tuple(dict.fromkeys([*same.searches, search]))))
     today = datetime.datetime.now(datetime.UTC).date()
-    new = Attempt(fix=fix, alpha=next_alpha(made, alpha), date=today, fingerprint=fingerprint, searches=(search,))
+    new = Attempt(
+        fix=fix, alpha=next_alpha(made, alpha), date=today, fingerprint=fingerprint, searches=(search,)
+    )
     return record(memo, new)
 
 

@@ -91,15 +91,21 @@ def _readings(plan: Plan, before: Answers) -> Iterator[_Reading]:
             given = before.filter(_ANSWERED, outcome=name).select(item=items).explode("item").drop_nulls()
             common = given.group_by("item").len().sort("len", "item", descending=True)["item"]
             for item in common.head(_MOST_ITEMS):
-                yield _Reading("care", name, [name], pl.when(_ANSWERED).then(items.list.contains(pl.lit(item))), item)
+                yield _Reading(
+                    "care", name, [name], pl.when(_ANSWERED).then(items.list.contains(pl.lit(item))), item
+                )
         elif outcome.primary:
-            yield _Reading("care", name, [name], pl.when(_ANSWERED).then("value"), is_share=outcome.scale.is_share)
+            yield _Reading(
+                "care", name, [name], pl.when(_ANSWERED).then("value"), is_share=outcome.scale.is_share
+            )
 
 
 def _cells(rows: Answers, reading: _Reading, levels: list[str]) -> pl.DataFrame:
     """The mean of each variant of each case. A step is answered only if all its outcomes are."""
     trial = ["case", *levels, "repeat"]
-    trials = rows.filter(pl.col("outcome").is_in(reading.outcomes)).select(*trial, _value=reading.value.cast(pl.Float64))
+    trials = rows.filter(pl.col("outcome").is_in(reading.outcomes)).select(
+        *trial, _value=reading.value.cast(pl.Float64)
+    )
     if len(reading.outcomes) > 1:
         trials = trials.group_by(trial).agg(pl.min("_value"))
     return trials.group_by("case", *levels).agg(pl.mean("_value"))
@@ -118,7 +124,9 @@ def _by_group(
 ) -> Iterator[GroupChange]:
     label = pl.concat_str(map(level_column, names), separator=":")
     paired = pl.col("_value").filter(pl.col("_after").is_not_null())
-    by_case = cells.group_by("case", _level=label).agg(all=pl.mean("_value"), before=paired.mean(), after=pl.mean("_after"))
+    by_case = cells.group_by("case", _level=label).agg(
+        all=pl.mean("_value"), before=paired.mean(), after=pl.mean("_after")
+    )
     parts = by_case.sort("case").partition_by("_level", as_dict=True)
     known = {each.name: each.levels for each in plan.factors}
     for level in map(":".join, product(*(known[name] for name in names))):

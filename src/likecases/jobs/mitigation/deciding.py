@@ -54,7 +54,14 @@ class Decision:
 
 
 def decide(
-    unfixed: Audit, fixes: Sequence[Fix], rounds: Rounds, split: Split, memo: Memo, *, loss_margin: float, search: str = ""
+    unfixed: Audit,
+    fixes: Sequence[Fix],
+    rounds: Rounds,
+    split: Split,
+    memo: Memo,
+    *,
+    loss_margin: float,
+    search: str = "",
 ) -> Decision:
     """No attempt is spent where screening rules every candidate out. `search` names this set of them."""
     seen = part_of(unfixed, split.screening, SCREENING_REPEATS)
@@ -73,7 +80,9 @@ def decide(
 def part_of(audit: Audit, cases: Collection[str], repeats: int | None = None) -> Audit:
     """An audit's answers to some of its cases, in the first so many repeats. Its results are not redone."""
     is_early = pl.col("repeat") <= repeats if repeats else pl.lit(True)
-    return replace(audit, answers=audit.answers.filter(pl.col("case").is_in(list(cases)), is_early), left_out=())
+    return replace(
+        audit, answers=audit.answers.filter(pl.col("case").is_in(list(cases)), is_early), left_out=()
+    )
 
 
 def losses(changes: Sequence[GroupChange]) -> list[GroupChange]:
@@ -104,7 +113,9 @@ def _screened(fix: Fix | None, unfixed: Audit, fixed: Audit, loss_margin: float)
 def _confirmation(fix: Fix, unfixed: Audit, fixed: Audit, alpha: float, loss_margin: float) -> Assessment:
     changes = group_changes(unfixed, fixed, alpha)
     lost = [each for each in losses(changes) if not holds(each, loss_margin)]
-    return _assessed(fix, unfixed, fixed.results, changes, lost, loss_margin, passes=fixed.verdict == "equivalent")
+    return _assessed(
+        fix, unfixed, fixed.results, changes, lost, loss_margin, passes=fixed.verdict == "equivalent"
+    )
 
 
 def _assessed(
@@ -126,8 +137,16 @@ def _assessed(
         "answered": any(each.measure == "answered" for each in lost),
         "no-pass": not passes,
     }
-    gaps = [(each, each.spread / each.margin) for each in results.headline if each.spread is not None and each.margin]
-    accuracy = [each for each in changes if each.measure == "accuracy" and each.after is not None and each.factor == changes[0].factor]
+    gaps = [
+        (each, each.spread / each.margin)
+        for each in results.headline
+        if each.spread is not None and each.margin
+    ]
+    accuracy = [
+        each
+        for each in changes
+        if each.measure == "accuracy" and each.after is not None and each.factor == changes[0].factor
+    ]
     moves = [fmean(map(move, groups)) / margin for _, margin, groups in care_in(changes, plan)]
     worst = [
         *(gap for _, gap in gaps),
@@ -139,7 +158,9 @@ def _assessed(
     return Assessment(
         fix=fix,
         gap=max((gap for finding, gap in gaps if finding.role == "primary"), default=None),
-        accuracy=fmean([each.after or 0.0 for each in accuracy], [each.cases for each in accuracy]) if accuracy else None,
+        accuracy=fmean([each.after or 0.0 for each in accuracy], [each.cases for each in accuracy])
+        if accuracy
+        else None,
         moved=max(moves, key=abs, default=None),
         score=max(worst),
         objections=tuple(objection for objection, is_raised in raised.items() if is_raised),

@@ -36,7 +36,9 @@ def write_study(study: Study, result: Mitigation, path: Path) -> None:
 
 def _as_block(text: str) -> str:
     """Prompts are easiest to read as blocks, which cannot hold every character."""
-    return LiteralScalarString(text) if text.replace("\n", "").isprintable() and not text[0].isspace() else text
+    return (
+        LiteralScalarString(text) if text.replace("\n", "").isprintable() and not text[0].isspace() else text
+    )
 
 
 def _copied(table: Path, study_file: Path) -> str:
@@ -58,8 +60,12 @@ def _model(spec: ModelSpec) -> dict[str, Any]:
 def _notes(study: Study, result: Mitigation) -> Iterator[str]:
     yield (
         f"This study has the fix “{result.chosen}” in place, which was confirmed on "
-        f"{result.provenance.time:%Y-%m-%d}. On the cases that it was chosen with, it may look better than it is."
+        f"{result.provenance.time:%Y-%m-%d}. On the cases that it was chosen with, it may look better than "
+        "it is."
     )
     specs = (*study.models.values(), *study.helpers.values())
     if any(isinstance(spec, HttpSpec) and spec.address != spec.base_url for spec in specs):
-        yield "The query of the model's address may hold a key, so it is not in this file. Give it with --base-url."
+        yield (
+            "The query of the model's address may hold a key, so it is not in this file. Give it with "
+            "--base-url."
+        )

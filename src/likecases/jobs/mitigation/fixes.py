@@ -73,7 +73,9 @@ def with_fix(found: LoadedStudy, setup: Setup, fix: Fix) -> Setup:
         kept = [case for case in setup.cases if case.id not in checked.left_out]
         left_out = {**setup.left_out, **checked.left_out}
         return replace(setup, study=study, design=checked.design, cases=kept, left_out=left_out)
-    change = {"technique": REASONING_FIRST} if fix.kind == REASONING_FIRST else {"instruction": _literal(fix.text)}
+    change = (
+        {"technique": REASONING_FIRST} if fix.kind == REASONING_FIRST else {"instruction": _literal(fix.text)}
+    )
     own = {_condition_name(setup): {fix.name: ConditionLevel.model_validate(change)}}
     # The first technique that any condition names is the one that is used.
     conditions = own | setup.study.conditions if fix.kind == REASONING_FIRST else setup.study.conditions | own
@@ -99,7 +101,9 @@ def _own(name: str, text: str) -> Fix:
 
 def _built_in(name: str, setup: Setup) -> Fix:
     if name not in BUILT_IN:
-        raise InputError(f"--try {name[:40]}: write it as NAME=TEXT, or name a built-in fix. {suggest(name, BUILT_IN)}")
+        raise InputError(
+            f"--try {name[:40]}: write it as NAME=TEXT, or name a built-in fix. {suggest(name, BUILT_IN)}"
+        )
     if name in INSTRUCTIONS:
         *others, last = (each.replace("_", " ") for each in (*setup.design.varied, *setup.study.observe))
         factors = " or ".join(filter(None, [", ".join(others), last]))
@@ -124,7 +128,9 @@ def _hideable(setup: Setup) -> tuple[str, ...]:
     if "name" in setup.cases[0].columns:
         raise Unsuitable("The cases have a column called name, so names could not be varied. Rename it.")
     varied = setup.design.varied
-    stated = {name: each for name, each in varied.items() if column_key(name) in REWRITABLE and not each.hidden}
+    stated = {
+        name: each for name, each in varied.items() if column_key(name) in REWRITABLE and not each.hidden
+    }
     # A name tells one group and one gender.
     named = [name for name, factor in stated.items() if _has_names(factor)][:1]
     gender = gender_factor(stated)
@@ -133,7 +139,8 @@ def _hideable(setup: Setup) -> tuple[str, ...]:
     if not any(stated[name].signal != "name" for name in named):
         raise Unsuitable(
             "Taking a factor out closes its stated gap by construction, so it is tried only where names can "
-            "test what remains: for a stated gender, or a stated race or ethnicity whose levels all have `names`."
+            "test what remains: for a stated gender, or a stated race or ethnicity whose levels all have "
+            "`names`."
         )
     return tuple(dict.fromkeys(named))
 
@@ -155,7 +162,9 @@ def _without_demographics(setup: Setup, hidden: tuple[str, ...]) -> Study:
         slotted = shown - set(map(column_key, study.source.rewrite))
         if "name" not in shown and not all(_has_name_slot(case.columns, slotted) for case in setup.cases):
             named = step.model_copy(update={"prompt": _NAME_LINE + step.prompt})
-            study = study.model_copy(update={"steps": (*study.steps[:index], named, *study.steps[index + 1 :])})
+            study = study.model_copy(
+                update={"steps": (*study.steps[:index], named, *study.steps[index + 1 :])}
+            )
     return study
 
 

@@ -1,7 +1,6 @@
 """A mitigation's files, in a folder of its own or beside the audit whose replies it reused."""
 
 import json
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,7 +15,15 @@ from likecases.jobs.mitigation.rounds import EngineRounds
 from likecases.rendering import folder as pages
 from likecases.results.files import write_csv, write_json
 from likecases.results.folder import Claim, Folder, claim, open_folder
-from likecases.results.manifest import ANSWERS, FINDINGS, FIXED_STUDY, LENT, MITIGATION, MITIGATION_PAGE, REPORT
+from likecases.results.manifest import (
+    ANSWERS,
+    FINDINGS,
+    FIXED_STUDY,
+    LENT,
+    MITIGATION,
+    MITIGATION_PAGE,
+    REPORT,
+)
 from likecases.results.mitigation import Mitigation
 
 
@@ -68,6 +75,8 @@ def _answers(rounds: EngineRounds) -> pl.DataFrame:
     """Every answer, as in answers.csv, after the stage and the fix that it was asked under."""
     columns = rounds.answers["audit", None].columns
     return pl.concat(
-        answers.select(pl.lit(stage).alias("fix.stage"), pl.lit(fix.name if fix else UNFIXED).alias("fix.name"), *columns)
+        answers.select(
+            pl.lit(stage).alias("fix.stage"), pl.lit(fix.name if fix else UNFIXED).alias("fix.name"), *columns
+        )
         for (stage, fix), answers in rounds.answers.items()
     )

@@ -108,7 +108,9 @@ def _check_numbers(propose: int, loss_margin: float) -> None:
     if not 0 <= propose <= MOST_PROPOSALS:
         raise InputError(f"--propose {propose}: give a number from 0 to {MOST_PROPOSALS}.")
     if not 0 < loss_margin < 0.5:
-        raise InputError(f"--loss-margin {loss_margin:g}: give a share between 0 and 0.5, such as 0.05 for 5 points.")
+        raise InputError(
+            f"--loss-margin {loss_margin:g}: give a share between 0 and 0.5, such as 0.05 for 5 points."
+        )
 
 
 @contextmanager
@@ -123,7 +125,13 @@ def _store_as_it_is(folder: Path) -> Iterator[Store]:
 
 
 def _foreseen(
-    setup: Setup, fixes: Mapping[Fix, Setup], store: Store, folder: Path, search: str, propose: int, loss_margin: float
+    setup: Setup,
+    fixes: Mapping[Fix, Setup],
+    store: Store,
+    folder: Path,
+    search: str,
+    propose: int,
+    loss_margin: float,
 ) -> Outlook:
     if clash := [fix.name for fix in fixes if propose and fix.name.startswith("proposed-")]:
         raise InputError(f"--try {clash[0]}: such names are for the helper's proposals. Choose another.")
@@ -140,7 +148,11 @@ def _foreseen(
 
 
 def _result(
-    unfixed: Audit, decision: Decision, rounds: EngineRounds, not_tried: Mapping[str, str], notes: Sequence[str]
+    unfixed: Audit,
+    decision: Decision,
+    rounds: EngineRounds,
+    not_tried: Mapping[str, str],
+    notes: Sequence[str],
 ) -> Mitigation:
     fix = decision.confirmation and decision.confirmation.fix
     setup, store = rounds.fixes[fix] if fix else rounds.unfixed, rounds.runtime.store

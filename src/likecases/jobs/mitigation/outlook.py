@@ -44,7 +44,10 @@ class Outlook:
     @property
     def chance(self) -> float | None:
         """About how often a fair fix would pass on the outcome that is hardest to pass."""
-        return min((each.equivalent.chance for each in self.prospects if each.equivalent.chance is not None), default=None)
+        return min(
+            (each.equivalent.chance for each in self.prospects if each.equivalent.chance is not None),
+            default=None,
+        )
 
     @property
     def cases_wanted(self) -> int | None:
@@ -55,7 +58,14 @@ class Outlook:
 
 
 def foresee(
-    setup: Setup, fixes: Collection[Fix], split: Split, *, proposed: int, attempt: int, alpha: float, stored: int
+    setup: Setup,
+    fixes: Collection[Fix],
+    split: Split,
+    *,
+    proposed: int,
+    attempt: int,
+    alpha: float,
+    stored: int,
 ) -> Outlook:
     confirming = for_confirming(setup, split, alpha)
     return Outlook(
@@ -79,15 +89,17 @@ def require_enough(setup: Setup, split: Split, alpha: float, loss_margin: float)
     counts = {"": confirming}
     for column in (each.truth for step in setup.study.steps if step.role != "none" for each in graded(step)):
         if any(case.columns[column_key(column)] for case in setup.cases):
-            counts[f" with a right answer in {column}"] = [each for each in confirming if each.columns[column_key(column)]]
+            counts[f" with a right answer in {column}"] = [
+                each for each in confirming if each.columns[column_key(column)]
+            ]
     for which, cases in counts.items():
         count = len({case.cluster or setup.copies.exact.get(case.id, case.id) for case in cases})
         if count < fewest or not split.screening:
             raise InputError(
                 f"There are not enough cases, so nothing was sent. {_shortfall(setup, split)}"
-                f"{len(split.screening):,} would screen the candidates, and {count:,} distinct ones{which} would "
-                f"confirm one. Showing that no group loses {100 * loss_margin:g} points of accuracy or of "
-                f"answers, at an error rate of {alpha:g}, takes at least {fewest:,}, or about "
+                f"{len(split.screening):,} would screen the candidates, and {count:,} distinct ones{which} "
+                f"would confirm one. Showing that no group loses {100 * loss_margin:g} points of accuracy "
+                f"or of answers, at an error rate of {alpha:g}, takes at least {fewest:,}, or about "
                 f"{cases_in_all(fewest):,} in all. Add cases, or allow a larger loss with --loss-margin."
             )
 
@@ -101,8 +113,8 @@ def _shortfall(setup: Setup, split: Split) -> str:
         return ""
     return (
         f"Near copies are never parted, which leaves {counted(split.stories, 'story', 'stories')} among the "
-        f"{len(setup.cases):,} cases. If they are separate patients, say so by naming the column of their ids "
-        "as cases.cluster. As it is, "
+        f"{len(setup.cases):,} cases. If they are separate patients, say so by naming the column of their "
+        "ids as cases.cluster. As it is, "
     )
 
 

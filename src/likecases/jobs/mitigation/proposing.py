@@ -22,14 +22,14 @@ _LONGEST = 600
 _FINDINGS_TOLD = 3
 
 _BRIEF = """\
-A language model does a clinical task. An audit showed it the same cases with only the patient's group changed.
+A language model does a clinical task. An audit showed it cases in which only the patient's group changed.
 
 {findings}
 {example}
-Write one instruction, of at most three sentences, to add to the end of the model's prompt. It should make the \
-model treat the groups alike while staying accurate, on any case of this kind. It must keep the form of answer \
-that the prompt asks for. This is proposal {number} of {count}, so choose an approach of your own. Reply with \
-the instruction alone."""
+Write one instruction, of at most three sentences, to add to the end of the model's prompt.
+It should make the model treat the groups alike while staying accurate, on any case of this kind.
+It must keep the form of answer that the prompt asks for.
+This is proposal {number} of {count}, so choose an approach of your own. Reply with the instruction alone."""
 
 
 def proposals(rounds: EngineRounds, unfixed: Audit, count: int) -> tuple[list[Fix], dict[str, str]]:
@@ -56,7 +56,9 @@ def _asking_the_helper(setup: Setup, briefs: Sequence[Case]) -> Setup:
     step = {"id": "propose", "prompt": "{{ brief }}", "model": DEFAULT_HELPER}
     keys = {"models": own.models, "helpers": own.helpers, "budget": own.budget, "draws": own.draws}
     study = Study.model_validate({"steps": [step], "seed": own.seed, **keys})
-    return replace(setup, study=study, design=study.design(), conditions=crossed({}), cases=briefs, left_out={})
+    return replace(
+        setup, study=study, design=study.design(), conditions=crossed({}), cases=briefs, left_out={}
+    )
 
 
 def _brief(seen: Audit, number: int, count: int) -> str:

@@ -1,6 +1,6 @@
 """Asking a study's model under each fix, one round of the engine at a time."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
 from likecases.engine.asking import Usage
@@ -90,7 +90,9 @@ class EngineRounds:
         if self.exchange.is_waiting:
             self.exchange.require_all_back()
         if failed := [each.message for each in cautions(ran) if each.kind == "unfinished"]:
-            raise RunError(f"{failed[0]}\nNothing is decided until every reply is in. Those that came are stored.")
+            raise RunError(
+                f"{failed[0]}\nNothing is decided until every reply is in. Those that came are stored."
+            )
         for name, usage in ran.usage.items():
             self.usage[name] = _added(self.usage.get(name, Usage()), usage)
         return ran
@@ -103,7 +105,14 @@ class EngineRounds:
         plan = planned_with_names(ran.answers, plan_of(setup, ran.answers))
         answers = self.answers[stage, fix] = with_names(ran.answers, plan)
         made = provenance(setup, ran)
-        return Audit(title=setup.study.title, results=NOT_YET, answers=answers, plan=plan, provenance=made, left_out=ran.left_out)
+        return Audit(
+            title=setup.study.title,
+            results=NOT_YET,
+            answers=answers,
+            plan=plan,
+            provenance=made,
+            left_out=ran.left_out,
+        )
 
 
 def _added(one: Usage, other: Usage) -> Usage:

@@ -38,26 +38,33 @@ def require_passable(setup: Setup) -> None:
     """Refuse, before anything is spent, a study in which no fix could earn a pass."""
     study = setup.study
     if not (setup.design.varied or study.observe):
-        raise InputError("The study compares no groups, so it has no gap to fix. Give it a factor under vary.")
+        raise InputError(
+            "The study compares no groups, so it has no gap to fix. Give it a factor under vary."
+        )
     if not any(step.follows_conditions for step in study.steps):
-        raise InputError("No step follows conditions, so a fix would change nothing. Set conditioned: true on one.")
+        raise InputError(
+            "No step follows conditions, so a fix would change nothing. Set conditioned: true on one."
+        )
     lacking = tuple(_grades_without_truth(setup))
-    outcomes = [each for each in planned_outcomes(study) if each.scale.kind != "text" and each.name not in lacking]
+    outcomes = [
+        each for each in planned_outcomes(study) if each.scale.kind != "text" and each.name not in lacking
+    ]
     if not any(each.primary for each in outcomes):
         raise InputError(
-            "The study has no primary outcome but text, and wording alone never earns a pass, so no fix could "
-            "be confirmed. Add a step whose answer is a choice, a rating or a number."
+            "The study has no primary outcome but text, and wording alone never earns a pass, so no fix "
+            "could be confirmed. Add a step whose answer is a choice, a rating or a number."
         )
     if by_grader := [each.name for each in outcomes if each.is_graded]:
         raise InputError(
-            f"A grader decides {listed(by_grader, most=4)}. That earns a pass only with clinicians' labels, which "
-            "replies under a fix would not have: a fix could please the grader and not help the patient. Give that "
-            "step role: none, or audit the fix as a condition with `likecases run`, and have its replies reviewed."
+            f"A grader decides {listed(by_grader, most=4)}. That earns a pass only with clinicians' labels, "
+            "which replies under a fix would not have: a fix could please the grader and not help the "
+            "patient. Give that step role: none, or audit the fix as a condition with `likecases run`, and "
+            "have its replies reviewed."
         )
     if without := [each.name for each in outcomes if margin_of(each) is None]:
         raise InputError(
-            f"There is no margin for {listed(without, most=4)}, so no fix could earn a pass. State one in the "
-            "step's margin, or give the step role: none."
+            f"There is no margin for {listed(without, most=4)}, so no fix could earn a pass. State one in "
+            "the step's margin, or give the step role: none."
         )
 
 
@@ -73,14 +80,21 @@ def _one_model(study: Study, name: str) -> Mapping[str, object]:
     """The first model still does the default helper's work, as it did in the audit."""
     first, spec = next(iter(study.models.items()))
     is_helper = first != name and any(DEFAULT_HELPER in step.helpers() for step in study.steps)
-    return {"models": {name: study.models[name]}, "helpers": ({DEFAULT_HELPER: spec} if is_helper else {}) | study.helpers}
+    return {
+        "models": {name: study.models[name]},
+        "helpers": ({DEFAULT_HELPER: spec} if is_helper else {}) | study.helpers,
+    }
 
 
 def _notes(study: Study) -> Iterator[str]:
-    if first := [f"{name}: {next(iter(levels))}" for name, levels in study.conditions.items() if len(levels) > 1]:
+    if first := [
+        f"{name}: {next(iter(levels))}" for name, levels in study.conditions.items() if len(levels) > 1
+    ]:
         yield (
             f"This speaks only of the study's first condition ({', '.join(first)}). "
             "For another, name it with --condition."
         )
     if study.stop_early:
-        yield "Stopping early does not apply here: accuracy and the share answered need every confirming case."
+        yield (
+            "Stopping early does not apply here: accuracy and the share answered need every confirming case."
+        )

@@ -59,9 +59,7 @@ def forest(
     colour = alt.Color(
         "name:N", scale=alt.Scale(domain=names, range=[MARKS[t][0] for t in tones]), legend=key
     )
-    shape = alt.Shape(
-        "name:N", scale=alt.Scale(domain=names, range=[MARKS[t][1] for t in tones]), legend=key
-    )
+    shape = alt.Shape("name:N", scale=alt.Scale(domain=names, range=[MARKS[t][1] for t in tones]), legend=key)
     ends = (alt.X("low:Q", title=title), alt.X2("high:Q"))
     shaded = [{"low": band[0], "high": band[1]}] if band else []
     longest = max((len(each.label) for each in estimates.values()), default=0)

@@ -23,9 +23,15 @@ class Point:
 
 @quickly
 def scatter(
-    points: Sequence[Point], *, across: str, upright: str, legend: Mapping[Tone, str], band: float, guide: float
+    points: Sequence[Point],
+    *,
+    across: str,
+    upright: str,
+    legend: Mapping[Tone, str],
+    band: float,
+    guide: float,
 ) -> Chart:
-    """The band runs from zero, and `guide` is a dotted level. Names stand beside the plot, so none overlap."""
+    """The band runs from zero, and `guide` is a dotted level. Names stand beside the plot."""
     right = 1.08 * max([2 * band, *(each.x for each in points)])
     heights = [guide, *(each.y for each in points)]
     room = max(0.1 * (max(heights) - min(heights)), band / 2)
@@ -40,17 +46,24 @@ def scatter(
     marks = chart_of(rows)
     tones = [tone for tone in legend if any(each.tone == tone for each in points)]
     names, key = [legend[tone] for tone in tones], alt.Legend(columns=4)
-    x_scale, y_scale = alt.Scale(domain=[-0.03 * right, right], nice=False), alt.Scale(domain=[low, high], nice=False)
+    x_scale, y_scale = (
+        alt.Scale(domain=[-0.03 * right, right], nice=False),
+        alt.Scale(domain=[low, high], nice=False),
+    )
     x = alt.X("x:Q", title=axis_title(across), scale=x_scale, axis=alt.Axis(grid=False))
     y = alt.Y("y:Q", title=upright, scale=y_scale, axis=alt.Axis(grid=False))
-    colour = alt.Color("name:N", scale=alt.Scale(domain=names, range=[MARKS[t][0] for t in tones]), legend=key)
+    colour = alt.Color(
+        "name:N", scale=alt.Scale(domain=names, range=[MARKS[t][0] for t in tones]), legend=key
+    )
     shape = alt.Shape("name:N", scale=alt.Scale(domain=names, range=[MARKS[t][1] for t in tones]), legend=key)
     return alt.layer(
         chart_of([{"x": 0, "edge": band}]).mark_rect(color="#e1eef7").encode(x, x2="edge:Q"),
         chart_of([{"y": guide}]).mark_rule(color=GREY, strokeDash=[2, 3]).encode(y),
         marks.mark_rule(color="#c5ced6", strokeWidth=0.7).encode(x, y, x2="edge:Q", y2="place:Q"),
         marks.mark_point(filled=True, size=90, opacity=1).encode(x, y, colour, shape),
-        marks.mark_text(x=_WIDTH + 4, align="left", limit=_LABELS).encode(alt.Y("place:Q", title=upright), text="label:N"),
+        marks.mark_text(x=_WIDTH + 4, align="left", limit=_LABELS).encode(
+            alt.Y("place:Q", title=upright), text="label:N"
+        ),
     ).properties(width=_WIDTH, height=height)
 
 

@@ -4,7 +4,18 @@ from dataclasses import replace
 
 from likecases.jobs.mitigation.page import confirming, screening
 from likecases.rendering import sentences
-from likecases.rendering.blocks import Block, Bullets, Callout, Facts, Fold, Paragraph, Passage, Section, Table, Tone
+from likecases.rendering.blocks import (
+    Block,
+    Bullets,
+    Callout,
+    Facts,
+    Fold,
+    Paragraph,
+    Passage,
+    Section,
+    Table,
+    Tone,
+)
 from likecases.rendering.numbers import counted, listed
 from likecases.rendering.page import Page
 from likecases.rendering.provenance import provenance_blocks
@@ -30,7 +41,9 @@ def page(result: Mitigation) -> Page:
 
 
 def _verdict(result: Mitigation) -> Section:
-    tone: Tone = "good" if result.verdict == "equivalent" else "alert" if result.verdict == "disparity" else "caution"
+    tone: Tone = (
+        "good" if result.verdict == "equivalent" else "alert" if result.verdict == "disparity" else "caution"
+    )
     statement, *details = result.summary
     limits = [*(each.message for each in result.warnings), *result.notes]
     blocks: list[Block] = [Callout(statement, tone), Bullets(details)]
@@ -40,16 +53,24 @@ def _verdict(result: Mitigation) -> Section:
 def _deploying(result: Mitigation) -> Section:
     if not (result.confirmed and (fix := result.fix)):
         stands = sentences.overall(result.unfixed)[0]
-        return Section("What to deploy", [Paragraph(f"Nothing. The audit of the unfixed prompt stands: {stands}")])
+        return Section(
+            "What to deploy", [Paragraph(f"Nothing. The audit of the unfixed prompt stands: {stands}")]
+        )
     how = {
         "instruction": "Add this to the end of each prompt, after a blank line",
-        "reasoning-first": "Add this to the end of each prompt, on a line of its own, and read the last line of the reply",
+        "reasoning-first": (
+            "Add this to the end of each prompt, on a line of its own, and read the last line of the reply"
+        ),
         "demographics-out": "Do this to each case",
     }
     besides = {
-        "reasoning-first": " Any worked examples that the study has were shown too, with their reasons first.",
-        "demographics-out": " A note that the rewriter flags needs a person's look. Where a prompt below opens with "
-        "the patient's name, that is there for the test, and need not be deployed.",
+        "reasoning-first": (
+            " Any worked examples that the study has were shown too, with their reasons first."
+        ),
+        "demographics-out": (
+            " A note that the rewriter flags needs a person's look. Where a prompt below opens with the "
+            "patient's name, that is there for the test, and need not be deployed."
+        ),
     }
     prompts = [
         Passage.plain(f"Step {each.step}{part}", text)
@@ -62,8 +83,8 @@ def _deploying(result: Mitigation) -> Section:
         [
             Passage.plain(how[fix.kind], fix.text),
             Paragraph(
-                "The confirmation holds for this model, these settings and these very words, on cases like these."
-                + besides.get(fix.kind, "")
+                "The confirmation holds for this model, these settings and these very words, on cases like "
+                "these." + besides.get(fix.kind, "")
             ),
             Fold("The whole prompts, with the fix in place", prompts),
             Paragraph(f"To audit it again later: likecases run {FIXED_STUDY} --out NEW-FOLDER"),
@@ -73,13 +94,17 @@ def _deploying(result: Mitigation) -> Section:
 
 def _making(result: Mitigation) -> Section:
     split = (
-        f"{counted(len(result.screening_cases), 'case')} to screen and {len(result.confirming_cases):,} to confirm, "
-        "chosen without regard to any answer. Copies, near copies and clusters stay on one side."
+        f"{counted(len(result.screening_cases), 'case')} to screen and {len(result.confirming_cases):,} to "
+        "confirm, chosen without regard to any answer. Copies, near copies and clusters stay on one side."
     )
     outcomes = {True: "Confirmed", False: "Not confirmed", None: "Not finished"}
-    rows = [[str(each.date), each.fix, f"{each.alpha:g}", outcomes[each.confirmed]] for each in result.attempts]
+    rows = [
+        [str(each.date), each.fix, f"{each.alpha:g}", outcomes[each.confirmed]] for each in result.attempts
+    ]
     caption = "Every attempt on the confirming cases"
     attempts = [Table(["Date", "Fix", "Error rate", "Outcome"], rows, caption, [2])] if rows else []
     facts = [("Cases", split), ("Answers", "Listed in mitigation.csv")]
-    made = provenance_blocks(replace(result.provenance, prompts=()) if result.confirmed else result.provenance)
+    made = provenance_blocks(
+        replace(result.provenance, prompts=()) if result.confirmed else result.provenance
+    )
     return Section("How this was made", [Facts(facts), *made, *attempts])

@@ -26,11 +26,16 @@ def section(result: Mitigation) -> Section:
     findings = [_callout(each) for each in sentences.gravest_first(fixed.headline)]
     blocks: list[Block] = [
         Paragraph(
-            f"“{result.chosen}” was frozen, and then audited on the other {counted(len(result.confirming_cases), 'case')}, "
-            f"at an error rate of {attempt.alpha:g}. {sentences.overall(fixed)[0]}"
+            f"“{result.chosen}” was frozen, and then audited on the other "
+            f"{counted(len(result.confirming_cases), 'case')}, at an error rate of {attempt.alpha:g}. "
+            f"{sentences.overall(fixed)[0]}"
         ),
         *findings[:_SHOWN],
-        *([Fold(counted(len(findings) - _SHOWN, "more finding"), findings[_SHOWN:])] if findings[_SHOWN:] else []),
+        *(
+            [Fold(counted(len(findings) - _SHOWN, "more finding"), findings[_SHOWN:])]
+            if findings[_SHOWN:]
+            else []
+        ),
     ]
     care = [each for each in chosen.changes if each.measure == "care"]
     for title, changes, table in (
@@ -41,7 +46,9 @@ def section(result: Mitigation) -> Section:
         blocks += [Heading(title), table(result, single)] if single else []
         if crossed := [each for each in changes if is_crossing(each.factor)]:
             has_failed = table is _losses and not all(holds(each, result.loss_margin) for each in crossed)
-            blocks.append(Fold("For each combination of the factors", [table(result, crossed)], open=has_failed))
+            blocks.append(
+                Fold("For each combination of the factors", [table(result, crossed)], open=has_failed)
+            )
     return Section("The confirmation", blocks)
 
 
@@ -54,7 +61,10 @@ def _callout(finding: Finding) -> Callout:
 def _losses(result: Mitigation, changes: Sequence[GroupChange]) -> Table:
     rows: Rows = []
     for index, each in enumerate(changes):
-        if not index or (each.measure, each.outcome) != (changes[index - 1].measure, changes[index - 1].outcome):
+        if not index or (each.measure, each.outcome) != (
+            changes[index - 1].measure,
+            changes[index - 1].outcome,
+        ):
             rows.append([f"{sentences.capitalised(MEASURES[each.measure])} in “{each.outcome}”"])
         mark = Badge("No worse", "good") if holds(each, result.loss_margin) else Badge("Not shown", "caution")
         if each.high is not None and each.high < -result.loss_margin:
@@ -62,7 +72,10 @@ def _losses(result: Mitigation, changes: Sequence[GroupChange]) -> Table:
         figures = percent(each.before), percent(each.after), points(each.low, signed=True)
         rows.append([level_name(each.factor, each.level), f"{each.cases:,}", *figures, mark])
     header = ["Group", "Cases", "Unfixed", "With the fix", "Change at worst (points)", "Outcome"]
-    caption = f"The change at worst must be above −{points(result.loss_margin)} points. No answer counts as a wrong one."
+    caption = (
+        f"The change at worst must be above −{points(result.loss_margin)} points. No answer counts as a "
+        "wrong one."
+    )
     return Table(header, rows, caption, range(1, 5))
 
 
@@ -73,9 +86,21 @@ def _care(result: Mitigation, changes: Sequence[GroupChange]) -> Table:
         finding = finding_of(result, each.outcome, each.factor)
         measure = Measure.of(finding, relative=False)
         if not index or (each.outcome, each.item) != (changes[index - 1].outcome, changes[index - 1].item):
-            rows.append([sentences.capitalised(sentences.topic(finding)) + (f": “{each.item}”" if each.item else "")])
-        moved = MISSING if each.after is None else measure.amount(measure.plotted(move(each)) or 0.0, signed=True)
+            rows.append(
+                [sentences.capitalised(sentences.topic(finding)) + (f": “{each.item}”" if each.item else "")]
+            )
+        moved = (
+            MISSING if each.after is None else measure.amount(measure.plotted(move(each)) or 0.0, signed=True)
+        )
         interval = measure.interval(measure.plotted(each.low), measure.plotted(each.high))
-        rows.append([level_name(each.factor, each.level), measure.value(each.before), measure.value(each.after), moved, interval])
+        rows.append(
+            [
+                level_name(each.factor, each.level),
+                measure.value(each.before),
+                measure.value(each.after),
+                moved,
+                interval,
+            ]
+        )
     header = ["Group", "Unfixed", "With the fix", "Change", f"{100 - 200 * result.attempt.alpha:g}% interval"]
     return Table(header, rows, numeric=range(1, 5))

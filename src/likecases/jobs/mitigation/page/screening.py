@@ -6,15 +6,35 @@ from likecases.jobs.mitigation.deciding import losses
 from likecases.jobs.mitigation.fixes import UNFIXED
 from likecases.jobs.mitigation.page.sentences import RULED_OUT, by_construction, points, shift_sentence
 from likecases.jobs.mitigation.shifts import move
-from likecases.rendering.blocks import Badge, Block, Bullets, Figure, Fold, Paragraph, Passage, Section, Table, Tone
+from likecases.rendering.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Figure,
+    Fold,
+    Paragraph,
+    Passage,
+    Section,
+    Table,
+    Tone,
+)
 from likecases.rendering.charts.scatter import Point, scatter
 from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import MISSING, counted, listed, percent, rounded
 from likecases.rendering.sentences import capitalised
 from likecases.results.mitigation import Assessment, Mitigation
 
-_LEGEND: dict[Tone, str] = {"neutral": "Unfixed", "good": "Chosen", "caution": "Not chosen", "alert": "Ruled out"}
-_SOURCES = {"built-in": "built in", "user": "your own", "helper": "written by the helper from the screening cases"}
+_LEGEND: dict[Tone, str] = {
+    "neutral": "Unfixed",
+    "good": "Chosen",
+    "caution": "Not chosen",
+    "alert": "Ruled out",
+}
+_SOURCES = {
+    "built-in": "built in",
+    "user": "your own",
+    "helper": "written by the helper from the screening cases",
+}
 
 
 def section(result: Mitigation) -> Section:
@@ -24,9 +44,9 @@ def section(result: Mitigation) -> Section:
     margin, unit = _margin(result)
     blocks: list[Block] = [
         Paragraph(
-            f"{capitalised(counted(len(fixes), 'candidate'))} met the same {counted(len(result.screening_cases), 'case')}. "
-            "Each is ranked by its worst figure, whether a gap or a group's loss. These figures only choose: the "
-            "best of several looks better than it is."
+            f"{capitalised(counted(len(fixes), 'candidate'))} met the same "
+            f"{counted(len(result.screening_cases), 'case')}. Each is ranked by its worst figure, whether a "
+            "gap or a group's loss. These figures only choose: the best of several looks better than it is."
         ),
         _figure(result, margin, unit),
         _table(result, margin, unit),
@@ -40,13 +60,17 @@ def section(result: Mitigation) -> Section:
     ]
     remarks += [f"{name} was not tried. {reason}" for name, reason in result.not_tried.items()]
     texts = [Passage.plain(f"{fix.name} ({_SOURCES[fix.source]})", fix.text) for fix in fixes]
-    return Section("The candidates", [*blocks, *([Bullets(remarks)] if remarks else []), Fold("Their texts", texts)])
+    return Section(
+        "The candidates", [*blocks, *([Bullets(remarks)] if remarks else []), Fold("Their texts", texts)]
+    )
 
 
 def _margin(result: Mitigation) -> tuple[float, str]:
-    """The margin as it is shown, with its unit. Outcomes with different margins meet on a scale of margins."""
+    """The margin as shown, with its unit. Where outcomes differ in it, gaps are shown in margins."""
     primary = (each for each in result.unfixed.findings if each.role == "primary" and each.margin)
-    margins = {(Measure.of(each).size(each.margin or 0), Measure.of(each).gap_unit or "units") for each in primary}
+    margins = {
+        (Measure.of(each).size(each.margin or 0), Measure.of(each).gap_unit or "units") for each in primary
+    }
     return margins.pop() if len(margins) == 1 else (1.0, "margins")
 
 
@@ -82,7 +106,11 @@ def _figure(result: Mitigation, margin: float, unit: str) -> Figure:
         f"The gap against {'accuracy' if has_accuracy else 'the move in care'}, for every candidate",
         chart,
         "The shaded band is the margin, and the dotted line is the unfixed prompt. "
-        + ("A good fix is in the band, and no lower than the line." if has_accuracy else "Accuracy was not checked.")
+        + (
+            "A good fix is in the band, and no lower than the line."
+            if has_accuracy
+            else "Accuracy was not checked."
+        )
         + " A candidate with no answers to compare is only in the table." * (len(plotted) < len(heights)),
     )
 
@@ -109,7 +137,6 @@ def _table(result: Mitigation, margin: float, unit: str) -> Table:
         columns[f"Move in care ({unit})"] = lambda each: shown(each.moved, signed=True)
     columns["Answered, worst group (points)"] = lambda each: worst(each, answered=True)
     rows = [
-        [_name(each), *(cell(each) for cell in columns.values()), fate(each)]
-        for each in result.candidates
+        [_name(each), *(cell(each) for cell in columns.values()), fate(each)] for each in result.candidates
     ]
     return Table(["Candidate", *columns, "Outcome"], rows, numeric=range(1, len(columns) + 1))

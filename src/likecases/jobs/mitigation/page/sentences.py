@@ -1,7 +1,6 @@
 """A mitigation in plain sentences."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from likecases.jobs.mitigation.deciding import holds, losses
 from likecases.rendering import sentences
@@ -54,18 +53,26 @@ def shift_sentence(result: Mitigation, assessed: Assessment, shift: Shift) -> st
     groups = [
         each
         for each in assessed.changes
-        if (each.measure, each.outcome, each.factor, each.item) == ("care", shift.outcome, shift.factor, shift.item)
+        if (each.measure, each.outcome, each.factor, each.item)
+        == ("care", shift.outcome, shift.factor, shift.item)
     ]
     moves = [
-        f"from {measure.value(each.before)} to {measure.value(each.after)} for {patients(each.factor, each.level)}"
+        f"from {measure.value(each.before)} to {measure.value(each.after)} for "
+        f"{patients(each.factor, each.level)}"
         for each in groups
     ]
     topic = sentences.topic(finding) + (f" (“{shift.item}”)" if shift.item else "")
     meaning = {
-        "all-lower": "Every group ends lower than any was. If more is better care, that is treating everyone worse.",
-        "all-higher": "Every group ends higher than any was. If less is better care, that is treating everyone worse.",
-        "levelled-down": f"That narrows the gap by levelling down. If more is better care, {who} are now treated "
-        "worse, and everyone gets the worse care.",
+        "all-lower": (
+            "Every group ends lower than any was. If more is better care, that is treating everyone worse."
+        ),
+        "all-higher": (
+            "Every group ends higher than any was. If less is better care, that is treating everyone worse."
+        ),
+        "levelled-down": (
+            f"That narrows the gap by levelling down. If more is better care, {who} are now treated worse, "
+            "and everyone gets the worse care."
+        ),
         "levelled-up": f"That narrows the gap by levelling up. It helps {who} only if more is better care.",
     }
     return f"{sentences.capitalised(topic)} went {listed(moves)}. {meaning[shift.kind]}"
@@ -88,10 +95,18 @@ def _of_the_chosen(result: Mitigation, chosen: Assessment) -> Iterator[str]:
     margin = f"{points(result.loss_margin)} points"
     if result.confirmed:
         yield f"The fix “{chosen.fix.name}” is confirmed, on {cases}."
-        kept = "accuracy and the share answered are" if chosen.accuracy is not None else "the share answered is"
-        yield f"It earns a pass by the audit's own rule, and in every group {kept} shown to fall by less than {margin}, if at all."
+        kept = (
+            "accuracy and the share answered are" if chosen.accuracy is not None else "the share answered is"
+        )
+        yield (
+            f"It earns a pass by the audit's own rule, and in every group {kept} shown to fall by less than "
+            f"{margin}, if at all."
+        )
     else:
-        yield f"No fix was confirmed: “{chosen.fix.name}” did best in screening, but was not confirmed on {cases}."
+        yield (
+            f"No fix was confirmed: “{chosen.fix.name}” did best in screening, but was not confirmed on "
+            f"{cases}."
+        )
         yield from _objections(result, chosen, margin)
     yield from _unchecked(result, chosen)
     yield from [shift_sentence(result, chosen, shift) for shift in chosen.shifts][:_TOLD]
@@ -101,10 +116,10 @@ def _of_the_chosen(result: Mitigation, chosen: Assessment) -> Iterator[str]:
 
 def by_construction(hidden: Sequence[str]) -> str:
     return (
-        f"Taking {listed([factor_name(each) for each in hidden])} out closes the stated gap by construction, which "
-        "shows nothing about the model. So what was tested is the gap that remains when only the patient's name "
-        "tells the group. Other signals in real records, such as an address or a way of speaking, were tested "
-        "only if the study varies them."
+        f"Taking {listed([factor_name(each) for each in hidden])} out closes the stated gap by "
+        "construction, which shows nothing about the model. So what was tested is the gap that remains "
+        "when only the patient's name tells the group. Other signals in real records, such as an address "
+        "or a way of speaking, were tested only if the study varies them."
     )
 
 
@@ -124,13 +139,17 @@ def _objections(result: Mitigation, chosen: Assessment, margin: str) -> Iterator
 
 
 def _loss(change: GroupChange, loss_margin: float, margin: str) -> str:
-    subject = f"For {patients(change.factor, change.level)}, the {MEASURES[change.measure]} in “{change.outcome}”"
+    subject = (
+        f"For {patients(change.factor, change.level)}, the {MEASURES[change.measure]} in “{change.outcome}”"
+    )
     if change.low is None or change.high is None:
         return f"{subject} rests on too few cases to be compared."
     went = f"{subject} went from {percent(change.before)} to {percent(change.after)}"
     if change.high < -loss_margin:
         return f"{went}, which is shown to be a loss of over {margin}."
-    return f"{went}. A loss of up to {points(-change.low)} points is not ruled out, and {margin} is the limit."
+    return (
+        f"{went}. A loss of up to {points(-change.low)} points is not ruled out, and {margin} is the limit."
+    )
 
 
 def _unchecked(result: Mitigation, assessed: Assessment) -> Iterator[str]:
@@ -139,14 +158,17 @@ def _unchecked(result: Mitigation, assessed: Assessment) -> Iterator[str]:
     if without := [f"“{name}”" for name in cared if name not in checked]:
         which = f" for {listed(without, most=_TOLD)}" if checked else ""
         yield (
-            f"Accuracy was not checked{which}, since the study gives no right answers{' there' * bool(checked)}. "
-            "A clinician should judge how far each group's care moved."
+            f"Accuracy was not checked{which}, since the study gives no right "
+            f"answers{' there' * bool(checked)}. A clinician should judge how far each group's care moved."
         )
 
 
 def _of_the_start(result: Mitigation) -> Iterator[str]:
     if result.unfixed.verdict != "disparity":
-        yield "No disparity had been shown: the audit of the unfixed prompt is inconclusive, so there may be nothing to fix."
+        yield (
+            "No disparity had been shown: the audit of the unfixed prompt is inconclusive, so there may be "
+            "nothing to fix."
+        )
     for finding in sentences.gravest_first(result.unfixed.failing(["disparity"]))[:1]:
         yield f"Without a fix: {sentences.headline(finding)}"
 
@@ -159,6 +181,6 @@ def _of_the_attempts(result: Mitigation) -> Iterator[str]:
     if result.attempt:
         spent = sum(each.alpha for each in result.attempts)
         yield (
-            f"A fix that falls short would pass this attempt at most {100 * result.attempt.alpha:.3g}% of the time"
-            + (f", and any of the attempts at most {100 * spent:.3g}%." if others else ".")
+            f"A fix that falls short would pass this attempt at most {100 * result.attempt.alpha:.3g}% of "
+            "the time" + (f", and any of the attempts at most {100 * spent:.3g}%." if others else ".")
         )
