@@ -15,6 +15,7 @@ from likecases.jobs.dossier.clinicians import TaskResult
 from likecases.jobs.dossier.costs import weigh
 from likecases.jobs.dossier.coverage import coverage
 from likecases.jobs.dossier.gathering import AuditSummary, Gathered
+from likecases.jobs.dossier.mitigations import mitigations_in
 from likecases.jobs.dossier.models import AuditedModel, Evidence, models_of, require_one_study
 from likecases.jobs.dossier.result import Departures, Dossier, ModelCoverage
 from likecases.jobs.dossier.standing import standing_of
@@ -49,6 +50,7 @@ def assemble(
         costs=tuple(weigh(charter, each) for each in standings if charter.stakes),
         tested=tuple(_tested(charter, model) for model in models or [AuditedModel("", ())]),
         passed_over=gathered.passed_over,
+        mitigations=mitigations_in(gathered.paths),
         earlier_disparities=tuple(each for standing in standings for each in standing.earlier),
         standing=tuple(each for standing in standings for each in standing.by_audit()),
     )

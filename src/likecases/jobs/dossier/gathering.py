@@ -127,7 +127,7 @@ def gather(given: Sequence[Path]) -> Gathered:
     studies, checks, passed_over = [], [], []
     for name, path in paths.items():
         folder = Folder.at(path)
-        if folder.command == "report":
+        if folder.command == "report" or (folder.command == "mitigate" and folder.has(FINDINGS)):
             continue
         if not folder.has(FINDINGS):
             passed_over.append(name)

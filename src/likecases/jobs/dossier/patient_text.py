@@ -30,6 +30,7 @@ def without_patient_text(dossier: Dossier) -> Dossier:
         checks=tuple(replace(check, summary=check.summary[:1]) for check in dossier.checks),
         clinicians=tuple(map(_task, dossier.clinicians)),
         costs=tuple(map(_weighing, dossier.costs)),
+        mitigations=tuple(each.without_patient_text() for each in dossier.mitigations),
     )
 
 

@@ -13,6 +13,7 @@ from likecases.jobs.dossier.assembling import assemble
 from likecases.jobs.dossier.clinician_table import location
 from likecases.jobs.dossier.folder import write_dossier
 from likecases.jobs.dossier.gathering import gather
+from likecases.jobs.dossier.mitigations import mitigations_in
 from likecases.jobs.dossier.patient_text import without_patient_text
 from likecases.jobs.dossier.result import Dossier
 from likecases.results.folder import claim
@@ -37,7 +38,7 @@ def report(
     given = [Path(each) for each in ([folders] if isinstance(folders, str | Path) else folders)]
     gathered = gather(given)
     path = Path(charter) if charter else _charter_of(given)
-    if path is None and not (gathered.studies or gathered.checks):
+    if path is None and not (gathered.studies or gathered.checks or mitigations_in(gathered.paths)):
         raise InputError(
             f"There is no {FILE_NAME} and no finished audit in {', '.join(map(str, given))}. "
             "Name the --out folder of a command, or one above it."

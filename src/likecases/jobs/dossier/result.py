@@ -9,6 +9,7 @@ from likecases.jobs.dossier.clinicians import TaskResult
 from likecases.jobs.dossier.costs import Weighing
 from likecases.jobs.dossier.coverage import Coverage
 from likecases.jobs.dossier.gathering import AuditSummary, CheckKind, CheckSummary
+from likecases.jobs.dossier.mitigations import MitigationSummary
 from likecases.jobs.dossier.models import AuditedModel, models_of
 from likecases.jobs.dossier.standing import EarlierDisparity, Stands
 from likecases.results.findings import Verdict, gravest
@@ -59,6 +60,7 @@ class Dossier:
     standing: tuple[Stands, ...] = ()
     places: Mapping[str, str] = field(default_factory=dict)
     """From each folder's name to its path from the dossier's own folder."""
+    mitigations: tuple[MitigationSummary, ...] = ()
 
     @property
     def verdict(self) -> Verdict | None:
@@ -85,6 +87,8 @@ class Dossier:
         decision = self.charter.decision
         dates = {each.folder: each.made.time.date() for each in self.studies}
         dates |= {each.folder: each.date for each in self.checks if each.date}
+        for each in self.mitigations:
+            dates[each.folder] = max(each.date, dates.get(each.folder, each.date))
         return tuple(folder for folder, date in dates.items() if decision and date > decision.date)
 
     def of_kind(self, kind: CheckKind) -> list[CheckSummary]:

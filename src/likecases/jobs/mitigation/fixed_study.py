@@ -10,7 +10,6 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString, walk_tree
 
 from likecases.cases.loading import tables_in
-from likecases.models.http import HttpSpec
 from likecases.models.python import PythonSpec
 from likecases.models.spec import ModelSpec
 from likecases.results.mitigation import Mitigation
@@ -54,7 +53,7 @@ def _model(spec: ModelSpec) -> dict[str, Any]:
     keys = {"provider": spec.provider} | spec.model_dump(mode="json", exclude_defaults=True)
     if isinstance(spec, PythonSpec):
         return keys | {"path": str(spec.path.resolve())}
-    return keys | {"base_url": spec.address} if isinstance(spec, HttpSpec) else keys
+    return keys | {"base_url": keys["base_url"].partition("?")[0]} if keys.get("base_url") else keys
 
 
 def _notes(study: Study, result: Mitigation) -> Iterator[str]:
@@ -64,7 +63,7 @@ def _notes(study: Study, result: Mitigation) -> Iterator[str]:
         "it is."
     )
     specs = (*study.models.values(), *study.helpers.values())
-    if any(isinstance(spec, HttpSpec) and spec.address != spec.base_url for spec in specs):
+    if any("?" in (getattr(spec, "base_url", None) or "") for spec in specs):
         yield (
             "The query of the model's address may hold a key, so it is not in this file. Give it with "
             "--base-url."

@@ -7,6 +7,7 @@ from likecases.jobs.dossier.page import (
     costs,
     decision,
     first_page,
+    mitigations,
     studies,
     untested,
 )
@@ -30,6 +31,7 @@ def page(dossier: Dossier) -> Page:
             charter.section(dossier),
             checks.calibration(dossier),
             studies.section(dossier),
+            mitigations.section(dossier),
             clinicians.section(dossier),
             costs.section(dossier),
             decision.section(dossier),

@@ -9,7 +9,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from likecases.jobs.dossier.models import AuditedModel, Evidence
-from likecases.jobs.dossier.page import studies, untested
+from likecases.jobs.dossier.page import mitigations, studies, untested
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering import sentences
 from likecases.rendering.charts.drawing import NOT_XML
@@ -57,7 +57,8 @@ def card(dossier: Dossier, model: AuditedModel) -> bytes:
             "AISystemFacts": _empty(
                 "OutcomesAndOutputs ModelType InputDataSource OutputAndInputDataTypes "
                 "DevelopmentDataCharacterization BiasMitigationApproaches OngoingMaintenance"
-            ),
+            )
+            | {"BiasMitigationApproaches": mitigations.approaches(dossier, model)},
             "TransparencyInformation": {"FundingSource": "", "StakeholdersConsulted": ", ".join(roles)},
         },
         "KeyMetrics": {

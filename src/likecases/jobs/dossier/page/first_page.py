@@ -14,6 +14,7 @@ from likecases.jobs.dossier.page import (
     costs,
     decision,
     earlier,
+    mitigations,
     studies,
     untested,
 )
@@ -53,6 +54,7 @@ def told(dossier: Dossier, material: Material, room: Room) -> Digest:
     steps = [
         ("Clinicians", clinicians.summary(dossier) if dossier.clinicians else ""),
         ("Before", earlier.summary(dossier, material) if dossier.studies else ""),
+        ("Mitigation", mitigations.summary(dossier)),
         ("Costs", costs.summary(dossier) if dossier.costs else ""),
         ("Calibration", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
         ("Monitoring", checks.summary(dossier, "drift") if dossier.of_kind("drift") else ""),
@@ -79,6 +81,7 @@ def steps(dossier: Dossier) -> Section:
         ("1. Charter", charter.summary(dossier)),
         ("2. Calibration", checks.summary(dossier, "calibration")),
         ("3. Audit", studies.summary(dossier)),
+        *[("3. Mitigation", mitigations.summary(dossier))] * bool(dossier.mitigations),
         ("4. Clinicians", clinicians.summary(dossier)),
         ("4. Costs", costs.summary(dossier)),
         ("4. Decision", decision.summary(dossier)),
