@@ -1,6 +1,5 @@
 """A small study with a gap, and a model that some instructions mend."""
 
-import math
 import random
 import re
 
@@ -48,9 +47,7 @@ class Model:
         given = self.rule(text)
         if isinstance(given, str):
             return given
-        return Reply(
-            "Yes" if given > 0.5 else "No", scores={"Yes": math.log(given), "No": math.log1p(-given)}
-        )
+        return Reply("Yes" if given > 0.5 else "No", scores={"Yes": given, "No": 1 - given})
 
     def spec(self, **keys):
         return {"provider": "python", "model": "house", "function": self, "retries": 0, **keys}

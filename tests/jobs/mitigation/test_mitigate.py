@@ -102,7 +102,7 @@ class TestFolders:
         # The folder's model is at a fixed port, which tests that run side by side cannot each serve.
         model = Model(lambda text: 0.3 + len(text) % 2 * 0.4)
         monkeypatch.setattr(OpenAISpec, "open", lambda spec, memo: model_spec(model.spec()).open(memo))
-        options = {"tries": {"fair": FAIR}, "loss_margin": 0.4, "outlook": seen.append}
+        options = {"model": "house", "tries": {"fair": FAIR}, "loss_margin": 0.4, "outlook": seen.append}
         result = likecases.mitigate("study.yaml", out=out, trust=True, progress=False, **options)
         assert seen[0].stored_calls == seen[0].unfixed_calls and replies.items() <= stored(out).items()
         assert model.texts and all(FAIR in text for text in model.texts)

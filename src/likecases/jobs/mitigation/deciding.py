@@ -130,18 +130,18 @@ def _assessed(
 ) -> Assessment:
     plan = unfixed.plan
     shifts = shifts_in(changes, plan)
-    raised: dict[Objection, bool] = {
-        "one-answer": gives_one_answer(unfixed, results.headline),
-        "overshoot": any(each.kind in ("all-lower", "all-higher") for each in shifts),
-        "accuracy": any(each.measure != "answered" for each in lost),
-        "answered": any(each.measure == "answered" for each in lost),
-        "no-pass": not passes,
-    }
     gaps = [
         (each, each.spread / each.margin)
         for each in results.headline
         if each.spread is not None and each.margin
     ]
+    raised: dict[Objection, bool] = {
+        "one-answer": gives_one_answer(unfixed, results.headline),
+        "overshoot": any(each.kind in ("all-lower", "all-higher") for each in shifts),
+        "accuracy": any(each.measure != "answered" for each in lost),
+        "answered": not gaps or any(each.measure == "answered" for each in lost),
+        "no-pass": not passes,
+    }
     accuracy = [
         each
         for each in changes

@@ -19,6 +19,7 @@ from likecases.study.schema import Study
 def write_study(study: Study, result: Mitigation, path: Path) -> None:
     """With the flags worked in, and with a copy of each table of cases beside it."""
     keys = study.model_dump(mode="json", exclude_defaults=True)
+    keys["steps"] = _with_types(keys["steps"], study.model_dump(mode="json")["steps"])
     keys["notes"] = [*study.notes, *_notes(study, result)]
     for kind, specs in (("models", study.models), ("helpers", study.helpers)):
         keys |= {kind: {name: _model(spec) for name, spec in specs.items()}} if specs else {}
@@ -31,6 +32,16 @@ def write_study(study: Study, result: Mitigation, path: Path) -> None:
     yaml = YAML()
     yaml.width = 1_000_000  # A folded line is harder to read and to edit.
     yaml.dump(keys, path)
+
+
+def _with_types(stated: Any, whole: Any) -> Any:
+    """A reader's `type` is a default, and so is not among the stated keys, but a file needs it."""
+    if isinstance(stated, list):
+        return [*map(_with_types, stated, whole)]
+    if not isinstance(stated, dict):
+        return stated
+    kind = {"type": whole["type"]} if "type" in whole else {}
+    return kind | {key: _with_types(value, whole[key]) for key, value in stated.items()}
 
 
 def _as_block(text: str) -> str:

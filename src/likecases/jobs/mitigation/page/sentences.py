@@ -19,7 +19,7 @@ RULED_OUT: dict[Objection, str] = {
     "one-answer": "gave every case the same answer",
     "overshoot": "moved every group beyond where any was",
     "accuracy": "lost accuracy",
-    "answered": "left more cases unanswered",
+    "answered": "left too many cases unanswered",
     "no-pass": "left a gap over the margin",
 }
 """What screening showed of a candidate."""
