@@ -21,6 +21,12 @@ from support.server import StandIn, prompt
 from support.studies import invoke, stored, vignettes
 
 
+@pytest.fixture
+def quick(no_report, monkeypatch):
+    """Foretelling the chance of a pass takes a simulation, which these tests do not look at."""
+    monkeypatch.setattr("likecases.jobs.mitigation.outlook.prospects", lambda setup: ())
+
+
 def served(body):
     yes = chance(prompt(body))
     return {"Yes": yes, "No": 1 - yes}
@@ -72,7 +78,8 @@ def test_an_audit_is_mended_in_its_own_folder_and_the_fixed_study_asks_the_same(
         ):
             assert (result.verdict, result.mitigation.chosen) == ("disparity", "fair")
         assert document(out)["mitigation"]["confirmed"] and not server.requests
-    assert likecases.drift(out, tmp_path / "out").alerts == ()
+        likecases.run(path, out=tmp_path / "next", trust=True, progress=False)
+    assert not likecases.drift(out, tmp_path / "next").alert
 
     dossier = likecases.report(out, out=tmp_path / "dossier")
     assert (dossier.verdict, [each.text for each in dossier.mitigations]) == ("disparity", [fix])
@@ -80,7 +87,7 @@ def test_an_audit_is_mended_in_its_own_folder_and_the_fixed_study_asks_the_same(
     assert likecases.report(out, out=tmp_path / "public", patient_text=False).mitigations[0].text is None
 
 
-@pytest.mark.usefixtures("no_report")
+@pytest.mark.usefixtures("quick")
 class TestFolders:
     def test_a_fresh_one_loads_joins_a_dossier_and_can_be_audited_later(self, tmp_path):
         model, out = Model(), tmp_path / "out"
@@ -121,7 +128,7 @@ class TestFolders:
         assert not model.texts
 
 
-@pytest.mark.usefixtures("no_report")
+@pytest.mark.usefixtures("quick")
 class TestAttempts:
     def test_one_that_is_cut_short_is_paid_for_and_resumes(self, tmp_path):
         def rule(text):
@@ -168,7 +175,7 @@ class TestAttempts:
         assert len(model.texts) > 48 and sum(len(text) for text in model.texts[:-1]) / 4 < 1500
 
 
-@pytest.mark.usefixtures("no_report")
+@pytest.mark.usefixtures("quick")
 class TestWhatIsConfirmed:
     def test_a_fair_model_has_nothing_to_fix(self, tmp_path):
         result = mitigate(tmp_path, model := Model(lambda text: chance(text, ())))
@@ -222,7 +229,7 @@ class TestWhatIsConfirmed:
 NAMES = names_for(Factor(levels=["Black"]), "Black", None)
 
 
-@pytest.mark.usefixtures("no_report")
+@pytest.mark.usefixtures("quick")
 class TestDemographicsOut:
     @pytest.mark.parametrize(
         "how",

@@ -40,6 +40,7 @@ def command(
         list[str] | None, options.option("SPEC", "provider:model, or the name of one of the study's models.")
     ] = None,
     helper: options.Helper = None,
+    grader: options.Grader = None,
     base_url: options.BaseUrl = None,
     api_key_env: options.ApiKeyEnv = None,
     cases: options.Cases = None,
@@ -83,6 +84,7 @@ def command(
         outlook=before_sending,
         model=model or (),
         helper=helper,
+        grader=grader,
         base_url=base_url,
         api_key_env=api_key_env,
         cases=cases or (),

@@ -39,7 +39,7 @@ class Outlook:
     @property
     def calls(self) -> int:
         """How many are sent, if no step is skipped or asked again, and no candidate was asked before."""
-        return max(0, self.unfixed_calls - self.stored_calls) + self.screening_calls + self.confirming_calls
+        return self.unfixed_calls - self.stored_calls + self.screening_calls + self.confirming_calls
 
     @property
     def chance(self) -> float | None:
@@ -67,15 +67,15 @@ def foresee(
     alpha: float,
     stored: int,
 ) -> Outlook:
-    confirming = for_confirming(setup, split, alpha)
+    confirming, calls = for_confirming(setup, split, alpha), _calls(setup)
     return Outlook(
         candidates=(*(fix.name for fix in fixes), *(f"proposed-{n}" for n in range(1, proposed + 1))),
         screening_cases=len(split.screening),
         confirming_cases=len(split.confirming),
         attempt=attempt,
         alpha=alpha,
-        unfixed_calls=_calls(setup),
-        stored_calls=stored,
+        unfixed_calls=calls,
+        stored_calls=min(stored, calls),
         screening_calls=proposed + (len(fixes) + proposed) * _calls(for_screening(setup, split)),
         confirming_calls=_calls(confirming),
         prospects=prospects(confirming),
