@@ -14,12 +14,15 @@ from likecases.models.python import PythonSpec
 from likecases.models.spec import ModelSpec
 from likecases.results.mitigation import Mitigation
 from likecases.study.schema import Study
+from likecases.study.voicing import with_helper_steps
 
 
 def write_study(study: Study, result: Mitigation, path: Path) -> None:
     """With the flags worked in, and with a copy of each table of cases beside it."""
     keys = study.model_dump(mode="json", exclude_defaults=True)
-    keys["steps"] = _with_types(keys["steps"], study.model_dump(mode="json")["steps"])
+    # The steps that write voices come first, and are added again whenever the study is loaded.
+    added = len(with_helper_steps(study).steps) - len(study.steps)
+    keys["steps"] = _with_types(keys["steps"], study.model_dump(mode="json")["steps"])[added:]
     keys["notes"] = [*study.notes, *_notes(study, result)]
     for kind, specs in (("models", study.models), ("helpers", study.helpers)):
         keys |= {kind: {name: _model(spec) for name, spec in specs.items()}} if specs else {}

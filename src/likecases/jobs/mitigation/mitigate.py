@@ -9,13 +9,13 @@ from typing import Unpack
 
 from likecases.cases.sheets import sheets_in
 from likecases.engine.draws import with_draws_of
-from likecases.engine.rounds import RoundResult
 from likecases.engine.runtime import Runtime
 from likecases.errors import InputError
 from likecases.jobs.audit import to_ask
-from likecases.jobs.audit.agreed_plan import with_cases_as_begun
+from likecases.jobs.audit.agreed_plan import with_cases_as_begun, with_names_as_begun
 from likecases.jobs.audit.asking import Trust, cautions, provenance, require_consent, runtime_in
 from likecases.jobs.audit.options import StudyOptions, command_line, overrides
+from likecases.jobs.audit.patient_notes import patient_notes
 from likecases.jobs.audit.result import Audit
 from likecases.jobs.mitigation import attempts
 from likecases.jobs.mitigation.deciding import Decision, decide
@@ -78,7 +78,7 @@ def mitigate(
     target = claim_folder(Path(out), setup.files, line)
 
     with _store_as_it_is(target.path) as store:
-        setup = with_cases_as_begun(found, with_draws_of(store, setup), store)
+        setup = with_names_as_begun(with_cases_as_begun(found, with_draws_of(store, setup), store), store)
         fixes, not_tried = candidates(found, setup, tries or {})
         search = fingerprint([setup, *fixes.values()], propose, loss_margin)
         foreseen = _foreseen(setup, fixes, store, target.path, search, propose, loss_margin)
@@ -157,7 +157,9 @@ def _result(
     fix = decision.confirmation and decision.confirmation.fix
     setup, store = rounds.fixes[fix] if fix else rounds.unfixed, rounds.runtime.store
     study = setup.study
-    whole = RoundResult(unfixed.answers, rounds.usage, (), len(setup.cases), store.damaged)
+    whole = rounds.whole
+    assert whole
+    voices = (Caution(kind="voice", message=each) for each in rounds.unfixed.voice_warnings())
     copies = (Caution(kind="near-copies", message=each) for each in rounds.unfixed.copies.warnings())
     result = Mitigation(
         title=study.title,
@@ -171,8 +173,15 @@ def _result(
         confirmation=decision.confirmation,
         attempt=decision.attempt,
         attempts=attempts.attempts_in(store.memo),
-        warnings=(*cautions(whole), *copies, *(decision.fixed or unfixed).results.warnings),
-        notes=(*notes, *study.case_notes, *study.notes, *setup.notes, *to_ask.notes(study)),
+        warnings=(*cautions(whole), *copies, *voices, *(decision.fixed or unfixed).results.warnings),
+        notes=(
+            *notes,
+            *study.case_notes,
+            *study.notes,
+            *setup.notes,
+            *to_ask.notes(study),
+            *patient_notes(study, unfixed.answers),
+        ),
         unfixed=replace(unfixed.results, divergent=()),
         fixed=decision.fixed and replace(decision.fixed.results, divergent=()),
         provenance=provenance(setup, whole),

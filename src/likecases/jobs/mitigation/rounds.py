@@ -63,7 +63,8 @@ class EngineRounds:
     loss_margin: float
     answers: dict[tuple[str, Fix | None], Answers] = field(default_factory=dict)
     """Of each finished round, by its stage and its fix."""
-    usage: dict[str, Usage] = field(default_factory=dict)
+    whole: RoundResult | None = None
+    """The unfixed prompt's round, with the usage of every later one added."""
 
     def audit_unfixed(self) -> Audit:
         audit = self._asked("audit", None, self.unfixed)
@@ -93,15 +94,17 @@ class EngineRounds:
             raise RunError(
                 f"{failed[0]}\nNothing is decided until every reply is in. Those that came are stored."
             )
-        for name, usage in ran.usage.items():
-            self.usage[name] = _added(self.usage.get(name, Usage()), usage)
+        before = self.whole.usage if self.whole else {}
+        added = {name: _added(before.get(name, Usage()), usage) for name, usage in ran.usage.items()}
+        self.whole = replace(self.whole or ran, usage={**before, **added})
         return ran
 
     def _asked(self, stage: str, fix: Fix | None, setup: Setup) -> Audit:
         if setup.cases:
             ran = self.run(setup)
         else:
-            ran = RoundResult(self.answers["audit", None].clear(), {}, (), 0, None)
+            assert self.whole
+            ran = replace(self.whole, answers=self.whole.answers.clear(), usage={}, left_out=())
         plan = planned_with_names(ran.answers, plan_of(setup, ran.answers))
         answers = self.answers[stage, fix] = with_names(ran.answers, plan)
         made = provenance(setup, ran)
