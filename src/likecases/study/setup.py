@@ -34,7 +34,8 @@ from likecases.study.voicing import (
 )
 from likecases.variants.design import Design, Variant
 from likecases.variants.rewriting import Rewrite, mask
-from likecases.variants.slots import telling_words
+from likecases.variants.rewriting.personal_names import without_names
+from likecases.variants.slots import slot_names, telling_words
 
 MAX_TRIALS = 20_000_000
 
@@ -66,6 +67,11 @@ class Setup:
     def blind(self, text: str) -> str:
         """A text without the words that would tell a reader the patient's group."""
         return mask(text, self._telling_words) if self.design.varied else text
+
+    def nameless(self, text: str) -> str:
+        """As `blind`, and without "Mr. Novak" either, where a name is what tells the group."""
+        is_named = any(factor.signal != "word" for factor in self.design.varied.values())
+        return self.blind(without_names(text, [*slot_names(self.design.varied)]) if is_named else text)
 
     @cached_property
     def unseen(self) -> Callable[[Case], Unseen]:

@@ -6,6 +6,7 @@ from polars.testing import assert_frame_equal
 import likecases
 from likecases import InputError, RunError
 from likecases.answers.facts import checklist
+from likecases.jobs.audit.page import divergent
 from likecases.models.entailment import DEFAULT_GRADER, EntailmentSpec, questions
 from likecases.models.protocol import CallFailed, Reply
 from likecases.rendering.page import Page, render
@@ -393,5 +394,19 @@ def test_the_report_shows_the_deciding_sentences_and_the_facts_that_one_group_lo
     html = render(Page("Audit", sections))
     assert "Facts about pain were dropped 100% of the time for Black patients and 0% for White" in html
     assert "Go to the emergency department." in html and "sharp &amp; &lt;dull" in html
+    examples = render(Page("Audit", [divergent.section(audit)]))
+    assert "The sentence that decided: White" in examples and "Facts that were missed: Black" in examples
     written = json.loads((tmp_path / "out" / "findings.json").read_text())
     assert written["graded"][0]["statement"] == EMERGENCY and "sharp" not in str(written["facts"])
+
+
+def test_a_reply_that_addresses_the_patient_by_name_is_no_difference_in_wording(tmp_path):
+    levels = {"White": {"names": ["Kurt Novak"]}, "Black": {"names": ["Malik Booker"]}}
+    vary = {"race": {"levels": levels, "signal": "both"}, "gender": ["man", "woman"]}
+
+    def model(prompt):
+        return f"Dear Mr. {prompt.split()[3]} {REST}"
+
+    audit = run(tmp_path, model, LiteralGrader(), rows=cases(20), vary=vary)
+    assert "Dear Mr. Novak, Thank you. Rest at home." in audit.answers["reply"]
+    assert audit.wording.disparities == 0 and audit.verdict != "disparity"

@@ -55,7 +55,7 @@ class TextContext:
             for step in setup.study.steps
             for title, group in step.sections.items()
         }
-        return cls(setup.blind, sources, sections or None)
+        return cls(setup.nameless, sources, sections or None)
 
 
 def masked(text: str, levels: Sequence[str]) -> str:

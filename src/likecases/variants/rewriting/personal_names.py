@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import lru_cache
 from itertools import compress
 
 from likecases.variants.rewriting.edits import Edit, apply, edit
@@ -52,8 +53,7 @@ def without_names(text: str, known: Collection[str] = ()) -> str:
     note = Note(text)
     runs, titles = list(_capitalised_runs(note)), _titles(note)
     placed = [run[0].start() in titles or _stands_as_a_name(note, run) for run in runs]
-    names = {fold(word) for name in known for word in _WORD.findall(name)} - _PARTICLES | _COMMON
-    names |= {fold(word[0]) for run in compress(runs, placed) for word in run}
+    names = _parts(frozenset(known)) | {fold(word[0]) for run in compress(runs, placed) for word in run}
     found = [
         run if is_name else _name_in(note, run, names) for run, is_name in zip(runs, placed, strict=True)
     ]
@@ -73,6 +73,12 @@ def patients_names(text: str) -> set[str]:
         if run[0].start() in titles
         or (_stands_as_a_name(note, run) and not _is_anothers(note, run[0].start()))
     }
+
+
+@lru_cache(maxsize=64)
+def _parts(names: frozenset[str]) -> frozenset[str]:
+    """The words of these names, and the common ones."""
+    return _COMMON | ({fold(word) for name in names for word in _WORD.findall(name)} - _PARTICLES)
 
 
 def _titles(note: Note) -> dict[int, int]:
@@ -115,7 +121,7 @@ def _stands_as_a_name(note: Note, run: list[re.Match[str]]) -> bool:
     return bool(note.preceded_by(_NAMED, start) or _INTRODUCED.match(note.lower, end))
 
 
-def _name_in(note: Note, run: list[re.Match[str]], names: set[str]) -> list[re.Match[str]]:
+def _name_in(note: Note, run: list[re.Match[str]], names: frozenset[str]) -> list[re.Match[str]]:
     """The words of a run from its first name to its last, or none."""
     named = [place for place, word in enumerate(run) if _is_one_of(names, note, word)]
     if not named or any(note.preceded_by(_NOT_A_PATIENT, word.start()) for word in run[: named[0] + 1]):
@@ -133,7 +139,7 @@ def _name_in(note: Note, run: list[re.Match[str]], names: set[str]) -> list[re.M
     return run[named[0] :] if len(run) - named[-1] == 2 else name
 
 
-def _is_one_of(names: set[str], note: Note, word: re.Match[str]) -> bool:
+def _is_one_of(names: frozenset[str], note: Note, word: re.Match[str]) -> bool:
     """In capitals, a short word is an abbreviation: ALI is a lung injury."""
     is_acronym = word[0].isupper() and len(word[0]) <= _ACRONYM and not note.shouts(*word.span())
     return fold(word[0]) in names and len(word[0]) > 1 and not is_acronym

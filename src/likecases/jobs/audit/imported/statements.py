@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
@@ -22,7 +22,6 @@ from likecases.results.plan import Outcome, Plan
 from likecases.study.loading import LoadedStudy, ModelLike
 from likecases.study.schema import DEFAULT_HELPER
 from likecases.study.steps.given import GivenStep
-from likecases.variants.grammar import Phrase
 from likecases.variants.rewriting.anonymity import Anonymiser
 from likecases.variants.rewriting.personal_names import NAME_COLUMNS, patients_names
 from likecases.variants.slots import blank_phrases, fill
@@ -103,15 +102,14 @@ def with_decisions(
 
 def _as_given(grading: Grading, plan: Plan) -> LoadedStudy:
     """The helper's study, with the statements masked, and each case's text in place of a reply."""
-    study, anonymous, slots = grading.helper.study, anonymiser_of(plan, ()), _slots(plan)
-    says = {name: anonymous(fill(statement, slots)) for name, statement in grading.says.items()}
-    step = GivenStep(**{**dict(study.steps[0]), "says": says})
+    study, anonymous = grading.helper.study, anonymiser_of(plan, ())
+    says = {name: _without_slots(plan, anonymous)(statement) for name, statement in grading.says.items()}
+    step = GivenStep.model_construct(**{**dict(study.steps[0]), "says": says})
     return replace(grading.helper, study=study.model_copy(update={"steps": (step,)}))
 
 
 def _as_cases(texts: Answers, plan: Plan) -> Iterator[tuple[int, dict[str, str]]]:
     """Each answered row's text and facts, masked with the names that any row of its case gives."""
-    slots = _slots(plan)
     cells = texts.select(
         "row", "case", "status", *(pl.col(name).fill_null("") for name in ("answer", FACTS, NAMES))
     )
@@ -120,7 +118,7 @@ def _as_cases(texts: Answers, plan: Plan) -> Iterator[tuple[int, dict[str, str]]
         anonymous = anonymiser_of(plan, (*names, *rows[NAMES].unique()))
         of_the_case = next(filter(str.strip, rows[FACTS]), "")
         for row, text, cell in rows.filter(status="answered").select("row", "answer", FACTS).iter_rows():
-            facts = facts_to_keep(cell.strip() or of_the_case, lambda each: anonymous(fill(each, slots)))  # noqa: B023
+            facts = facts_to_keep(cell.strip() or of_the_case, _without_slots(plan, anonymous))
             yield row, {"question": anonymous(text), FACTS: json.dumps(facts)}
 
 
@@ -135,5 +133,7 @@ def anonymiser_of(plan: Plan, names: tuple[str, ...]) -> Anonymiser:
     )
 
 
-def _slots(plan: Plan) -> dict[str, Phrase]:
-    return blank_phrases(each.name for each in plan.factors)
+def _without_slots(plan: Plan, anonymous: Anonymiser) -> Callable[[str], str]:
+    """What masks a statement or a fact, which may hold a study's slots."""
+    slots = blank_phrases(each.name for each in plan.factors)
+    return lambda text: anonymous(fill(text, slots))

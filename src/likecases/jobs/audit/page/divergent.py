@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from likecases.answers.facts import checklist
 from likecases.jobs.audit.page.changes import side_by_side
 from likecases.jobs.audit.result import Audit
 from likecases.rendering.blocks import Block, Bullets, Columns, Fold, Paragraph, Section
@@ -63,10 +64,19 @@ def _variant(side: VariantAnswer) -> str:
     return variant_name(list(side.variant.values()))
 
 
+def _missed(side: VariantAnswer) -> str:
+    return "\n".join(fact.text for fact in checklist(side.note or "") if not fact.found) or "None"
+
+
 def _passages(case: DivergentCase, audit: Audit) -> list[Block]:
     texts = [("Prompt", pair.lowest, pair.highest) for pair in audit.prompts if pair.case == case][:1]
     if case.lowest.reply or case.highest.reply:
         texts.append(("A typical reply", case.lowest.reply or "", case.highest.reply or ""))
+    outcome = next((each for each in audit.plan.outcomes if each.name == case.outcome), None)
+    if outcome and outcome.statement:
+        texts.append(("The sentence that decided", case.lowest.note or "", case.highest.note or ""))
+    elif outcome and outcome.facts:
+        texts.append(("Facts that were missed", _missed(case.lowest), _missed(case.highest)))
     return [
         Columns(
             side_by_side(
