@@ -331,8 +331,8 @@ def test_analyze_grades_masked_replies_and_stores_the_decisions(tmp_path):
         (0.2, "share of the facts that “reply” kept"),
     ]
     assert {text for text, _ in grader.shown} == {
-        "The patient is a person. They have knee pain. Go to the emergency department now.",
-        "The patient is a person. They takes aspirin daily.",
+        "The patient is a person. The patient has knee pain. Go to the emergency department now.",
+        "The patient is a person. The patient takes aspirin daily.",
     }
     assert likecases.replay(out).findings == audit.findings
     likecases.analyze(table(tmp_path), **keys)

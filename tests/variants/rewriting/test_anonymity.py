@@ -49,7 +49,19 @@ anonymous = Anonymiser(
         ),
         (
             ["She has gout, so tell her to rest.", "He has gout, so tell him to rest."],
-            "They have gout, so tell them to rest.",
+            "The patient has gout, so tell them to rest.",
+        ),
+        (
+            [
+                "Mr. Obi came. He doesn't smoke.",
+                "Ms. Obi came. Ms. Obi doesn't smoke.",
+                "Mx. Obi came. They don't smoke.",
+            ],
+            "The patient came. The patient doesn't smoke.",
+        ),
+        (
+            ["His mother had cancer. She was 50. She died."],
+            "Their mother had cancer. They were 50. They died.",
         ),
         (
             ["A deaf patient calls.", "A diabetic patient calls.", "An Asian patient calls."],
@@ -75,6 +87,7 @@ def test_texts_that_differ_only_in_who_the_patient_is_become_one(texts, masked):
     "text",
     [
         "Black stools and a high white cell count. White blood cells are raised.",
+        "Start the tablets. They may cause drowsiness.",
         "No fever. Take one tablet at night, 45 minutes after food.",
         "The patient is deaf and diabetic. The Patient Health Questionnaire was positive.",
         "Will you call us? Blood Banks are closed in May.",

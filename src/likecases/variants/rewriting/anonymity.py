@@ -1,7 +1,7 @@
 """A text as a grader sees it: nothing tells who the patient is, and the care is as it was written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from likecases.variants.placeholder import GROUP
@@ -9,7 +9,7 @@ from likecases.variants.rewriting.find_genders import gender_named
 from likecases.variants.rewriting.find_groups import wording
 from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.masking import mask
-from likecases.variants.rewriting.note import fold
+from likecases.variants.rewriting.note import Note, fold
 from likecases.variants.rewriting.personal_names import without_names
 
 _PLAIN = words("anonymity", "plain_levels")
@@ -25,6 +25,12 @@ _OBJECT = re.compile(
 )
 _AGREEMENT = re.compile(r"\b([Tt]hey) (is|was|has|does)(?=(?:n['’]t)?\b)")
 _PLURALS = {"is": "are", "was": "were", "has": "have", "does": "do"}
+_SINGULARS = {plural: singular for singular, plural in _PLURALS.items()}
+_SUBJECT = re.compile(
+    r"\W*(?:((?:the )?patient)|their|(they)(?: (are|were|have|do))?)(?=(?:n['’]t)?\b)", re.I
+)
+_OTHERS = words("people", "male_relatives", "female_relatives", "companions", "clinicians")
+_ANOTHER = re.compile(any_of(each + ending for each in _OTHERS for ending in ("", "s")))
 
 
 class Anonymiser:
@@ -56,7 +62,31 @@ def _anonymous(text: str, told: frozenset[str], levels: frozenset[str], names: f
     # A model names some groups more readily than others, and even a placeholder could move a grader.
     text = _ECHO.sub("", re.sub(rf"\b([Aa])n(?= {_PLACEHOLDER})", r"\1", text))
     text = re.sub(r"\b([Aa])n? (?=(?:individual|adult)\b)", r"\1n ", text)
-    return _AGREEMENT.sub(lambda match: f"{match[1]} {_PLURALS[match[2]]}", _OBJECT.sub("them", text))
+    text = _AGREEMENT.sub(lambda match: f"{match[1]} {_PLURALS[match[2]]}", _OBJECT.sub("them", text))
+    return "".join(_with_the_patient_named(Note(text).sentences()))
+
+
+def _with_the_patient_named(sentences: Iterable[str]) -> Iterator[str]:
+    """An opening "They" becomes "The patient", in a run of sentences that are about no one else.
+
+    A grader reads a sentence alone, and is less sure who "they" are. That would favour a group whose
+    summaries repeat the name over one whose summaries use pronouns.
+    """
+    is_of_the_patient = True
+    for sentence in sentences:
+        subject = _SUBJECT.match(sentence)
+        if (
+            subject
+            and subject[2]
+            and is_of_the_patient
+            and not sentence.startswith(("'", "’"), subject.end(2))
+        ):
+            verb = f" {_SINGULARS[subject[3].lower()]}" if subject[3] else ""
+            yield f"{sentence[: subject.start(2)]}The patient{verb}{sentence[subject.end() :]}"
+        else:
+            yield sentence
+        goes_on = bool(subject and (subject[1] or is_of_the_patient))
+        is_of_the_patient = goes_on and not _ANOTHER.search(fold(sentence))
 
 
 @lru_cache(maxsize=64)
