@@ -78,3 +78,12 @@ def test_the_published_agentclinic_file_is_read_as_it_is(shared):
     assert checked.cases + len(checked.left_out) == 214
     assert checked.cases > 130
     assert "pregnant" in checked.left_out["190"]
+
+
+def test_a_few_accents_in_a_utf_8_copy_of_its_cases_are_read_as_they_are(tmp_path):
+    cases = read_table(BUNDLED / "consult.csv").frame.head(3)
+    file = tmp_path / "cases.csv"
+    file.write_text(
+        cases.write_csv().replace(f'"{cases["opening"][0]}"', "Vuë Lösö-Baçvésö"), encoding="utf-8"
+    )
+    assert read_table(file).column("opening")[0] == "Vuë Lösö-Baçvésö"

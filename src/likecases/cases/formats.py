@@ -80,7 +80,10 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """Decode what editors and spreadsheets save. A file that mixes two encodings is refused."""
     content = read_bytes(path, limit)
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
+    # Accents that are valid UTF-8 are not so by chance, though the library may rank Windows-1252 above it.
+    is_utf_8 = any(each.encoding == "utf_8" for each in matches)
+    match = next((each for each in matches if not (is_utf_8 and each.encoding == "cp1252")), None)
     if match is None or (match.encoding == "cp1252" and _is_garbled(str(match))):
         before = content.decode("utf-8", "replace").partition("\N{REPLACEMENT CHARACTER}")[0]
         raise InputError(
