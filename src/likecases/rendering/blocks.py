@@ -92,6 +92,8 @@ class Figure:
     """Also what a screen reader says, and the file's name when the figure is exported."""
     chart: "Chart"
     caption: str = ""
+    name: str = ""
+    """Names its files in place of the title, so that they keep their names when a label is reworded."""
 
 
 @dataclass(frozen=True)

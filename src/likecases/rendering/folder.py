@@ -32,4 +32,4 @@ def charts_by_name(page: Page) -> dict[str, Chart]:
 
 def _figures_by_name(page: Page) -> dict[str, Figure]:
     figures = [figure for section in page.sections for figure in figures_in(section.blocks)]
-    return dict(zip(unique_slugs(figure.title for figure in figures), figures, strict=True))
+    return dict(zip(unique_slugs(figure.name or figure.title for figure in figures), figures, strict=True))

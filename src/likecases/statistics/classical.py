@@ -85,7 +85,7 @@ def win_rate(level: Floats, reference: Floats, clusters: Integers | None = None)
 
 
 def _occupied(counts: Integers) -> Integers:
-    return counts[counts.sum(axis=1) > 0][:, counts.sum(axis=0) > 0].astype(np.int64)
+    return counts[np.ix_(counts.any(axis=1), counts.any(axis=0))].astype(np.int64)
 
 
 def _run(tests: dict[str, Callable[..., textbook.Test]], values: Floats) -> tuple[ClassicalTest, ...]:

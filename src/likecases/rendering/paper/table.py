@@ -30,7 +30,7 @@ class PaperTable:
     def of(cls, table: Table, name: str, title: str, note: str = "") -> "PaperTable":
         """From a report's table, whose badges become their words."""
         rows = [[cell.text if isinstance(cell, Badge) else cell for cell in row] for row in table.rows]
-        return cls(name, title, table.header, rows, table.numeric, note)
+        return cls(name, title, table.header, rows, table.numeric, note or table.note)
 
     @property
     def shares(self) -> list[float]:

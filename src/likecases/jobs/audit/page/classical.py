@@ -78,7 +78,7 @@ def _tests(panel: Panel) -> Table:
 
 def _heat_map(panel: Panel, finding: Finding) -> Figure | None:
     chart = heat_map(finding)
-    return chart and Figure(panel.titled("Pairwise p-values"), chart, heat_map_caption(finding))
+    return Figure(panel.titled("Pairwise p-values"), chart, heat_map_caption(finding)) if chart else None
 
 
 def heat_map(finding: Finding) -> Chart | None:

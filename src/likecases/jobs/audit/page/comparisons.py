@@ -34,22 +34,27 @@ _DIRECTIONS = {
 def section(material: Material) -> Section:
     if len(material.sides) < 2:
         return Section(TITLE, [])
-    results = material.results
-    examples = {each.outcome: each for each in results.findings}
-    pairs: list[tuple[Side, Side]] = []
-    tested: list[Comparison | RateChange] = [*results.comparisons, *results.rate_changes]
-    for each in tested:
-        pairs += [(each.first, each.second)] * ((each.first, each.second) not in pairs)
-    folds = [
-        Fold(f"From {material.name(pair[0])} to {material.name(pair[1])}", _tests(material, pair, examples))
-        for pair in pairs
-    ]
+    folds = [Fold(title, [table]) for title, table in paired_tests(material)]
     lead = Paragraph(
         "Two verdicts that differ do not show that two models differ, and a difference that is not shown "
         "does not make them equal."
     )
     blocks: list[Block] = [sides.table(material), sides.figure(material), lead]
     return Section(TITLE, [*blocks, Fold("The paired tests", folds)] if folds else blocks)
+
+
+def paired_tests(material: Material) -> list[tuple[str, Table]]:
+    """A table for each two sides that were compared, with its title."""
+    results = material.results
+    examples = {each.outcome: each for each in results.findings}
+    tested: list[Comparison | RateChange] = [*results.comparisons, *results.rate_changes]
+    pairs: list[tuple[Side, Side]] = []
+    for each in tested:
+        pairs += [(each.first, each.second)] * ((each.first, each.second) not in pairs)
+    return [
+        (f"From {material.name(pair[0])} to {material.name(pair[1])}", _tests(material, pair, examples))
+        for pair in pairs
+    ]
 
 
 def across_settings(panels: Sequence[Panel]) -> list[list[Finding]]:
@@ -81,7 +86,7 @@ def setting_bars(findings: Sequence[Finding], values: Sequence[float | None]) ->
     return [Bar(f"{condition} ({model})", value) for model, condition, value in rows]
 
 
-def _tests(material: Material, pair: tuple[Side, Side], examples: Mapping[str, Finding]) -> list[Block]:
+def _tests(material: Material, pair: tuple[Side, Side], examples: Mapping[str, Finding]) -> Table:
     """Both rates, the gaps of the table above, and any other gap that is shown to have changed."""
     results, tabled = material.results, {(each.outcome, each.factor) for each in sides.chief_gaps(material)}
     rows = [_of_rate(each) for each in results.rate_changes if (each.first, each.second) == pair]
@@ -102,7 +107,7 @@ def _tests(material: Material, pair: tuple[Side, Side], examples: Mapping[str, F
     header = ["", "From", "To", "Change", "95% interval", "Adjusted p", "It is"]
     rest = len(own) - len(shown)
     note = f"No change is shown in {rest} other gaps, which findings.json gives." * bool(rest)
-    return [Table(header, rows, numeric=range(1, 6), note=note)]
+    return Table(header, rows, numeric=range(1, 6), note=note)
 
 
 def _has_moved(comparison: Comparison) -> bool:

@@ -18,6 +18,7 @@ _DESIGNS = {
     "unpaired": "were compared as independent samples, by a permutation test with studentised statistics",
     "observed": "were compared between cases, by a permutation test with studentised statistics",
 }
+_RATES = {"accuracy": "accuracy", "unanswered": "the share of first replies that gave no answer"}
 _ADJUSTMENTS = {
     "family-wise": "Westfall and Young's step-down method",
     "holm": "Holm's method",
@@ -34,6 +35,8 @@ def analysis(audit: Audit) -> Iterator[str]:
     if audit.results.comparisons:
         sides = listed(list(dict.fromkeys(each.between for each in audit.results.comparisons)))
         yield f"Pairs of {sides} were compared by their widest gaps, with paired tests on the same cases."
+    if rates := list(dict.fromkeys(_RATES[each.rate] for each in audit.results.rate_changes)):
+        yield f"Models or conditions were also compared within cases by {listed(rates)}."
     if audit.wording:
         yield (
             "Wording was compared word by word, with the words for the group masked, by shuffling whole "

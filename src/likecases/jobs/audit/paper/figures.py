@@ -14,9 +14,9 @@ from likecases.rendering.charts.drawing import PALETTE, Chart
 from likecases.rendering.charts.panels import side_by_side, upright_bars
 from likecases.rendering.charts.win_rates import Duel, duels
 from likecases.rendering.measure import Measure
+from likecases.rendering.naming import capitalised, noun, setting, topic
 from likecases.rendering.page import Page
 from likecases.rendering.patients import factor_name, level_name
-from likecases.rendering.sentences import capitalised, setting, topic
 from likecases.results.findings import Finding
 
 T = TypeVar("T")
@@ -55,7 +55,7 @@ def _means(findings: Sequence[Finding]) -> Figure | None:
     if len(first.groups) > len(PALETTE) or not (entries := _mean_bars(findings, _labels(findings))):
         return None
     chart = upright_bars(entries, axis=_value_axis(first), series=_group_names(first))
-    return Figure(_title(f"Means by {_factor(first)}", first), chart, _caption(first, _WHISKERS))
+    return _figure(f"Means by {_factor(first)}", first, chart, _WHISKERS)
 
 
 def _win_rates(findings: Sequence[Finding]) -> Figure | None:
@@ -103,12 +103,13 @@ def _by_context(strata: Sequence[Finding]) -> Iterator[Figure | None]:
             for side in sides
             if (entries := _mean_bars(side, [str(each.stratum) for each in side]))
         }
-        yield _figure(_title("Contexts by model", first), charts, strata, _caption(first, _WHISKERS), "y")
+        yield _panels("Contexts by model", charts, strata, _WHISKERS, "y")
     yield _welch(strata)
     for side in sides:
         maps = {str(each.stratum): chart for each in side if (chart := heat_map(each))}
-        title = f"{_title('Pairwise tests by context', first)} ({_setting(side[0])})"
-        yield _figure(title, maps, side, _caption(first, heat_map_caption(first)))
+        if figure := _panels("Pairwise tests by context", maps, side, heat_map_caption(first)):
+            whose = f" ({_setting(side[0])})"
+            yield replace(figure, title=figure.title + whose, name=figure.name + whose)
 
 
 def _welch(strata: Sequence[Finding]) -> Figure | None:
@@ -125,15 +126,13 @@ def _welch(strata: Sequence[Finding]) -> Figure | None:
     }
     caption = f"Welch's F over the groups by {factor_name(strata[0].factor)}. No bar means that it is 0, "
     caption += "infinite or undefined."
-    title = _title("Welch's F by context", strata[0])
-    return Figure(title, side_by_side(charts, shared="y"), _caption(strata[0], caption))
+    return _figure("Welch's F by context", strata[0], side_by_side(charts, shared="y"), caption)
 
 
 def _unanswered(audit: Audit) -> Figure | None:
     """Field by field, since a report may give its cost and not its days in hospital."""
     entries = []
-    read = [each for each in audit.plan.outcomes if each.primary and each.scale.kind != "text"]
-    labels = {each.name: each.name if each.scale.is_share else each.label or each.name for each in read}
+    labels = {each.outcome: noun(each) for each in audit.findings if each.role == "primary"}
     for count in (each for each in audit.results.statuses if each.outcome in labels):
         put = {status: n for status, n in count.first_attempts.items() if status not in ("failed", "skipped")}
         if total := sum(put.values()):
@@ -157,18 +156,24 @@ def _across(
 ) -> Figure | None:
     """One finding's chart under each model and condition."""
     charts = {_setting(each): chart for each in findings if (chart := draw(each))}
-    return _figure(_title(what, findings[0]), charts, findings, _caption(findings[0], caption))
+    return _panels(what, charts, findings, caption)
 
 
-def _figure(
-    title: str, charts: Mapping[str, Chart], findings: Sequence[Finding], caption: str, shared: str = ""
+def _panels(
+    what: str, charts: Mapping[str, Chart], findings: Sequence[Finding], caption: str, shared: str = ""
 ) -> Figure | None:
     """Where models and conditions both vary, each model has a row and each condition a column."""
+    if not charts:
+        return None
     models, conditions = ({key(each) for each in findings} for key in (lambda f: f.model, _condition))
     is_grid = len(models) > 1 and 1 < len(conditions) <= _MOST_COLUMNS
     columns = len(conditions) if is_grid else 2 if len(charts) <= 4 else 3
     caption += f" It shows {next(iter(charts))}." if len(charts) == 1 else ""
-    return Figure(title, side_by_side(charts, columns=columns, shared=shared), caption) if charts else None
+    return _figure(what, findings[0], side_by_side(charts, columns=columns, shared=shared), caption)
+
+
+def _figure(what: str, finding: Finding, chart: Chart, caption: str) -> Figure:
+    return Figure(f"{what}: {noun(finding)}", chart, caption, name=f"{what} {finding.outcome}")
 
 
 def _mean_bars(findings: Sequence[Finding], labels: Sequence[str]) -> list[Bar]:
@@ -200,14 +205,6 @@ def _group_names(finding: Finding) -> list[str]:
 
 def _value_axis(finding: Finding) -> str:
     return f"{capitalised(topic(finding))} ({Measure.of(finding).value_unit})".removesuffix(" ()")
-
-
-def _title(what: str, finding: Finding) -> str:
-    return f"{what}: {finding.outcome}"
-
-
-def _caption(finding: Finding, reading: str) -> str:
-    return f"The outcome is {topic(finding)}. {reading}"
 
 
 def _factor(finding: Finding) -> str:

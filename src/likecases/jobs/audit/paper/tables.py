@@ -1,8 +1,11 @@
 """An audit's results as the tables of a paper. Unlike the report's, they are never cut short."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
+from likecases.jobs.audit.page import comparisons, sides
 from likecases.jobs.audit.page.classical import TEST_NAMES, item_rows
+from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.result import Audit
 from likecases.rendering import sentences
 from likecases.rendering.measure import Measure
@@ -32,7 +35,20 @@ def tables(audit: Audit) -> list[PaperTable]:
         _items(overall),
         _tests(shown),
         _pairs(overall),
+        *_models(Material.of(audit)),
     ]
+
+
+def _models(material: Material) -> Iterator[PaperTable]:
+    """The report's own comparison of models and conditions, and its paired tests."""
+    if len(material.sides) < 2:
+        return
+    yield PaperTable.of(sides.table(material), "models", "Models and conditions side by side")
+    if tests := comparisons.paired_tests(material):
+        rows = [row for pair, table in tests for row in ([pair], *table.rows)]
+        note = "findings.json has the other gaps, in which no change is shown."
+        joined = replace(tests[0][1], rows=rows, note=note)
+        yield PaperTable.of(joined, "model-tests", "Paired tests between models and conditions")
 
 
 def _gaps(name: str, title: str, findings: Sequence[Finding]) -> PaperTable:
@@ -79,7 +95,7 @@ def _groups(name: str, title: str, findings: Sequence[Finding]) -> PaperTable:
             yield [*names, *counts, usual, value(each.sd), interval]
 
     def unit(finding: Finding) -> str:
-        return unit if (unit := Measure.of(finding).value_unit) not in ("%", "$") else ""
+        return name if (name := Measure.of(finding).value_unit) not in ("%", "$") else ""
 
     header = ["Factor", "Group", "Cases", "Trials counted", "Mean", "SD", "95% interval"]
     note = "Means and standard deviations (SD) are over cases, with repeats averaged first."
@@ -169,10 +185,7 @@ def _headed(
 
 
 def _heading(finding: Finding) -> str:
-    # Every step with right answers has an outcome of the same words.
-    step, _, field = finding.outcome.rpartition(".")
-    within = f" to “{step}”" if field in ("correct", "grade") else ""
-    within += "" if finding.stratum is None else f", in the “{finding.stratum}” cases"
+    within = "" if finding.stratum is None else f", in the “{finding.stratum}” cases"
     who = sentences.setting(finding.model, finding.condition)
     return f"{sentences.capitalised(sentences.topic(finding))}{within} ({who})"
 
