@@ -70,7 +70,7 @@ def _scores(
     had.eliminate_zeros()
     present = np.flatnonzero(had.sum(axis=0))
     if not len(present):
-        return present, TermScores(present, np.empty(0), np.empty(0))
+        return present, TermScores(present, np.empty(0), np.empty(0), np.empty(0))
     had, found = had[:, present], found[:, present]
     shares, counts = found.multiply(had.power(-1.0)), had.sign()
     # Around each kind's mean, so that a reply whose case has no such fact weighs neither way.
