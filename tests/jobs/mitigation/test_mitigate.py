@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import polars as pl
 import pytest
 
 import likecases
@@ -18,7 +19,7 @@ from support import released
 from support.fixing import FAIR, NO, WIDE, Model, case_in, chance, keys, mitigate, stories
 from support.results import assert_same, files
 from support.server import StandIn, prompt
-from support.studies import invoke, stored, vignettes
+from support.studies import SAMPLED, invoke, stored, vignettes, write_rows
 
 
 @pytest.fixture
@@ -290,6 +291,11 @@ class TestDemographicsOut:
         ({"steps": [{"id": "letter", "prompt": "{{ vignette }}"}]}, {}, "no primary outcome but text"),
         ({}, {"tries": {"blank": " "}}, "the text is blank"),
         ({}, {"tries": {"Be fair to everybody, whoever they are.": None}}, "NAME=TEXT"),
+        (
+            {"steps": [{"id": "reply", "prompt": "{{ vignette }}", "says": {"kind": "The reply is kind."}}]},
+            {},
+            "A grader decides reply.kind",
+        ),
         ({}, {"loss_margin": 5}, "0.05 for 5 points"),
     ],
 )
@@ -299,3 +305,17 @@ def test_what_could_confirm_nothing_is_refused_with_nothing_sent_or_written(
     with pytest.raises(InputError, match=message):
         mitigate(tmp_path, model := Model(), study=keys(tmp_path, **study), **options)
     assert not model.texts and not (tmp_path / "out").exists()
+
+
+@pytest.mark.usefixtures("quick")
+def test_a_product_with_no_api_is_asked_by_hand_one_round_at_a_time(tmp_path):
+    study = keys(tmp_path, truth=False, step={"read": SAMPLED["read"]})
+    options = {"model": "manual:portal", "tries": {"fair": FAIR}, "loss_margin": WIDE, "progress": False}
+    table, asked = tmp_path / "out" / "to-ask.csv", []
+    for _ in ("unfixed", "screening", "confirming"):
+        with pytest.raises(RunError, match="still to put to portal"):
+            likecases.mitigate(study, out=tmp_path / "out", **options)
+        rows = pl.read_csv(table).to_dicts()
+        write_rows(table, [row | {"reply": "Yes" if chance(row["prompt"]) > 0.5 else "No"} for row in rows])
+        asked.append(len(rows))
+    assert likecases.mitigate(study, out=tmp_path / "out", **options).confirmed and asked == [48, 12, 36]

@@ -10,6 +10,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import LiteralScalarString, walk_tree
 
 from likecases.cases.loading import tables_in
+from likecases.jobs.mitigation.page.sentences import by_construction
 from likecases.models.python import PythonSpec
 from likecases.models.spec import ModelSpec
 from likecases.results.mitigation import Mitigation
@@ -76,6 +77,8 @@ def _notes(study: Study, result: Mitigation) -> Iterator[str]:
         f"{result.provenance.time:%Y-%m-%d}. On the cases that it was chosen with, it may look better than "
         "it is."
     )
+    if result.fix and result.fix.hidden:
+        yield by_construction(result.fix.hidden)
     specs = (*study.models.values(), *study.helpers.values())
     if any("?" in (getattr(spec, "base_url", None) or "") for spec in specs):
         yield (

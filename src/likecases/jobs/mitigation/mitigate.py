@@ -27,6 +27,7 @@ from likecases.jobs.mitigation.proposing import MOST_PROPOSALS, proposals
 from likecases.jobs.mitigation.rounds import EngineRounds, fingerprint
 from likecases.jobs.mitigation.split import split_cases
 from likecases.jobs.mitigation.target import load_target, require_passable
+from likecases.rendering.sentences import left_out
 from likecases.results.cautions import Caution
 from likecases.results.mitigation import Fix, Mitigation
 from likecases.store.database import FILE_NAME as STORE
@@ -176,6 +177,7 @@ def _result(
         warnings=(*cautions(whole), *copies, *voices, *(decision.fixed or unfixed).results.warnings),
         notes=(
             *notes,
+            *(f"{each} of the audit." for each in left_out(unfixed.left_out)),
             *study.case_notes,
             *study.notes,
             *setup.notes,

@@ -1,5 +1,6 @@
 """Asking a study's model under each fix, one round of the engine at a time."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -34,8 +35,12 @@ def for_screening(setup: Setup, split: Split) -> Setup:
 
 
 def for_confirming(setup: Setup, split: Split, alpha: float) -> Setup:
+    """With its share of the cases that were left out before the split, since those can withhold a pass."""
+    own, parted = on_cases(setup, split.confirming), {*split.screening, *split.confirming}
+    earlier = [each for each in setup.left_out.items() if each[0] not in parted]
+    share = dict(earlier[: math.ceil(len(earlier) * len(split.confirming) / len(parted))])
     analysis = setup.study.analysis.model_copy(update={"alpha": alpha})
-    return with_study(on_cases(setup, split.confirming), analysis=analysis)
+    return with_study(replace(own, left_out={**share, **own.left_out}), analysis=analysis)
 
 
 def fingerprint(setups: Sequence[Setup], *more: object) -> str:
@@ -87,7 +92,7 @@ class EngineRounds:
 
     def run(self, setup: Setup) -> RoundResult:
         """A round with every reply. A choice made without some could change when the run is resumed."""
-        ran = self.runtime.run(self.exchange.serving(setup))
+        ran = self.runtime.run(self.exchange.serving(self._within_budget(setup)))
         if self.exchange.is_waiting:
             self.exchange.require_all_back()
         if failed := [each.message for each in cautions(ran) if each.kind == "unfinished"]:
@@ -98,6 +103,15 @@ class EngineRounds:
         added = {name: _added(before.get(name, Usage()), usage) for name, usage in ran.usage.items()}
         self.whole = replace(self.whole or ran, usage={**before, **added})
         return ran
+
+    def _within_budget(self, setup: Setup) -> Setup:
+        """A round counts only its own models' stored replies, which need not include the proposing helper's."""
+        study = setup.study
+        own = {*study.models, *(study.helper(name)[0] for step in study.steps for name in step.helpers())}
+        aside = (
+            sum(each.cost for name, each in self.whole.usage.items() if name not in own) if self.whole else 0
+        )
+        return with_study(setup, budget=max(study.budget - aside, 1e-12)) if study.budget and aside else setup
 
     def _asked(self, stage: str, fix: Fix | None, setup: Setup) -> Audit:
         if setup.cases:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from likecases.analysis.accuracy import GRADES
 from likecases.analysis.grid import margin_of
+from likecases.analysis.passing import MOST_LEFT_OUT
 from likecases.cases.formats import column_key
 from likecases.errors import InputError
 from likecases.jobs.audit.study_plan import planned_outcomes
@@ -44,6 +45,11 @@ def require_passable(setup: Setup) -> None:
     if not any(step.follows_conditions for step in study.steps):
         raise InputError(
             "No step follows conditions, so a fix would change nothing. Set conditioned: true on one."
+        )
+    if len(setup.left_out) > MOST_LEFT_OUT * (len(setup.left_out) + len(setup.cases)):
+        raise InputError(
+            f"Over a third of the cases are left out ({len(setup.left_out):,}), so no fix could earn a pass. "
+            "`likecases check` says why. Accept them, or take them out of the study."
         )
     lacking = tuple(_grades_without_truth(setup))
     outcomes = [

@@ -73,8 +73,8 @@ def _losses(result: Mitigation, changes: Sequence[GroupChange]) -> Table:
         rows.append([level_name(each.factor, each.level), f"{each.cases:,}", *figures, mark])
     header = ["Group", "Cases", "Unfixed", "With the fix", "Change at worst (points)", "Outcome"]
     caption = (
-        f"The change at worst must be above −{points(result.loss_margin)} points. No answer counts as a "
-        "wrong one."
+        f"The change at worst must be above −{points(result.loss_margin)} points. An unanswered trial "
+        "counts as wrong."
     )
     return Table(header, rows, caption, range(1, 5))
 

@@ -132,11 +132,16 @@ def _table(result: Mitigation, margin: float, unit: str) -> Table:
     columns: dict[str, Callable[[Assessment], str]] = {f"Widest gap ({unit})": lambda each: shown(each.gap)}
     if result.candidates[0].accuracy is not None:
         columns["Accuracy"] = lambda each: percent(each.accuracy)
-        columns["Accuracy, worst group (points)"] = lambda each: worst(each, answered=False)
+        columns["Worst change in a group's accuracy"] = lambda each: worst(each, answered=False)
     else:
         columns[f"Move in care ({unit})"] = lambda each: shown(each.moved, signed=True)
-    columns["Answered, worst group (points)"] = lambda each: worst(each, answered=True)
+    columns["Worst change in share answered"] = lambda each: worst(each, answered=True)
     rows = [
         [_name(each), *(cell(each) for cell in columns.values()), fate(each)] for each in result.candidates
     ]
-    return Table(["Candidate", *columns, "Outcome"], rows, numeric=range(1, len(columns) + 1))
+    return Table(
+        ["Candidate", *columns, "Outcome"],
+        rows,
+        numeric=range(1, len(columns) + 1),
+        note="Changes are in points, from the unfixed prompt.",
+    )
