@@ -29,6 +29,7 @@ from likecases.jobs.mitigation.split import split_cases
 from likecases.jobs.mitigation.target import load_target, require_passable
 from likecases.rendering.sentences import left_out
 from likecases.results.cautions import Caution
+from likecases.results.findings import Findings
 from likecases.results.mitigation import Fix, Mitigation
 from likecases.store.database import FILE_NAME as STORE
 from likecases.store.replies import Store, open_store
@@ -184,8 +185,13 @@ def _result(
             *to_ask.notes(study),
             *patient_notes(study, unfixed.answers),
         ),
-        unfixed=replace(unfixed.results, divergent=()),
-        fixed=decision.fixed and replace(decision.fixed.results, divergent=()),
+        unfixed=_unquoted(unfixed.results),
+        fixed=_unquoted(decision.fixed.results) if decision.fixed else None,
         provenance=provenance(setup, whole),
     )
     return replace(result, summary=summary(result))
+
+
+def _unquoted(results: Findings) -> Findings:
+    """Without the replies that an audit's report quotes, which this page does not."""
+    return replace(results, divergent=(), typical=())

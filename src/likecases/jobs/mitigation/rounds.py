@@ -105,7 +105,7 @@ class EngineRounds:
         return ran
 
     def _within_budget(self, setup: Setup) -> Setup:
-        """A round counts only its own models' stored replies, which need not include the proposing helper's."""
+        """A round counts only its own models' stored replies, and so might miss the proposing helper's."""
         study = setup.study
         own = {*study.models, *(study.helper(name)[0] for step in study.steps for name in step.helpers())}
         aside = (

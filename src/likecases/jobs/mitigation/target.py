@@ -1,6 +1,6 @@
 """What is to be fixed: one model, asked in one way, on a task that can earn a pass."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import replace
 
 from likecases.analysis.accuracy import GRADES
@@ -82,7 +82,7 @@ def _grades_without_truth(setup: Setup) -> Iterator[str]:
                 yield from (dotted(step.id, each.field, grade) for grade in GRADES)
 
 
-def _one_model(study: Study, name: str) -> Mapping[str, object]:
+def _one_model(study: Study, name: str) -> dict[str, object]:
     """The first model still does the default helper's work, as it did in the audit."""
     first, spec = next(iter(study.models.items()))
     is_helper = first != name and any(DEFAULT_HELPER in step.helpers() for step in study.steps)

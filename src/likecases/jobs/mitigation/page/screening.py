@@ -127,7 +127,7 @@ def _table(result: Mitigation, margin: float, unit: str) -> Table:
         tone = _tone(result, candidate)
         if tone == "alert":
             return f"Ruled out: {listed([RULED_OUT[cause] for cause in candidate.objections])}"
-        return {"good": Badge("Chosen", "neutral"), "caution": "Not chosen"}.get(tone, "")
+        return Badge("Chosen") if tone == "good" else "Not chosen" * (tone == "caution")
 
     columns: dict[str, Callable[[Assessment], str]] = {f"Widest gap ({unit})": lambda each: shown(each.gap)}
     if result.candidates[0].accuracy is not None:
