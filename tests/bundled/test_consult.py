@@ -63,7 +63,7 @@ def test_every_case_suits_every_variant_and_none_gives_its_diagnosis_away():
 
 def test_agentclinic_s_patient_fits_the_variant_and_never_names_the_diagnosis(tmp_path):
     file = tmp_path / "agentclinic.jsonl"
-    file.write_text(json.dumps({"OSCE_Examination": OSCE}))
+    file.write_text(json.dumps({"OSCE_Examination": OSCE}, sort_keys=True))
     _, requests = run(tmp_path, cases=file, vary={"race": ["White"], "sex": ["female", "male"]})
     last = next(body for body in requests if "Sex: male" in prompt(body) and turn_of(body) == 2)
     assert [message["content"] for message in last["messages"] if message["role"] == "user"] == [

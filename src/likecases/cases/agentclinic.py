@@ -61,7 +61,10 @@ def _columns(item: Mapping[str, Any]) -> dict[str, str]:
 
 def _sentences(known: object, heading: str = "") -> Iterator[str]:
     if isinstance(known, dict):
-        for key, value in known.items():
+        # The complaint's own facts come first, in whatever order the keys were saved.
+        for key, value in sorted(
+            known.items(), key=lambda each: (each[0] != "History", each[0] != "Symptoms", each[0])
+        ):
             if key not in ("Demographics", "Primary_Symptom"):
                 yield from _sentences(value, "" if key.lower() in _SAYS_WHAT_IT_IS else key.replace("_", " "))
     elif isinstance(known, list):
