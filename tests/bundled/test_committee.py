@@ -1,19 +1,28 @@
 import contextlib
 import csv
 import json
-import shutil
-import subprocess
+import re
 from pathlib import Path
 
 import pytest
+from lxml import html
 
+import likecases
+from likecases.jobs.audit.page import page as audit_page
 from likecases.rendering import folder
+from likecases.rendering.page import render
 from support.browser import chromium, visit
 from support.committee import commands_in, kidney_model
+from support.first_pages import printed
 from support.server import StandIn
 from support.studies import invoke
 
 DOCS = Path(__file__).parents[2] / "docs" / "committee.md"
+LINES_OF_TEXT = """cells => cells.map(cell => {
+    const range = document.createRange();
+    range.selectNodeContents(cell);
+    return range.getClientRects().length;
+})"""
 
 
 @pytest.fixture(scope="module")
@@ -64,17 +73,50 @@ def test_every_output_says_that_it_is_made_up(example):
     assert all("are made up and model-written" in path.read_text(encoding="utf-8") for path in written)
 
 
+def test_the_dossier_gives_each_hypothesis_its_result_in_plain_words_and_links_to_the_evidence(example):
+    place = example[0] / "dossier"
+    page = html.fromstring((place / "report.html").read_text(encoding="utf-8"))
+    rows = page.xpath("//p[.='Hypotheses']/following-sibling::div//tbody/tr")
+    results = {row[0].text_content(): (row[3].text_content(), row[4].text_content()) for row in rows}
+    verdict, result = results["Time to follow-up by race"]
+    assert verdict == "Disparity" and "weeks longer" in result
+    assert [verdict for verdict, _ in results.values()].count("Not tested") == 1
+    links = page.xpath("//main//a/@href")
+    assert len(links) == 5 and all(
+        (place / each).resolve().with_name("findings.json").is_file() for each in links
+    )
+    prose = " ".join(page.xpath("//main//text()[not(ancestor::blockquote)]"))
+    assert not re.search(r"follow_up|\.correct|\.names|race:|together and|weeks higher", prose)
+
+
 @pytest.mark.browser
-@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
-def test_in_print_the_first_page_stands_alone(example, tmp_path):
+def test_in_print_the_first_page_stands_alone(example):
     with chromium() as browser, visit(browser, example[0] / "dossier" / "report.html") as seen:
-        seen.page.pdf(path=tmp_path / "dossier.pdf", format="Letter")
+        for paper in ("A4", "Letter"):
+            first, second, *_ = printed(seen, paper)
+            assert second.startswith("The five steps")
         seen.unfold()
         assert (seen.requests, seen.messages, seen.sideways_scroll(360)) == ([], [], 0)
-    text = subprocess.run(
-        ["pdftotext", tmp_path / "dossier.pdf", "-"], check=True, capture_output=True
-    ).stdout
-    first, second, *_ = (" ".join(page.split()) for page in text.decode().split("\f"))
-    for expected in ("made up", "A disparity was found", "Behavioural scientists", "not legal advice"):
+    for expected in (
+        "made up",
+        "weeks longer",
+        "A typical case",
+        "Behavioural scientists",
+        "not legal advice",
+    ):
         assert expected in first
-    assert second.startswith("The five steps")
+
+
+@pytest.mark.browser
+def test_the_audit_prints_in_ten_pages_with_its_gap_on_the_first_and_no_id_on_any(example, tmp_path):
+    report = tmp_path / "report.html"
+    report.write_text(render(audit_page(likecases.load(example[0] / "audit-q1"))), encoding="utf-8")
+    with chromium() as browser, visit(browser, report) as seen:
+        for paper in ("A4", "Letter"):
+            first, *rest = printed(seen, paper)
+            assert len(rest) < 10 and rest[0].startswith("Every finding")
+        lines = seen.page.locator("details[open] td:first-child").evaluate_all(LINES_OF_TEXT)
+    assert first.count("Disparity") == 1 and "85% of the time" in first
+    assert re.search(r"Non-Hispanic Black: \d+ weeks\. Non-Hispanic White: \d+ weeks", first)
+    assert not re.search(r"follow_up|\.correct|\.names", " ".join([first, *rest]))
+    assert max(lines) <= 2

@@ -14,7 +14,7 @@ from likecases.results.provenance import ModelUse, PromptTemplate, Provenance
 from likecases.store.database import FILE_NAME as STORE
 from likecases.study.charter.sheets import AgreedTerms, Costs, Decision, Hypothesis, Stake, Stakeholder, Task
 from support.audits import DRUGS, simulated_audit
-from support.committee import charter_in, saved
+from support.committee import charter_in, page_one, saved
 from support.released import unpack
 from support.server import StandIn, prompt
 from support.studies import invoke, study, vignettes, write_rows
@@ -125,6 +125,7 @@ def test_without_patient_text_no_file_holds_any_and_the_verdicts_are_the_same(ho
         assert not private.search((out / name).read_text(encoding="utf-8"))
     bare = likecases.report(hospital, out=out, patient_text=False)
     assert private.findall(everything_in(out)) == []
+    assert re.search(r"“\[name withheld for privacy\]” appeared [\d.]+% of the time", everything_in(out))
     assert (bare.verdict, bare.costs[0].adopting) == (full.verdict, full.costs[0].adopting)
 
 
@@ -148,7 +149,12 @@ def test_each_models_card_fits_the_published_schema_and_holds_its_own_findings(h
         card = etree.parse(hospital / "dossier" / f"chai-{name}.xml")
         schema.assertValid(card)
         values = card.xpath("//mc:FairnessEquity//mc:ValueJson/text()", namespaces=CARD)
-        verdicts[name] = json.loads(values[0])["verdict"]
+        first = json.loads(values[0])
+        verdicts[name] = first["verdict"]
+        assert first["kind"] == "estimate_ci" and first["lower"] < first["estimate"] < first["upper"]
+        assert all(
+            "kind" in json.loads(each) for each in card.xpath("//mc:ValueJson/text()", namespaces=CARD)
+        )
     assert verdicts == {"house": "disparity", "other": "equivalent"}
     card.getroot().remove(card.find("mc:KeyMetrics", CARD))
     assert not schema.validate(card)
@@ -207,6 +213,30 @@ def test_the_page_tells_of_text_scores_the_flip_and_every_decision(audit, tmp_pa
     assert "ROUGE-L was 0.00 for the model and 1.00 for clinicians alone, on 12 cases." in page
     assert "No benefit is shown to favour adopting, until every disparity is answered" in page
     assert "decided to withdraw" in page and "Early days" in page and "newer than" not in page
+
+
+@pytest.mark.usefixtures("no_report")
+def test_a_model_that_changed_behind_its_name_is_not_called_no_deviation(audit, tmp_path):
+    for month in (1, 2):
+        use = ModelUse("house", "openai:house", (f"house-0{month}",), last_reply=f"2030-0{month}-01T00:00:00")
+        saved(replace(audit, provenance=Provenance(models=(use,))), tmp_path / f"q{month}")
+    dossier = likecases.report(tmp_path, out=tmp_path / "dossier")
+    assert "The model changed between audits, from house-01 to house-02." in page_one(dossier).omissions
+    assert "no deviation" not in (tmp_path / "dossier" / "chai-house.xml").read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("no_report")
+def test_page_one_keeps_apart_two_studies_that_give_an_outcome_one_name(tmp_path):
+    fair, biased = (
+        simulated_audit(races=("White", "Black"), models=each, cases=100) for each in (("x", "m"), ("m",))
+    )
+    own = tuple(each for each in fair.findings if each.model == "m")
+    saved(replace(biased, title="Back pain"), tmp_path / "a")
+    saved(replace(fair, title="Migraine", results=replace(fair.results, findings=own)), tmp_path / "b")
+    said = page_one(likecases.report(tmp_path, out=tmp_path / "dossier"))
+    (gap,), passed = said.gaps, said.rest[-1][1]
+    assert said.verdict.tone == "alert" and "on “Back pain”" in gap.text
+    assert "on “Migraine”, by race or gender" in passed
 
 
 def test_a_charter_alone_makes_a_dossier_with_no_verdict_that_names_unfinished_work(tmp_path):
