@@ -116,8 +116,14 @@ def test_a_model_whose_wording_alone_differs_is_not_tabled_as_a_pass():
         analyse(pl.concat(tables), plan(RACE, BINARY, models=("a", "b"))), wording_disparities=1
     )
     phrase = Phrase(
-        **{"model": "b", "condition": {}, "factor": "race", "level": "Black", "term": "claims"},
-        **{"sentence": "“claims” sets them apart.", "caveats": (), "is_lead": False},
+        model="b",
+        condition={},
+        factor="race",
+        level="Black",
+        term="claims",
+        sentence="“claims” sets them apart.",
+        caveats=(),
+        is_lead=False,
         shares={"White": 0.0, "Black": 0.5},
         example="The patient claims to be in pain.",
     )
