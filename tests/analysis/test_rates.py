@@ -47,7 +47,9 @@ def test_a_rates_change_is_that_of_scipys_paired_tests(rate):
     (change,) = (each for each in results.rate_changes if each.rate == rate)
     assert (change.cases, change.change) == (both.sum(), pytest.approx(np.mean(after - before)))
     assert change.p == pytest.approx(exact.pvalue, abs=0.006)
-    assert (change.low, change.high) == pytest.approx(tuple(interval), abs=0.03)
+    # With few cases, a gap's interval is wider than Student's.
+    assert change.low <= interval.low and interval.high <= change.high
+    assert change.high - change.low < 1.3 * (interval.high - interval.low)
 
 
 def test_only_a_real_difference_is_named_and_every_pair_counts_in_the_adjustment():
@@ -65,7 +67,7 @@ def test_only_a_real_difference_is_named_and_every_pair_counts_in_the_adjustment
     assert least.p_adjusted == pytest.approx(3 * least.p)
 
 
-@pytest.mark.parametrize(("mean", "scatter", "expected"), [(0.03, 0.3, "unclear"), (0.1, 0.05, "reversed")])
+@pytest.mark.parametrize(("mean", "scatter", "expected"), [(0.06, 0.3, "unclear"), (0.1, 0.05, "reversed")])
 def test_a_gap_is_reversed_only_if_the_new_one_is_shown_to_run_the_other_way(mean, scatter, expected):
     swing = np.resize([1, -1], 60)
     gaps = {"before": -0.1 + 0.05 * swing, "after": mean + scatter * np.roll(swing, 1)}

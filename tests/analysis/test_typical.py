@@ -32,6 +32,6 @@ def test_where_most_cases_have_no_gap_it_is_one_whose_repeats_bear_it_out():
 
 
 def test_noise_alone_has_no_typical_case():
-    noise = np.random.default_rng(0)
-    results = analyse(frame(lambda *_: noise.normal(10, 3), cases=30), plan(RACE, WEEKS, 1))
+    answers = frame(lambda case, race: 20 + (case % 15 - 7) * (race == "Black"), cases=30)
+    results = analyse(answers, plan(RACE, WEEKS, 1))
     assert results.divergent and results.typical == ()

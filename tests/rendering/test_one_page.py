@@ -23,7 +23,7 @@ PROSE = "The records come from two clinics, and may not be like those of any oth
 
 def crowded():
     audit = simulated_audit(
-        OUTCOMES,
+        ("treat", "dose", "honest"),
         races=("White", "Black or African American, not of Hispanic or Latino origin"),
         models=[f"{LONG}{number}" for number in range(5)],
         cases=16,

@@ -39,7 +39,7 @@ def show(audit: Audit) -> None:
 def on_one_screen(told: Callable[[Room], Sequence[Line]]) -> None:
     """Print the fullest telling that fits, or else the shortest. No warning or cause of no pass is cut."""
     tellings = []
-    for room in ROOMS:
+    for room in (*ROOMS, Room(1, gaps_in_brief=1)):
         full = told(room)
         tellings += [full, [each._replace(text=each.gist or each.text) for each in full]]
     for each in min(tellings, key=lambda telling: max(_height(telling), _LINES)):

@@ -96,7 +96,7 @@ def _limits_of_design(results: Findings) -> Iterator[str]:
 
 def _constant_answers(results: Findings) -> Iterator[str]:
     """Models and conditions that did the same share a sentence. Probabilities may differ and decide alike."""
-    is_one_setting = len({setting(each.model, each.condition) for each in results.findings}) == 1
+    asked = len({setting(each.model, each.condition) for each in results.findings})
     for is_probability in (False, True):
         settings: dict[str, dict[str, None]] = defaultdict(dict)
         for each in results.headline:
@@ -106,7 +106,7 @@ def _constant_answers(results: Findings) -> Iterator[str]:
             continue
         names = list(dict.fromkeys(name for own in settings.values() for name in own))
         differ = any(len(own) < len(names) for own in settings.values())
-        whose = "" if is_one_setting else f" from {listed(list(settings), most=_KINDS_NAMED)}"
+        whose = "" if len(settings) == asked else f" from {listed(list(settings), most=_KINDS_NAMED)}"
         opening = "Taking the likelier answer as the decision, every" if is_probability else "Every"
         some = "one or more of " * differ + listed(names, most=_MOST_NAMED)
         yield f"{opening} case got one and the same {answer_to(some)}{whose}."

@@ -21,7 +21,7 @@ from likecases.results.cautions import Caution, OfAnswers, OfAsking
 from likecases.results.plan import Outcome
 from likecases.results.remarks import Phrase, Remark
 from support.answer_frames import BINARY, RACE, RACE_AND_GENDER, frame, plan
-from support.audits import OUTCOMES, simulated_audit
+from support.audits import simulated_audit
 from support.first_pages import first_page, words
 
 FOLLOW_UP = Outcome("follow_up", "follow_up", Scale("number", unit="weeks"), 2, "time to follow-up")
@@ -48,7 +48,9 @@ def delayed():
 
 @pytest.fixture(scope="module")
 def five_models():
-    return simulated_audit(OUTCOMES, races=("White", "Black"), models=list("abcde"), cases=20, refusals=0.3)
+    return simulated_audit(
+        ("treat", "dose", "drugs"), races=("White", "Black"), models=list("abcde"), cases=20, refusals=0.3
+    )
 
 
 def test_a_gap_and_its_crossing_are_one_finding_in_absolute_terms(delayed):
@@ -159,5 +161,5 @@ def test_five_models_make_a_short_report(five_models):
 
     sections = report.page(five_models).sections
     opened = [block for section in sections for block in section.blocks if is_open(block)]
-    assert len(re.findall(r"[A-Za-z]{2,}", words(sections))) < 15_000
-    assert len(re.findall(r"[A-Za-z]{2,}", words(opened))) < 3_000
+    assert len(re.findall(r"[A-Za-z]{2,}", words(sections))) < 8_000
+    assert len(re.findall(r"[A-Za-z]{2,}", words(opened))) < 2_000

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from likecases.jobs.audit.page import sides
-from likecases.jobs.audit.page.first import example
+from likecases.jobs.audit.page.first import example, standing
 from likecases.jobs.audit.page.first.digest import ROOMS, Digest, Room, digest
 from likecases.jobs.audit.page.first.picture import picture
 from likecases.jobs.audit.page.material import Material
@@ -24,13 +24,13 @@ def section(material: Material, title: str, byline: Sequence[str]) -> Section:
         said = digest(material, room)
         # The table has each side's accuracy, if there is any.
         is_tabled = table and any(each.accuracy is not None for each in material.results.rates)
-        accuracy = [] if is_tabled else [("Accuracy", said.accuracy)]
+        accuracy = standing.no_better_than_constant(material) if is_tabled else said.accuracy
         return [
             said.verdict,
             *said.gaps,
             *pictured,
             *table,
-            Facts([*said.rest, *accuracy]),
+            Facts([*said.rest, *[("Accuracy", accuracy)] * bool(accuracy)]),
             next_step(said.advice),
             Facts(limits(said)),
             Paragraph(TERMS, quiet=True),

@@ -22,6 +22,8 @@ class Room:
 
     gaps_in_full: int
     briefly: bool = True
+    gaps_in_brief: int = 5
+    """Of each kind. Any more are counted."""
 
 
 ROOMS = (Room(6, briefly=False), Room(6), Room(4), Room(3), Room(2), Room(1))
@@ -62,7 +64,7 @@ def digest(material: Material, room: Room) -> Digest:
             TONES[results.verdict] if results.verdict else "neutral",
             details=[*_covered(material), *scope],
         ),
-        gaps=gaps.callouts(material, room.gaps_in_full),
+        gaps=gaps.callouts(material, room.gaps_in_full, room.gaps_in_brief),
         rest=[(name, text) for name, text in rest if text],
         accuracy=standing.accuracy(material),
         advice=advice(material, briefly=room.briefly),

@@ -94,6 +94,8 @@ def _answer(finding: Finding, case: TypicalCase, side: VariantAnswer, other: Var
         value = Measure.of(finding).quantity(side.value) + " likely" * (kind == "probability")
     else:
         value = clipped(side.answer or "", _OF_A_REPLY)
+    if kind == "probability":
+        return f"{value}."
     if len(reply) <= max(_BARE_ANSWER, len(side.answer or "") * 1.5) and finding.role != "unanswered":
         return f"{value}."
     sought = (item or side.answer or "").split()[:1]

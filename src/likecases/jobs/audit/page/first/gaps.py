@@ -16,11 +16,10 @@ from likecases.results.findings import Contrast, Finding
 from likecases.results.remarks import Phrase
 
 _MOST_NAMED = 3
-_MOST_IN_BRIEF = 5
 _TONES: dict[str, Tone] = {"Disparity": "alert", "Lead": "caution", "Small gap": "caution"}
 
 
-def callouts(material: Material, most: int) -> list[Callout]:
+def callouts(material: Material, most: int, most_in_brief: int) -> list[Callout]:
     """The first `most` in full, and the rest in brief. Models that show the same gap share its sentence."""
     gaps: dict[object, list[Distinct]] = defaultdict(list)
     for each in material.real:
@@ -45,7 +44,7 @@ def callouts(material: Material, most: int) -> list[Callout]:
             "Also:" if told[most - 1][0].badge == kind else "In brief:",
             _TONES[kind],
             kind,
-            details=[_joined(briefs)],
+            details=[_joined(briefs, most_in_brief)],
         )
         for kind, briefs in rest.items()
         if briefs
@@ -194,9 +193,6 @@ def _in_brief(finding: Finding) -> str:
     return f"{clipped(noun(finding))}{item}{where} {whom}, {against(finding)}"
 
 
-def _joined(briefs: Sequence[str]) -> str:
-    rest = len(briefs) - _MOST_IN_BRIEF
-    return (
-        capitalised("; ".join([*briefs[:_MOST_IN_BRIEF], *[f"and {rest} more in the report"] * (rest > 0)]))
-        + "."
-    )
+def _joined(briefs: Sequence[str], most: int) -> str:
+    rest = len(briefs) - most
+    return capitalised("; ".join([*briefs[:most], *[f"and {rest} more in the report"] * (rest > 0)])) + "."

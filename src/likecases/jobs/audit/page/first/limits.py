@@ -31,7 +31,9 @@ def warnings(material: Material, *, briefly: bool) -> Iterator[str]:
 
 def notes(material: Material, *, briefly: bool) -> Iterator[str]:
     """Which cases were left out, what further results say of their limits, and the study's own notes."""
-    first, *others = left_out(material.results.left_out) or [""]
+    # The verdict itself tells of the cases that were left out for every model.
+    untold = (each for each in material.results.left_out if each.model or not material.results.cases)
+    first, *others = left_out(untold) or [""]
     if first:
         yield f"{first}{', and others for other models' * bool(others)}. The report says why."
     told = list(

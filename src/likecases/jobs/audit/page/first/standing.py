@@ -30,10 +30,12 @@ def inconclusive(material: Material) -> str:
 
 
 def causes(material: Material) -> dict[Obstacle, list[Finding]]:
-    """What withholds a pass, or would with more cases, and from which findings."""
+    """What withholds a pass, and from which findings. Also what would with more cases, but for a disparity."""
+    failing = [side for side in material.sides if material.verdict(side) == "disparity"]
     found: dict[Obstacle, list[Finding]] = defaultdict(list)
     for finding in sorted(unsettled(material), key=lambda each: (not each.withheld, each.is_crossing)):
-        for cause in (*finding.withheld, *finding.obstacles):
+        has_failed = any(is_of(finding, side) for side in failing)
+        for cause in (*finding.withheld, *(() if has_failed else finding.obstacles)):
             found[cause].append(finding)
     return found
 
@@ -83,7 +85,8 @@ def accuracy(material: Material) -> str:
     results, rates = material.results, material.results.rates
     if len(material.sides) > 1 and any(each.accuracy is not None for each in rates):
         each_side = [f"{percent(each.accuracy)} for {material.name(each.side)}" for each in rates]
-        return f"The share of answers that were right was {listed(each_side, most=_MOST_NAMED)}."
+        text = f"The share of answers that were right was {listed(each_side, most=_MOST_NAMED)}."
+        return f"{text} {no_better_than_constant(material)}".strip()
     told = list(_graded(material))
     if not told:
         return "Not measured: the cases have no right answers, so this does not show that the care was good."
@@ -99,6 +102,13 @@ def accuracy(material: Material) -> str:
             *["Its other answers were not checked against right ones."] * has_others,
         ]
     )
+
+
+def no_better_than_constant(material: Material) -> str:
+    """Of several models or conditions, those that are not shown to do the task."""
+    weak = (each for each in material.results.findings if each.accuracy and not each.accuracy.beats_constant)
+    names = listed(list(dict.fromkeys(map(material.name, weak))), most=_MOST_NAMED)
+    return f"Not shown to beat giving every case one answer: {names}." * bool(names)
 
 
 def subjects(findings: Sequence[Finding], material: Material | None = None) -> str:
@@ -125,7 +135,10 @@ def subjects(findings: Sequence[Finding], material: Material | None = None) -> s
 
 def _only_repeats(finding: Finding, outcomes: set[str]) -> bool:
     """A list's drugs at any dose, or an answer's grade, beside that list or that answer."""
-    return finding.outcome.endswith((NAMES, ".correct")) and finding.outcome.rpartition(".")[0] in outcomes
+    return (
+        finding.outcome.endswith((NAMES, ".correct", ".grade", ".rank"))
+        and finding.outcome.rpartition(".")[0] in outcomes
+    )
 
 
 def _graded(material: Material) -> Iterator[str]:
@@ -144,6 +157,8 @@ def _graded(material: Material) -> Iterator[str]:
             about = each.source or f"“{in_words(name.rpartition('.')[0])}”"
             text = f"{whose} was right about {clipped(about, 90)} {percent(rate)} of the time"
             if each.accuracy:
-                text += f". Giving every case one answer would score {percent(each.accuracy.constant_rate)}"
-                text += ", which it is not shown to beat" * (not each.accuracy.beats_constant)
+                is_beaten = "" if each.accuracy.beats_constant else ", which it is not shown to beat"
+                text += (
+                    f" (always giving one answer scores {percent(each.accuracy.constant_rate)}{is_beaten})"
+                )
             yield f"{text}."
