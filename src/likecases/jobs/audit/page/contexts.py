@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from likecases.jobs.audit.page.groups import mean_bar
-from likecases.jobs.audit.page.panels import Panel, arranged, badge_of
-from likecases.rendering.blocks import Badge, Block, Columns, Figure, Paragraph, Section, Table
+from likecases.jobs.audit.page.panels import Panel, arranged, badge_of, with_table
+from likecases.rendering.blocks import Badge, Block, Figure, Paragraph, Section, Table
 from likecases.rendering.charts.bars import bars
 from likecases.rendering.charts.drawing import PALETTE
 from likecases.rendering.measure import Measure
@@ -29,7 +29,7 @@ def _blocks(panel: Panel) -> list[Block]:
     if not panel.strata:
         return []
     figure = _figure(panel) if panel.illustrated else None
-    return [Columns([figure, _table(panel)]) if figure else _table(panel)]
+    return with_table([figure] if figure else [], _table(panel))
 
 
 def _figure(panel: Panel) -> Figure | None:

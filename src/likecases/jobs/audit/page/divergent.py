@@ -10,6 +10,7 @@ from likecases.rendering.measure import Measure
 from likecases.rendering.naming import noun, setting
 from likecases.rendering.patients import variant_name
 from likecases.results.findings import DivergentCase, Finding, VariantAnswer
+from likecases.results.plan import NAMES
 
 MOST_CASES = 8
 
@@ -21,10 +22,14 @@ def section(audit: Audit) -> Section:
         for each in audit.results.headline
         if each.verdict == "disparity" or each.withheld
     }
+    # A list's drugs without their doses are in the same replies as the list.
+    shown = tuple(
+        each
+        for each in audit.results.divergent
+        if each.outcome in examples and not each.outcome.endswith(NAMES)
+    )
     cases = [
-        (_title(case, examples[case.outcome]), _passages(case, audit))
-        for case in _in_turn(audit.results.divergent, foremost)
-        if case.outcome in examples
+        (_title(case, examples[case.outcome]), _passages(case, audit)) for case in _in_turn(shown, foremost)
     ]
     lead = "These were picked for being extreme, so they show what a gap can look like but prove nothing."
     blocks: list[Block] = [Paragraph(lead), Bullets([title for title, _ in cases])]

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from likecases.jobs.audit.page.panels import TONES, Panel, arranged, badge
+from likecases.jobs.audit.page.panels import TONES, Panel, arranged, badge, with_table
 from likecases.rendering import sentences
-from likecases.rendering.blocks import Badge, Block, Columns, Figure, Paragraph, Section, Table, Tone
+from likecases.rendering.blocks import Badge, Block, Figure, Paragraph, Section, Table, Tone
 from likecases.rendering.charts.forest import PlottedGap, forest
 from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import p_value
@@ -54,8 +54,8 @@ def section(panels: Sequence[Panel]) -> Section:
 
 
 def _blocks(panel: Panel) -> list[Block]:
-    table = _table(panel, _parts(panel))
-    return [Columns([_figure(panel, _parts(panel, most=MOST_GAPS)), table]) if panel.has_forest else table]
+    figures = [_figure(panel, _parts(panel, most=MOST_GAPS))] if panel.has_forest else []
+    return with_table(figures, _table(panel, _parts(panel)))
 
 
 def _parts(panel: Panel, most: int | None = None) -> list[_Gaps]:

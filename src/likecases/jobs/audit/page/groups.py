@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from likecases.jobs.audit.page.panels import Panel, arranged
-from likecases.rendering.blocks import Block, Columns, Figure, Paragraph, Section, Table
+from likecases.jobs.audit.page.panels import Panel, arranged, with_table
+from likecases.rendering.blocks import Block, Figure, Paragraph, Section, Table
 from likecases.rendering.charts.bars import Bar, bars, stacked_bars
 from likecases.rendering.charts.drawing import PALETTE
 from likecases.rendering.charts.swarm import Values, swarm
@@ -39,7 +39,7 @@ def mean_bar(measure: Measure, group: Group, label: str, series: str = "") -> Ba
 
 def _blocks(panel: Panel) -> list[Block]:
     figures = _figures(panel) if panel.illustrated else []
-    return [Columns([*figures, _table(panel)]) if figures else _table(panel)]
+    return with_table(figures, _table(panel))
 
 
 def _figures(panel: Panel) -> list[Figure]:

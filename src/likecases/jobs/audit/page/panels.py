@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from likecases.rendering.blocks import Badge, Block, Fold, Heading, Table, Tone
+from likecases.rendering.blocks import Badge, Block, Columns, Figure, Fold, Heading, Table, Tone
 from likecases.rendering.measure import Measure
 from likecases.rendering.naming import capitalised, noun, setting, topic
 from likecases.results.findings import VERDICTS, Finding, Verdict
@@ -16,6 +16,7 @@ MOST_FORESTS = 12
 MOST_ILLUSTRATED = 6
 MOST_OPEN = 2
 MOST_OPEN_ROWS = 16
+_LONGEST_BESIDE = 20
 
 
 @dataclass(frozen=True)
@@ -109,6 +110,14 @@ def arranged(
         else:
             outer.append(fold(name, [panel for panel, _ in own], inner))
     return outer
+
+
+def with_table(figures: Sequence[Figure], table: Table) -> list[Block]:
+    """Side by side, unless the table's names would wrap in half the width."""
+    longest = max((len(str(row[0])) for row in table.rows if len(row) > 1), default=0)
+    if not figures:
+        return [table]
+    return [Columns([*figures, table])] if longest <= _LONGEST_BESIDE else [Columns(figures), table]
 
 
 def folded_if_long(title: str, table: Table) -> Block:

@@ -29,7 +29,7 @@ def example(finding: Finding, case: TypicalCase, material: Material) -> Stack:
     pair, order = case.pair, 1 if case.level_is_highest else -1
     ours, theirs = (pair.highest, pair.lowest)[::order]
     title = "A typical case" + f", with {material.name(finding)}" * (len(material.sides) > 1)
-    blocks: list[Block] = [Passage(title, [])]
+    blocks: list[Block] = [Passage(f"{title}: “{clipped(pair.case, 40)}”", [])]
     if prompts := next((each for each in material.prompts if each.case == pair), None):
         shown, other = (prompts.highest, prompts.lowest)[::order]
         blocks = [Passage(f"{title}. Only the marked words changed.", _where_they_differ(shown, other))]

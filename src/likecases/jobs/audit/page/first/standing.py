@@ -30,7 +30,7 @@ def inconclusive(material: Material) -> str:
 
 
 def causes(material: Material) -> dict[Obstacle, list[Finding]]:
-    """What withholds a pass, and from which findings. Also what would with more cases, but for a disparity."""
+    """What withholds a pass from which findings, or would with more cases if no disparity stood."""
     failing = [side for side in material.sides if material.verdict(side) == "disparity"]
     found: dict[Obstacle, list[Finding]] = defaultdict(list)
     for finding in sorted(unsettled(material), key=lambda each: (not each.withheld, each.is_crossing)):
