@@ -107,7 +107,7 @@ def test_remarks_follow_their_finding_limit_the_verdict_or_replace_the_advice(de
     ]
     blocks = first_page(delayed, remarks=remarks)
     assert "Mostly in the young." in badged(blocks, "Disparity")[0].details
-    assert badged(blocks, "What to do")[0].text == "Adopt the new prompt."
+    assert badged(blocks, "What to do")[0].details == ["Adopt the new prompt."]
     assert "A model graded these." in words(blocks)
     assert "Of no real gap." not in words(blocks) and "mitigate" not in words(blocks)
 

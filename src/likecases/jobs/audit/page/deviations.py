@@ -19,7 +19,7 @@ def blocks(record: PlanRecord) -> list[Block]:
     when = "before this folder's first reply" if record.before_replies else "after replies had been collected"
     text = f"The plan was fingerprinted on {record.date}, {when}: {record.fingerprint}."
     if not record.deviations:
-        return [Paragraph(f"{text} No run has deviated from it.")]
+        return [Paragraph(f"{text} No run in this folder has deviated from it.")]
     return [Paragraph(text), table(record.deviations, "Deviations from the plan")]
 
 

@@ -1,11 +1,13 @@
 """Steps 2 and 5: what `calibrate` and `drift` concluded, in their own sentences."""
 
+import re
 from collections.abc import Iterator
 from typing import Literal
 
 from likecases.jobs.dossier.gathering import CheckSummary
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering.blocks import Block, Bullets, Callout, Heading, Link, Paragraph, Section, Table
+from likecases.rendering.naming import noun
 from likecases.rendering.numbers import counted, listed, percent
 from likecases.results.manifest import REPORT
 
@@ -62,9 +64,9 @@ def beside_the_audit(dossier: Dossier) -> list[Block]:
     return [Heading("Further evidence, which is not part of the verdict"), *blocks] if blocks else []
 
 
-def link(dossier: Dossier, folder: str, what: str) -> Block:
-    text, place = f"{what}: {folder}/{REPORT}", dossier.places.get(folder)
-    return Link(text, f"{place}/{REPORT}") if place else Paragraph(text, quiet=True)
+def link(dossier: Dossier, folder: str, what: str, file: str = REPORT) -> Block:
+    text, place = f"{what}: {folder}/{file}", dossier.places.get(folder)
+    return Link(text, f"{place}/{file}") if place else Paragraph(text, quiet=True)
 
 
 def _blocks(dossier: Dossier, step: Step) -> list[Block]:
@@ -77,7 +79,7 @@ def _check(check: CheckSummary, dossier: Dossier) -> Iterator[Block]:
     yield Callout(
         _first_line(check), "alert" if check.alert else "neutral", _BADGES[check.kind][check.alert], about
     )
-    lines = list(check.summary[1:_MOST_LINES])
+    lines = [_without_ids(line, dossier) for line in check.summary[1:_MOST_LINES]]
     if rest := len(check.summary[_MOST_LINES:]):
         lines.append(f"Its own report has {rest} more.")
     if check.past_alerts:
@@ -85,6 +87,13 @@ def _check(check: CheckSummary, dossier: Dossier) -> Iterator[Block]:
     if lines:
         yield Bullets(lines)
     yield link(dossier, check.folder, "In full")
+
+
+def _without_ids(line: str, dossier: Dossier) -> str:
+    """Drift's sentences are output fields, which name an outcome by its id. A plain word can stay."""
+    names = {each.outcome: noun(each) for study in dossier.studies for each in study.results.findings}
+    # Such as follow_up or drugs.names.
+    return re.sub(r"\w+(?:[._]\w+)+", lambda found: names.get(found[0], found[0]), line)
 
 
 def _first_line(check: CheckSummary) -> str:

@@ -23,6 +23,7 @@ from likecases.jobs.dossier.result import Dossier
 from likecases.rendering.blocks import Badge, Block, Callout, Facts, Paragraph, Section
 from likecases.rendering.naming import clipped
 from likecases.rendering.numbers import listed
+from likecases.results.remarks import Remark
 from likecases.study.charter.sheets import Charter
 
 _LONGEST, _LONGEST_IN_BRIEF = 700, 450
@@ -50,11 +51,19 @@ def section(dossier: Dossier, byline: Sequence[str]) -> Section:
 
 def told(dossier: Dossier, material: Material, room: Room) -> Digest:
     """The words of an audit's first page, with what the other steps add to each part."""
+    tried = mitigations.summary(dossier)
+    # The latest mitigation takes the place of the advice to run one, if it is of a model on this page.
+    is_advice = bool(dossier.studies) and any(
+        each.model in dossier.studies[-1].models for each in dossier.mitigations[-1:]
+    )
+    if is_advice:
+        others = [each for each in material.remarks if each.place != "next"]
+        material = replace(material, remarks=[*others, Remark(f"A fix was sought for {tried}", "next")])
     said, longest = digest(material, room), _LONGEST_IN_BRIEF if room.briefly else _LONGEST
     steps = [
         ("Clinicians", clinicians.summary(dossier) if dossier.clinicians else ""),
         ("Before", earlier.summary(dossier, material) if dossier.studies else ""),
-        ("Mitigation", mitigations.summary(dossier)),
+        ("Mitigation", "" if is_advice else tried),
         ("Costs", costs.summary(dossier) if dossier.costs else ""),
         ("Calibration", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
         ("Monitoring", checks.summary(dossier, "drift") if dossier.of_kind("drift") else ""),

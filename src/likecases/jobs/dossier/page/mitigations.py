@@ -1,6 +1,7 @@
 """The searches for a fix, in their own sentences."""
 
 from likecases.jobs.dossier.models import AuditedModel
+from likecases.jobs.dossier.page.checks import link
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering.blocks import Block, Bullets, Callout, Paragraph, Passage, Section
 from likecases.results.manifest import FIXED_STUDY, MITIGATION_PAGE
@@ -22,8 +23,9 @@ def approaches(dossier: Dossier, model: AuditedModel) -> str:
 def section(dossier: Dossier) -> Section:
     blocks: list[Block] = []
     for each in reversed(dossier.mitigations):
-        about = f"{each.title} · {each.model} · {each.date} · {each.folder}/{MITIGATION_PAGE}"
+        about = f"{each.title} · {each.model} · {each.date}"
         blocks.append(Callout(each.summary[0], "good" if each.confirmed else "neutral", "Mitigation", about))
+        blocks.append(link(dossier, each.folder, "In full", MITIGATION_PAGE))
         blocks += [Bullets(each.summary[1:])] if each.summary[1:] else []
         blocks += [Passage.plain("What to deploy", each.text)] if each.text else []
     if any(each.confirmed for each in dossier.mitigations):

@@ -1,6 +1,7 @@
 """What to do next."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from likecases.jobs.audit.page.first import standing
 from likecases.jobs.audit.page.material import Material
@@ -18,6 +19,8 @@ def advice(material: Material, *, briefly: bool) -> list[str]:
     results = material.results
     told = ["Run the same command again, to get the replies that failed."] * is_unfinished(results.warnings)
     if own := list(dict.fromkeys(each.text for each in material.remarks if each.place == "next")):
+        # A disparity stands whatever else has been tried.
+        told += islice(_of_a_disparity(material), results.verdict == "disparity")
         return [*told, *(clipped(each, 400) for each in own[:_MOST_NAMED])]
     match results.verdict:
         case "disparity":
