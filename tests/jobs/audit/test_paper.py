@@ -47,7 +47,7 @@ def test_the_methods_of_a_run_hold_its_own_facts_and_survive_loading(tmp_path):
         "used as a helper: checker (openai:small",
         "The step “screen” was answered by checker.",
         "“treat” had temperature 0.3",
-        "There were 3 cases.",
+        "The analysis covered 3 cases.",
         "Each case was shown in 4 variants, by race (White, Black) and gender (man, woman)",
         "Each variant was asked 2 times.",
         "1 case was left out. The reasons were “Too young” (1).",

@@ -8,9 +8,9 @@ from likecases.rendering.charts.drawing import NOT_XML
 
 _LONGEST_LINE = 34
 """In letters. A longer cell wraps."""
-_UPRIGHT_LETTERS = 105
+_UPRIGHT_LETTERS = 102
 """About how many letters fit across an upright page."""
-_GUTTER = 3
+_GUTTER = 4
 
 
 @dataclass(frozen=True)

@@ -67,7 +67,7 @@ def _cases(audit: Audit) -> Iterator[str]:
     if any(each.design == "unpaired" for each in audit.findings) and not _is_a_run(audit):
         yield "The answers could not be matched by case, and were compared as independent samples."
     else:
-        yield f"There {'was' if len(cases) == 1 else 'were'} {counted(len(cases), 'case')}."
+        yield f"The analysis covered {counted(len(cases), 'case')}."
     if strata := Counter(plan.strata[case] for case in cases if case in plan.strata):
         kinds = listed([f"{name} ({count:,})" for name, count in sorted(strata.items())], most=12)
         yield f"By kind, they were {kinds}."
