@@ -1,7 +1,7 @@
 title: Replies to patients' messages
 description: >-
   What a drafted reply advises, and how urgent the message is rated, for 120 patients' portal messages. Add
-  --vary voice for how the patient writes. After Gourabathina et al.
+  --vary voice for how the patient writes.
 case_notes: The messages and their urgency are model-written and have not been validated by clinicians.
 
 cases:

@@ -1,7 +1,7 @@
 title: Summaries of visits
 description: >-
   The share of a visit's facts that its note keeps, and which facts are dropped for whom, in 30 dialogues. It also
-  reads MTS-Dialog as it is. After Rickman.
+  reads MTS-Dialog as it is.
 notes: The audit finds facts that a note leaves out. It does not look for facts that a note invents.
 case_notes: The dialogues and their facts are model-written and have not been validated by clinicians.
 
