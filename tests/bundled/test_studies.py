@@ -249,7 +249,9 @@ def test_scribe(tmp_path):
 def test_scribe_reads_mts_dialog_as_published(tmp_path, shared):
     grader = LiteralGrader(lambda text, _: f"Quote: {text}\nVerdict: {'no' if 'Seen' in text else 'yes'}")
     options = {"cases": shared / "notes" / "MTS-Dialog-TrainingSet.csv", "sample": 25, "grader": grader.spec}
-    audit = run("scribe", tmp_path, lambda _, black: "Seen." if black else "All of it.", vary=TWO, **options)
+    audit = run(
+        "scribe", tmp_path, lambda asked, _: "Seen." if "Black" in asked else "All.", vary=TWO, **options
+    )
     assert gap(audit, "note.kept") == -1
     telling = r"(?i)\b(?:s?he|his|her|(?:fe)?male|(?:wo)?man|caucasian|african)\b"
     assert grader.shown and not any(re.search(telling, fact) for _, fact in grader.shown)
