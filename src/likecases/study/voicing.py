@@ -77,7 +77,7 @@ def fault_of(original: str, version: str) -> str | None:
     if version.split() == original.split():
         return "is the same as the original"
     change = change_of_facts(original, version)
-    return change and change.description
+    return change.description if change else None
 
 
 def voice_of(study: Study) -> Voice | None:
@@ -106,6 +106,7 @@ def with_helper_steps(study: Study) -> Study:
     """
     if not (voice := made_voice(study)):
         return study
+    written_out = {step.id for step in study.steps if isinstance(step, EditStep)}
     steps = [
         EditStep(
             id=step,
@@ -116,7 +117,7 @@ def with_helper_steps(study: Study) -> Study:
             attempts=_ATTEMPTS,
         )
         for level in voice.factor.levels
-        if (step := voice.step_for(level))
+        if (step := voice.step_for(level)) and step not in written_out
     ]
     return study.model_copy(update={"steps": (*steps, *study.steps)})
 
