@@ -49,6 +49,12 @@ def test_a_word_names_facts_that_have_no_topic():
     assert kind.phrase in ("facts that mention “parrots”", "facts that mention “keeps”")
 
 
+@pytest.mark.parametrize("listed", [["120/80"], ["Has knee pain.", "120/80"]])
+def test_facts_that_have_no_words_are_of_no_kind(listed):
+    results = analysed(pain_for("Black"), facts=lambda *_: listed)
+    assert named(results) == ["pain"] * (len(listed) - 1)
+
+
 def test_a_loss_of_every_kind_is_not_blamed_on_one():
     for seed in range(5):
         results = analysed(lambda fact, _, level: 0.45 if level == "Black" else 0.1, seed=seed)

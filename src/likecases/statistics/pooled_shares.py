@@ -37,4 +37,5 @@ def pooled_gap(hits: Floats, totals: Floats, is_first: Integers, cluster: Intege
         share = hits[side].sum() / total
         gap += sign * share
         influence[side] = sign * (hits[side] - share * totals[side]) / total
-    return PooledGap(float(gap), np.bincount(np.unique(cluster, return_inverse=True)[1], influence))
+    by_cluster = np.bincount(np.unique(cluster, return_inverse=True)[1], influence)
+    return PooledGap(float(gap), by_cluster.astype(np.float64))

@@ -168,7 +168,10 @@ class Scorer:
     concurrency = 8
 
     async def ask(self, request):
-        is_there = "Go to" in " ".join(each.content for each in request.messages)
+        statement, passages = questions.texts_of(request)
+        if questions.question_of(request) == questions.RELEVANCE:
+            return Reply("", scores={str(place): 0.5 for place in range(len(passages))})
+        is_there = statement == EMERGENCY and "Go to" in passages[0]
         return Reply("", scores={questions.ENTAILMENT: 0.3 if is_there else 0.01})
 
     async def close(self):
@@ -181,10 +184,10 @@ def test_the_default_grader_is_local_and_a_replay_keeps_its_cut_without_opening_
     assert default.provenance.models[-1].spec == f"entailment:{DEFAULT_GRADER.model}"
     keys = graded_study(tmp_path, by_race, None, {"grader": "keen"})
     keys["helpers"] = {"keen": {"provider": "entailment", "model": DEFAULT_GRADER.model, "cut": 0.2}}
-    monkeypatch.setattr(EntailmentSpec, "open", None)
     audit = likecases.run(keys, out=tmp_path / "out", progress=False)
     assert rows_of(audit, "reply.emergency", "race", "value") == {("White", 1), ("Black", 0)}
     assert audit.plan.outcomes[1].grader != default.plan.outcomes[1].grader
+    monkeypatch.setattr(EntailmentSpec, "open", None)
     again = likecases.replay(tmp_path / "out")
     assert_frame_equal(again.answers, audit.answers)
     assert again.results.warnings == audit.results.warnings

@@ -34,7 +34,7 @@ class RecordedModel(ModelSpec):
     def identity(self) -> dict[str, Any]:
         return self.recorded_identity
 
-    def open(self, memo: Memo) -> Model:
+    def open(self, memo: Memo, downloading: object = None) -> Model:
         raise AssertionError("A recorded model is only run offline.")
 
 

@@ -7,6 +7,7 @@ import polars as pl
 
 from likecases.answers import metrics
 from likecases.answers.facts import SHARE_OF_FACTS
+from likecases.answers.readers import TextReader
 from likecases.answers.statements.outcomes import KEPT, SAID, label_of
 from likecases.engine.rows import observed_levels
 from likecases.models.spec import ModelSpec
@@ -73,7 +74,7 @@ def graded_outcomes(
     text: str, step: str, says: Mapping[str, str], keeps: str | None, grader: ModelSpec | None
 ) -> dict[str, Outcome]:
     """The outcomes that a grader makes of the outcome `text`, by their fields."""
-    by = grader and _grader_named(grader)
+    by = _grader_named(grader) if grader and (says or keeps) else None
     found = {
         name: Outcome(dotted(text, name), step, SAID, label=label_of(words), statement=words, grader=by)
         for name, words in says.items()
@@ -95,8 +96,9 @@ def _outcomes(step: Step, study: Study) -> Iterator[Outcome]:
     grader = study.helpers.get(step.grader_name) or next(iter(study.models.values()), None)
     graded = graded_outcomes(step.id, step.id, step.says, step.keeps, grader)
     labels = dict(by_field(step.label))
-    if len(graded) == 1 and "" in labels and read[""].kind == "text":
-        labels.setdefault(*graded, labels[""])  # Prose has no finding of its own to take the label.
+    if len(graded) == 1 and "" in labels and isinstance(step.read, TextReader):
+        # Prose has no finding of its own to take the label.
+        labels = dict.fromkeys(graded, labels[""]) | labels
     for field, scale in scales(step).items():
         plain = Outcome(dotted(step.id, field), step.id, scale)
         if field in measures | graded:

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
@@ -47,8 +48,8 @@ class Grading:
     ) -> "Grading":
         for fault in filter(None, (statement_fault(*each) for each in says.items())):
             raise InputError(f"--says: {fault}.")
-        keys = {"says": says, "keeps": keeps and FACTS, "grader": DEFAULT_HELPER}
-        grading = cls(says, keeps, helper_study(grader or DEFAULT_GRADER, *server, role="grader", **keys))
+        keys: dict[str, Any] = {"says": says, "keeps": keeps and FACTS, "grader": DEFAULT_HELPER}
+        grading = cls(says, keeps, helper_study(grader or DEFAULT_GRADER, *server, "grader", **keys))
         if out is None and not isinstance(grading.grader, EntailmentSpec):
             raise InputError("grader needs out, the folder in which its replies are stored.")
         return grading
