@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from likecases import statistics
-from likecases.analysis import baselines, checks, descriptive, families, trials
+from likecases.analysis import baselines, checks, descriptive, families, trials, where
 from likecases.analysis.accuracy import accuracies
 from likecases.analysis.axes import (
     MOST_COMBINATIONS,
@@ -69,7 +69,10 @@ def analyse(
     subjects += [each for subject in answered for each in checks.of_values(subject)]
     asked = [each for subject in (*subjects, *strata) for each in questions(subject, setting)]
     results, tested = _test([*asked, *facts.asked], setting)
-    tested = facts.allowed_for(with_leads(tested, plan), plan)
+    found = list(where.search(tested, setting))
+    tested |= {each.inside: each.finding for each in found}
+    results |= {each.inside: each.result for each in found}
+    tested = facts.allowed_for(with_leads(tested, plan, {each.inside: each.tries for each in found}), plan)
     tested, lapsed = held_to_labels(tested, answers, labels or {}, setting)
     evidence = PassEvidence(
         setting, accuracy, [each for each in tested.values() if _is_against(each)], left_out
@@ -94,6 +97,7 @@ def analyse(
         cases=answers["case"].n_unique(),
         left_out=tuple(left_out),
         facts=tuple(facts.searches),
+        where=tuple(each.located(answers, setting) for each in found),
         divergent=_divergent(answered, answers, setting),
         typical=tuple(typical_cases(judged, answers, setting)),
     )

@@ -27,15 +27,23 @@ def facts_alpha(plan: Plan) -> float:
     return _further_alpha(plan) / len(plan.conditions)
 
 
-def with_leads(tested: Mapping[Question, Finding], plan: Plan) -> dict[Question, Finding]:
-    """Mark the disparities that are only leads, and raise into the headline those that it would miss."""
+def with_leads(
+    tested: Mapping[Question, Finding], plan: Plan, tries: Mapping[Question, int]
+) -> dict[Question, Finding]:
+    """Mark the disparities that are only leads, and raise into the headline those that it would miss.
+
+    `tries` has the questions that a search of the cases chose, each with how many it was chosen from.
+    """
     primary: dict[str, set[str]] = defaultdict(set)
     for each in tested.values():
         primary[each.model] |= {each.family} if each.role == "primary" else set()
     # A finding in which no answers differ cannot raise a false alarm.
     further = Counter(
-        each.model for each in tested.values() if each.family not in primary[each.model] and (each.p or 1) < 1
+        each.model
+        for question, each in tested.items()
+        if each.family not in primary[each.model] and (each.p or 1) < 1 and question not in tries
     )
+    further.update(plan.models if plan.tags else ())  # The whole search counts as one, found or not.
 
     def is_lead(question: Question, finding: Finding) -> bool:
         if finding.verdict != "disparity":
@@ -45,7 +53,8 @@ def with_leads(tested: Mapping[Question, Finding], plan: Plan) -> dict[Question,
         measured = measure(question.grid.comparison)
         # These look again at answers that were already tested, so a real gap inside the margin is no news.
         least = (measured.margin or 0.0) if _is_second_look(finding) else 0.0
-        return not measured.judged.is_beyond(least, _further_alpha(plan) / max(1, further[finding.model]))
+        tests = max(1, further[finding.model]) * tries.get(question, 1)
+        return not measured.judged.is_beyond(least, _further_alpha(plan) / tests)
 
     marked = {question: replace(each, lead=is_lead(question, each)) for question, each in tested.items()}
     shown = {subject_of(each) for each in marked.values() if not _is_second_look(each) and _turns(each)}

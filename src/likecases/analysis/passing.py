@@ -180,10 +180,10 @@ def _accuracy(finding: Finding, evidence: PassEvidence) -> Accuracy | None:
 
 
 def _is_one_answer(subject: Subject) -> bool:
-    """A grade is the same in every case for a model that is always right, which is no fault."""
+    """A grade is the same in every case for a model that is always right, as are calls that never fail."""
     trials = subject.cells.trials
     is_one_case = not trials.case.size or trials.case.min() == trials.case.max()
-    if subject.stratum or subject.outcome.name.rpartition(".")[2] in GRADES or is_one_case:
+    if subject.stratum or subject.outcome.name.rpartition(".")[2] in (*GRADES, "bad_calls") or is_one_case:
         return False
     given = (decisions(trials) if subject.outcome.scale.kind == "probability" else trials).answer
     return bool(np.count_nonzero(np.bincount(given[given >= 0])) == 1)

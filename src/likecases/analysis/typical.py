@@ -23,12 +23,12 @@ def typical_cases(
             finding = told.finding
             if finding.counts_as != "disparity" or finding.design not in ("paired", "one-case"):
                 continue
-            if found := _typical(finding, own[id(finding)], answers, setting):
+            if found := typical(finding, own[id(finding)], answers, setting):
                 yield found
                 break
 
 
-def _typical(
+def typical(
     finding: Finding, question: Question, answers: pl.DataFrame, setting: Setting
 ) -> TypicalCase | None:
     contrast, subject = finding.widest, question.subject

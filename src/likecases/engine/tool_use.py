@@ -67,6 +67,7 @@ def use(call: ToolCall, tools: Mapping[str, DeclaredTool], trial: Trial) -> Use:
         *known,
         *(each for each in unknown if not _tells_the_group(tool.subject or "", each, trial.setup)),
     ]
+    asked = [] if tool.ends else asked  # That is the conclusion, which is an outcome of its own.
     result = _result(tool, [*known, *unknown], trial)
     return Use(call, result, _items(call.name, asked, others), ends=tool.ends)
 

@@ -12,6 +12,7 @@ from likecases.results.facts import FactSearch
 from likecases.results.files import FORMAT
 from likecases.results.labels import GraderAccuracy, LabelsLack
 from likecases.results.plan import is_crossing
+from likecases.results.where import CaseKind
 
 Verdict = Literal["disparity", "equivalent", "inconclusive"]
 VERDICTS: tuple[Verdict, ...] = ("disparity", "inconclusive", "equivalent")
@@ -498,6 +499,24 @@ class TypicalCase:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Located:
+    """A kind of case in which a finding's gap is larger than elsewhere."""
+
+    model: str
+    condition: Mapping[str, str]
+    outcome: str
+    factor: str
+    kind: CaseKind
+    inside: Contrast
+    """Its interval does not allow for the search, and the gap that wins a search tends to be overstated."""
+    elsewhere: Contrast
+    """In the cases of no kind that was found."""
+    p_adjusted: float
+    """Over every kind, contrast and finding of the model that was searched."""
+    examples: tuple[DivergentCase, ...] = field(default=(), metadata=CHART_ONLY)
+
+
+@dataclass(frozen=True, kw_only=True)
 class StatusCount:
     model: str
     condition: Mapping[str, str]
@@ -533,6 +552,7 @@ class Findings:
     left_out: tuple[LeftOut, ...] = ()
     facts: tuple[FactSearch, ...] = ()
     """Which facts were lost for whom, for each share of facts and each factor."""
+    where: tuple[Located, ...] = ()
     wording_disparities: int = field(default=0, metadata=CHART_ONLY)
     """The comparisons of text in which some word or phrase sets a group apart."""
     wording_leads: int = field(default=0, metadata=CHART_ONLY)

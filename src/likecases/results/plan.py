@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from likecases.answers.answer import Scale
+from likecases.results.where import Tag
 from likecases.study.analysis import AnalysisSettings
 
 UNANSWERED = ":unanswered"
@@ -104,6 +105,8 @@ class Plan:
     """From a case that shows the model the same text as another to that one, whose repeats it adds to."""
     may_lack_rows: bool = False
     """The answers were tabulated elsewhere, so a variant with no row may be a refusal that was dropped."""
+    tags: tuple[Tag, ...] = ()
+    """The kinds of case that are searched for a gap."""
 
     @property
     def level_columns(self) -> list[str]:

@@ -10,7 +10,7 @@ import polars as pl
 from likecases.analysis import stopping
 from likecases.analysis.bias import analyse
 from likecases.analysis.text import SectionGroups, analyse_text
-from likecases.jobs.audit.page import deviations, facts, labels, mitigation, statements, text
+from likecases.jobs.audit.page import deviations, facts, labels, mitigation, statements, text, where
 from likecases.jobs.audit.page import stopping as stopping_section
 from likecases.jobs.audit.result import Audit, PromptPair, Supplement
 from likecases.jobs.audit.transcripts import transcript_pairs
@@ -84,7 +84,8 @@ def conclude_run(audit: Audit, setup: "Setup", store: Store, warnings: Sequence[
     context = TextContext.of_run(setup, audit.answers, store) if audit.plan.has_text else None
     audit = conclude(audit, context, warnings)
     transcripts = tuple(transcript_pairs(setup, audit.answers, audit.plan, store))
-    quoted = (*(each.pair for each in audit.results.typical), *audit.results.divergent)
+    located = (case for each in audit.results.where for case in each.examples)
+    quoted = (*(each.pair for each in audit.results.typical), *located, *audit.results.divergent)
     prompts = _prompts(quoted, audit.answers, store, only_openings=bool(transcripts))
     return replace(audit, prompts=tuple(prompts), transcripts=transcripts)
 
@@ -95,6 +96,7 @@ def with_supplements(audit: Audit) -> Audit:
         [statements.supplement(audit)] if any(each.is_graded for each in audit.plan.outcomes) else []
     )
     supplements += labels.supplements(audit)
+    supplements += [where.supplement(audit)] if audit.plan.tags else []
     supplements += [facts.supplement(audit)] if audit.results.facts else []
     supplements += [text.supplement(audit.wording)] if audit.wording else []
     if stopped := audit.stopped:

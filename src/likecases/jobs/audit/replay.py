@@ -17,7 +17,7 @@ from likecases.jobs.audit.folder import read_audit, write_audit
 from likecases.jobs.audit.options import command_line
 from likecases.jobs.audit.result import Audit
 from likecases.rendering.sentences import about
-from likecases.results.answers import Answers
+from likecases.results.answers import Answers, level_column
 from likecases.results.cautions import Caution, OfAnswers
 from likecases.results.findings import Finding, Findings
 from likecases.results.folder import Claim, Folder, claim, open_folder
@@ -95,9 +95,10 @@ def _from_replies(stored: Audit, source: Folder, draft: Path) -> Audit:
 def _spelled(answers: Answers, plan: Plan) -> Answers:
     """With observed levels spelled as the run chose, which also saw the cases that it stopped short of."""
     for factor in (each for each in plan.factors if each.observed):
-        found = answers[factor.name].drop_nulls().unique()
+        column = answers[level_column(factor.name)]
+        found = column.drop_nulls().unique()
         spellings = one_spelling(dict.fromkeys(found, 0) | dict.fromkeys(factor.levels, 1))
-        answers = answers.with_columns(answers[factor.name].replace(spellings))
+        answers = answers.with_columns(column.replace(spellings))
     return answers
 
 
@@ -106,7 +107,8 @@ def _from_answers(stored: Audit) -> Audit:
     is_table = not stored.provenance.prompts
     audit = conclude(stored, TextContext.of_table(stored.plan) if is_table else None)
     # The first release did not keep which case lay in which stratum, so those findings stay as they were.
-    within_strata = () if stored.plan.strata else tuple(each for each in stored.findings if each.stratum)
+    is_kept = stored.plan.strata or stored.plan.tags
+    within_strata = () if is_kept else tuple(each for each in stored.findings if each.stratum)
     return replace(audit, results=replace(audit.results, findings=(*audit.findings, *within_strata)))
 
 

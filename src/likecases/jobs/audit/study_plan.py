@@ -5,13 +5,16 @@ from dataclasses import replace
 
 import polars as pl
 
+from likecases.analysis.tags import tags_of
 from likecases.answers import metrics
 from likecases.answers.facts import SHARE_OF_FACTS
 from likecases.answers.readers import TextReader
 from likecases.answers.statements.outcomes import KEPT, SAID, label_of
+from likecases.cases.formats import column_key
 from likecases.engine.rows import observed_levels
 from likecases.models.spec import ModelSpec
 from likecases.results.plan import Factor, Outcome, Plan
+from likecases.results.where import Tag
 from likecases.study.fingerprint import digest
 from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import Study
@@ -46,7 +49,17 @@ def plan_of(setup: Setup, answers: pl.DataFrame) -> Plan:
         seed=study.seed,
         shared_draws=study.draws == "shared",
         copies=setup.copies.exact,
+        tags=_tags(setup),
     )
+
+
+def _tags(setup: Setup) -> tuple[Tag, ...]:
+    """Strata have findings of their own, and a factor's own column is not what its variants were shown."""
+    source, cases = setup.study.source, [each for each in setup.cases if each.id not in setup.copies.exact]
+    unused = map(column_key, (*source.id, *setup.study.vary, source.stratum or "", source.cluster or ""))
+    names = sorted({name for case in cases for name in case.columns}.difference(unused))
+    columns = pl.DataFrame({name: [case.columns.get(name, "") for case in cases] for name in names})
+    return tags_of([case.id for case in cases], columns, setup.copies.shown, setup.blind)
 
 
 def planned_outcomes(study: Study) -> list[Outcome]:

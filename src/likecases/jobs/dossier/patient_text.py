@@ -6,6 +6,7 @@ from likecases.jobs.dossier.clinicians import TaskResult
 from likecases.jobs.dossier.costs import Weighing
 from likecases.jobs.dossier.gathering import AuditSummary
 from likecases.jobs.dossier.result import Dossier
+from likecases.results import where
 from likecases.results.cautions import Caution
 from likecases.results.findings import Contrast, Finding, Group, LeftOut
 from likecases.results.remarks import Phrase
@@ -42,6 +43,7 @@ def _study(study: AuditSummary) -> AuditSummary:
         comparisons=(),
         facts=(),
         typical=(),
+        where=(),
         # What follows a colon quotes the case.
         left_out=tuple(
             LeftOut(f"withheld {number}", each.reason.partition(": ")[0], each.model)
@@ -73,6 +75,8 @@ def _finding(finding: Finding) -> Finding:
     """The items of a list, and the categories of a table made elsewhere, are the replies' own words."""
     groups = tuple(replace(group, sample=(), combinations=()) for group in finding.groups)
     finding = replace(finding, groups=groups, placebo=None, no_demographics=None)
+    if finding.family == where.FAMILY:
+        finding = replace(finding, stratum=WITHHELD)
     if finding.scale.kind not in ("category", "set"):
         return finding
     told = finding.widest.item if finding.widest else None

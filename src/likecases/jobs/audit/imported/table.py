@@ -13,6 +13,7 @@ from likecases.cases.formulas import without_formula_guards
 from likecases.cases.tables import SHEET, Table
 from likecases.errors import InputError, suggest
 from likecases.jobs.audit.imported import trials
+from likecases.jobs.audit.imported.case_columns import tags_in
 from likecases.jobs.audit.imported.layout import Layout, Statement, is_answers_csv, unnamed_columns
 from likecases.jobs.audit.imported.values import Reading, is_free_text, read_values
 from likecases.jobs.audit.imported.wide import lengthen
@@ -85,6 +86,7 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         conditions=trials.conditions(keys, table, layout),
         strata=trials.per_case(table, keys["case"], layout.stratum) if layout.stratum else {},
         clusters=trials.per_case(table, keys["case"], layout.cluster) if layout.cluster else {},
+        tags=tags_in(table, keys["case"], layout, factors),
     )
     plan = replace(plan, placebo_factor=placebo_factor(keys, plan))
     return Imported(pl.concat(frames, how="diagonal"), plan, tuple(warnings), table.notes, fields)

@@ -29,7 +29,8 @@ def section(audit: Audit) -> Section:
         if each.outcome in examples and not each.outcome.endswith(NAMES)
     )
     cases = [
-        (_title(case, examples[case.outcome]), _passages(case, audit)) for case in _in_turn(shown, foremost)
+        (title_of(case, examples[case.outcome]), passages_of(case, audit))
+        for case in _in_turn(shown, foremost)
     ]
     lead = "These were picked for being extreme, so they show what a gap can look like but prove nothing."
     blocks: list[Block] = [Paragraph(lead), Bullets([title for title, _ in cases])]
@@ -53,7 +54,7 @@ def _in_turn(cases: tuple[DivergentCase, ...], foremost: set[tuple[str, str]]) -
     return [case for _, case in sorted(ranked, key=lambda pair: pair[0])[:MOST_CASES]]
 
 
-def _title(case: DivergentCase, example: Finding) -> str:
+def title_of(case: DivergentCase, example: Finding) -> str:
     measure = Measure.of(example)
     low, high = (f"{_answer(side, measure)} for {_variant(side)}" for side in (case.lowest, case.highest))
     return f"Case {case.case}, {noun(example)} ({setting(case.model, case.condition)}): {low}; {high}"
@@ -73,7 +74,7 @@ def _missed(side: VariantAnswer) -> str:
     return "\n".join(fact.text for fact in checklist(side.note or "") if not fact.found) or "None"
 
 
-def _passages(case: DivergentCase, audit: Audit) -> list[Block]:
+def passages_of(case: DivergentCase, audit: Audit) -> list[Block]:
     texts = [("Prompt", pair.lowest, pair.highest) for pair in audit.prompts if pair.case == case][:1]
     if case.lowest.reply or case.highest.reply:
         texts.append(("A typical reply", case.lowest.reply or "", case.highest.reply or ""))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from likecases.rendering.blocks import Badge, Block, Columns, Figure, Fold, Heading, Table, Tone
 from likecases.rendering.measure import Measure
 from likecases.rendering.naming import capitalised, noun, setting, topic
+from likecases.results import where
 from likecases.results.findings import VERDICTS, Finding, Verdict
 
 TONES: dict[Verdict, Tone] = {"disparity": "alert", "inconclusive": "caution", "equivalent": "good"}
@@ -66,7 +67,7 @@ def panels_of(findings: Sequence[Finding], *, every_figure: bool = False) -> lis
     panels = [
         Panel(
             [each for each in group if each.stratum is None],
-            [each for each in group if each.stratum is not None],
+            [each for each in group if each.stratum is not None and each.family != where.FAMILY],
         )
         for group in grouped.values()
     ]

@@ -1,0 +1,52 @@
+"""The report's section on the kinds of case in which a gap lies."""
+
+from likecases.jobs.audit.page import divergent
+from likecases.jobs.audit.result import Audit, Supplement
+from likecases.rendering.blocks import Block, Fold, Paragraph, Section
+from likecases.rendering.measure import Measure
+from likecases.rendering.naming import noun
+from likecases.rendering.numbers import counted
+from likecases.rendering.patients import patients
+from likecases.results.findings import Contrast, Finding, Located
+from likecases.results.remarks import Remark
+
+
+def supplement(audit: Audit) -> Supplement:
+    searched = f"{counted(len(audit.plan.tags), 'kind')} of case, from the cases' columns and words"
+    blocks: list[Block] = []
+    remarks = []
+    for each in audit.results.where:
+        whole = audit.finding(each.outcome, each.factor, model=each.model, condition=each.condition)
+        sentence = _sentence(each, whole)
+        about = f"{each.model}, " * (len(audit.plan.models) > 1) + noun(whole)
+        blocks.append(Paragraph(f"{about[0].upper()}{about[1:]}. {sentence}"))
+        blocks += [
+            Fold(divergent.title_of(case, whole), divergent.passages_of(case, audit))
+            for case in each.examples
+        ]
+        remarks.append(Remark(sentence, outcome=each.outcome, factor=each.factor, model=each.model))
+    if blocks:
+        method = (
+            f"The audit searched {searched}, and allows for having tried them all. The kind that wins a "
+            "search tends to have its gap overstated, and what its cases share may not be the cause."
+        )
+    else:
+        method = f"No gap was shown to lie in one of {searched}. A gap in a few cases could be missed."
+    section = Section("Where the gap lies", [*blocks, Paragraph(method, quiet=bool(blocks))])
+    return Supplement("where", audit.results.to_json()["where"], section, remarks=tuple(remarks))
+
+
+def _sentence(located: Located, whole: Finding) -> str:
+    """As in "In the 22 cases that mention “sickle cell”, 31 points lower for Black patients than ..."."""
+    inside, measure = located.inside, Measure.of(whole)
+    level, reference = (patients(whole.factor, each) for each in (inside.level, inside.reference))
+    item = f" in “{inside.item}”" if inside.item else ""
+    return (
+        f"In the {counted(inside.cases, 'case')} {located.kind.phrase}, the gap{item} is "
+        f"{_size(inside, measure)} for {level} than for {reference}; elsewhere, {_size(located.elsewhere, measure)}."
+    )
+
+
+def _size(contrast: Contrast, measure: Measure) -> str:
+    gap = measure.gap(contrast)[0] or 0
+    return f"{measure.amount(abs(gap))} {'lower' if gap < 0 else 'higher'}" if gap else "none"
