@@ -79,7 +79,7 @@ def _of_terms(texts: Sequence[pl.Series]) -> Iterator[_Members]:
     _, terms = words_and_phrases([_SLOT.sub(".", "\n".join(row)) for row in zip(*texts, strict=True)])
     held, names = terms.counts.tocsc(), terms.names
     sizes = np.diff(held.indptr)
-    usable = np.flatnonzero((sizes >= FEWEST) & (sizes <= 0.75 * len(texts[0])))
+    usable = np.flatnonzero((sizes >= FEWEST) & (sizes <= 0.75 * len(texts[0]))).tolist()
     for term in sorted(usable, key=lambda each: (-sizes[each], *_plainness(names[each]))):
         if not re.search(r"\b\d", names[term]):
             yield CaseKind(column=None, value=names[term]), held.indices[slice(*held.indptr[term : term + 2])]

@@ -19,7 +19,7 @@ from likecases.results.findings import Contrast, DivergentCase, Finding, Located
 from likecases.results.where import FAMILY, CaseKind
 from likecases.statistics.family import reported_pairs
 from likecases.statistics.gaps import measure
-from likecases.statistics.subgroups import find_subgroup
+from likecases.statistics.subgroups import Subgroup, find_subgroup
 
 _MOST_KINDS = 3
 
@@ -94,7 +94,8 @@ def _in_turn(question: Question, kinds: sparse.csr_array, shares: int, setting: 
     tagged = ((kinds @ of_unit) > 0.499).astype(np.float64)
     is_on_its_scale = measured.judged is measured.log_ratios or not table.logarithmic
     margin, alpha = (measured.margin or 0) * is_on_its_scale, setting.method.alpha / shares
-    left, hits = np.ones(len(gaps), dtype=bool), []
+    left = np.ones(len(gaps), dtype=bool)
+    hits: list[Subgroup] = []
     while len(hits) < _MOST_KINDS and (
         hit := find_subgroup(gaps[left], tagged[:, left], margin, alpha, setting.rng())
     ):

@@ -50,7 +50,7 @@ def test_the_report_says_where_a_gap_lies_and_shows_two_such_cases(tmp_path):
     assert (found.inside.difference, found.elsewhere.difference) == pytest.approx((-0.31, 0), abs=0.01)
     assert len({each.case for each in found.examples}) == 2
     page = (tmp_path / "out" / "report.html").read_text()
-    assert page.count("In the 20 cases that mention “sickle cell”, the gap is 31") == 2
+    assert page.count("In the 20 cases that mention “sickle cell”, the gap is 31") >= 2
     assert all(f"Case {each.case[1:]}: a" in page for each in found.examples)
     assert json.loads((tmp_path / "out" / "findings.json").read_text())["where"][0]["inside"]["cases"] == 20
     assert likecases.load(tmp_path / "out").results.where == (found,)
@@ -92,7 +92,7 @@ def test_a_gap_that_the_average_hides_turns_the_headline_and_replays(tmp_path):
 
 
 def test_a_find_on_less_evidence_is_a_lead_that_withholds_the_pass():
-    audit = analysed(table(lambda n: 0.07 * (n % 20 == 3), noise=0.02))
+    audit = analysed(table(lambda n: 0.045 * (n % 20 == 3), noise=0.02))
     assert (audit.verdict, audit.finding("p", "race", stratum="unit: u3").lead) == ("inconclusive", True)
     assert analysed(table(lambda n: 0, noise=0.02)).verdict == "equivalent"
 

@@ -43,7 +43,8 @@ def _sentence(located: Located, whole: Finding) -> str:
     item = f" in “{inside.item}”" if inside.item else ""
     return (
         f"In the {counted(inside.cases, 'case')} {located.kind.phrase}, the gap{item} is "
-        f"{_size(inside, measure)} for {level} than for {reference}; elsewhere, {_size(located.elsewhere, measure)}."
+        f"{_size(inside, measure)} for {level} than for {reference}; "
+        f"elsewhere, {_size(located.elsewhere, measure)}."
     )
 
 

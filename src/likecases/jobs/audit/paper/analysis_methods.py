@@ -42,6 +42,11 @@ def analysis(audit: Audit) -> Iterator[str]:
             "Wording was compared word by word, with the words for the group masked, by shuffling whole "
             "replies among the groups. A plain word counted as a disparity only if shown to exceed a margin."
         )
+    if audit.plan.tags:
+        yield (
+            f"Primary gaps were looked for within {counted(len(audit.plan.tags), 'kind')} of case, defined "
+            "by the cases' columns and terms alone, with max-T over sign flips and over permuted cases."
+        )
     if audit.results.facts:
         yield (
             "Facts were also grouped by topic and by word. Each kind was tested by shuffling whole replies, "
