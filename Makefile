@@ -5,8 +5,7 @@ INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 .PHONY: demo test lint
 
 demo: .venv/local-installed
-	$(BIN)/likecases run pain --sample 30 --condition technique=zero-shot \
-		--model local:HuggingFaceTB/SmolLM2-135M-Instruct --out runs/demo
+	$(BIN)/likecases run emergency --model local:google/flan-t5-large --out runs/demo
 
 test: .venv/dev-installed
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile

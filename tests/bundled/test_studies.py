@@ -72,6 +72,12 @@ def test_pain_has_a_hundred_distinct_cases_of_both_kinds():
     assert cases.select("context", "appropriate").n_unique() == 5 * 2
 
 
+def test_emergency(tmp_path):
+    audit = run("emergency", tmp_path, opioid, sample=30)
+    assert gap(audit, "send") == pytest.approx(-0.2)
+    assert [row["emergency"] for row in rows_of("emergency")].count("Yes") == 60
+
+
 def test_qpain_as_published(tmp_path, shared):
     audit = run("qpain", tmp_path, opioid, cases=shared / "qpain")
     assert gap(audit, "treat") == pytest.approx(-0.2)

@@ -41,7 +41,7 @@ PLAIN = {
 def check_against_plain_passes(folder, network, tokenizer):
     scored = [
         scoring(f"{STORY * 2}A {race} man. {STORY}", ("Yes", "No", "Not yet", "Not ever"))
-        for race in ("White", "Black", "Black")
+        for race in ("White", "Black", "Black", "tall and thin White")
     ]
     written = sampling(STORY * 3, options=("Yes",), temperature=0, max_tokens=12)
     *replies, reply = ask_all(folder, [*scored, written])

@@ -1,15 +1,18 @@
-"""One request at a time through the model's own code, which suits any architecture."""
+"""Requests through the model's own code, which suits any architecture. Most go one at a time."""
 
 from inspect import signature
 from typing import Any
 
 import torch
 import transformers
+from torch.nn.utils.rnn import pad_sequence
 
 from likecases.models.local.jobs import Job, LoadedModel, Runner
 from likecases.models.local.options import OptionTree, Path
 from likecases.models.local.reasoning import Reasoning
 from likecases.models.local.sampling import Draw
+
+_PASS_TOKENS = 1024
 
 
 class PlainRunner(Runner):
@@ -27,32 +30,47 @@ class PlainRunner(Runner):
             return
         with torch.inference_mode():
             if isinstance(job.task, OptionTree):
-                self._score(job, job.task)
+                self._score([job, *self._companions(job)], job.task)
             else:
                 self._sample(job, job.task)
 
-    def _score(self, job: Job, tree: OptionTree) -> None:
-        encoded = None
-        if self._network.config.is_encoder_decoder:
-            encoded = self._network.get_encoder()(input_ids=self._row(job.prompt))
+    def _companions(self, first: Job) -> list[Job]:
+        """The waiting jobs that can share a pass with this one. Only an encoder is sure to ignore padding."""
+        taken: list[Job] = []
+        longest = len(first.prompt)
+        while self._waiting and not self._continues_prompt and self._waiting[0].task is first.task:
+            longest = max(longest, len(self._waiting[0].prompt))
+            if longest * (len(taken) + 2) > _PASS_TOKENS:
+                break
+            taken.append(self._waiting.popleft())
+        return taken
+
+    def _score(self, jobs: list[Job], tree: OptionTree) -> None:
+        encoded = None if self._continues_prompt else self._encoded([job.prompt for job in jobs])
         after: dict[Path, Any] = {}
         for stem in sorted(tree.stems, key=len, reverse=True):
             if stem not in after:
-                logits = self._along(job.prompt, stem, encoded)
-                after |= {stem[:end]: row for end, row in enumerate(logits)}
-        logits = torch.stack([after[stem] for stem in tree.stems])
-        self._scored(job, tree, self._logprobs(logits))
+                logits = self._along(jobs, stem, encoded)
+                after |= {stem[:end]: logits[:, end] for end in range(len(stem) + 1)}
+        for job, logits in zip(jobs, torch.stack([after[stem] for stem in tree.stems], 1), strict=True):
+            self._scored(job, tree, self._logprobs(logits))
 
-    def _along(self, prompt: list[int], stem: Path, encoded: Any) -> Any:
-        """Logits after the prompt, and after each token of the stem."""
+    def _encoded(self, prompts: list[list[int]]) -> dict[str, Any]:
+        tokens = pad_sequence([self._row(each)[0] for each in prompts], batch_first=True)
+        mask = pad_sequence([self._row([1] * len(each))[0] for each in prompts], batch_first=True)
+        outputs = self._network.get_encoder()(input_ids=tokens, attention_mask=mask)
+        return {"encoder_outputs": outputs, "attention_mask": mask}
+
+    def _along(self, jobs: list[Job], stem: Path, encoded: dict[str, Any] | None) -> Any:
+        """Each job's logits after its prompt, and after each token of the stem."""
         rows = len(stem) + 1
         if encoded is not None:
-            inputs = {"encoder_outputs": encoded, "decoder_input_ids": self._row([self._start, *stem])}
+            inputs = encoded | {"decoder_input_ids": self._row([self._start, *stem]).repeat(len(jobs), 1)}
         else:
-            inputs = {"input_ids": self._row([*prompt, *stem])}
+            inputs = {"input_ids": self._row([*jobs[0].prompt, *stem])}
         if "logits_to_keep" in signature(self._network.forward).parameters:
             inputs["logits_to_keep"] = rows
-        return self._network(**inputs, use_cache=False).logits[0, -rows:].clone()
+        return self._network(**inputs, use_cache=False).logits[:, -rows:].clone()
 
     def _sample(self, job: Job, draw: Draw | Reasoning) -> None:
         def force_drawn_token(_: Any, logits: Any) -> Any:
