@@ -60,7 +60,9 @@ def lines(said: Digest, more: Sequence[Line] = ()) -> Iterator[Line]:
     yield from more
     yield Line(f"Accuracy: {said.accuracy}", f"Accuracy: {in_sentences(said.accuracy)[0]}")
     yield from (Line(f"{word}: {text}") for word, text in said.steps)
-    yield Line(f"What to do: {' '.join(said.advice)}")
+    # The advice to mitigate explains that command after a colon.
+    steps = (f"{each.partition(': ')[0]}." if "mitigate`" in each else each for each in said.advice)
+    yield Line(" ".join(["What to do:", *said.advice]), " ".join(["What to do:", *steps]))
     yield from (Line(f"Warning: {each}") for each in said.warnings)
     if said.omissions or said.notes:
         unsaid = [f"The report's first page has {counted(len(said.notes), 'note')} on its limits."] * bool(

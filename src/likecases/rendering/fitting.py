@@ -24,7 +24,7 @@ from likecases.rendering.blocks import (
 COMFORTABLE = 11.5
 """In pixels. A page that needs smaller type than this says less first."""
 
-_SIZES = [size / 2 for size in range(27, 11, -1)]
+_SIZES = [size / 4 for size in range(54, 23, -1)]
 _WIDTH, _HEIGHT = 672, 935
 """In pixels inside the margins: the width of A4, and the height of Letter."""
 _LINE = 1.35

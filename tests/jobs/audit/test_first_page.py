@@ -155,6 +155,11 @@ def test_the_terminal_says_the_same_on_one_screen(five_models, capsys):
     assert "A disparity: a." in shown and "trials gave no answer" in shown
 
 
+def test_a_gap_that_is_told_in_brief_still_says_whose_it_is(five_models):
+    _, rest, *_ = digest(Material.of(five_models), ROOMS[-1]).gaps
+    assert re.fullmatch(r"(.+ against [^;]+, with a[;.])+.*", rest.details[0])
+
+
 def test_five_models_make_a_short_report(five_models):
     def is_open(block):
         return getattr(block, "open", True)

@@ -37,7 +37,7 @@ def labelled_bars(
     for at, (heading, entries) in enumerate(panels):
         left = labels + at * room
         values = [0.0, *(each.value or 0.0 for each in entries)]
-        longest = room - 14 - LETTER * max(len(each.text) for each in entries)
+        longest = room - 18 - LETTER * max(len(each.text) for each in entries)
         unit = max(longest, 10) / ((max(values) - min(values)) or 1)
         zero = left - min(values) * unit
         headings.append({"x": left, "y": top / 2, "text": heading})

@@ -12,6 +12,7 @@ from likecases.rendering.naming import clipped, noun
 from likecases.rendering.numbers import MISSING, percent
 from likecases.rendering.patients import factor_name
 from likecases.results.findings import VERDICTS, Finding, Rate, Side
+from likecases.results.plan import NAMES
 
 RATES: dict[Rate, str] = {"accuracy": "Right answers", "unanswered": "Unanswered"}
 _MOST_GAPS, _MOST_GAPS_IN_BRIEF = 4, 2
@@ -57,7 +58,7 @@ def figure(material: Material) -> Figure:
     gaps, sides = chief_gaps(material)[:1], material.sides
     panels = [("Widest gap", [_gap(material, side, each) for side in sides]) for each in gaps]
     panels += [(RATES[each], [_rate(material, side, each) for side in sides]) for each in _rates(material)]
-    chart = labelled_bars([material.name(side) for side in sides], panels, width=WIDTH + 100)
+    chart = labelled_bars([clipped(material.name(side), 24) for side in sides], panels, width=WIDTH + 100)
     caption = [f"The gap is in {_subject(each)}, and is red where it is a disparity." for each in gaps]
     caption.append("Chance alone opens some gap, so a shorter bar need not mean less bias.")
     return Figure("Models and conditions side by side", chart, " ".join(caption))
@@ -83,7 +84,10 @@ def chief_gaps(material: Material) -> list[Finding]:
             -(each.spread or 0) / (each.margin or float("inf")),
         ),
     ):
-        if all(each.outcome != other.outcome for other in columns) and each.role == "primary":
+        if (
+            all(each.outcome != other.outcome.removesuffix(NAMES) for other in columns)
+            and each.role == "primary"
+        ):
             columns.append(each)
     return sorted(columns, key=lambda each: real.index(each) if each in real else len(real))[:_MOST_GAPS]
 

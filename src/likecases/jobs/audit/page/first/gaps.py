@@ -29,11 +29,18 @@ def callouts(material: Material, most: int, most_in_brief: int) -> list[Callout]
     phrases: dict[object, list[Phrase]] = defaultdict(list)
     for phrase in material.phrases:
         phrases[phrase.is_lead, phrase.term, phrase.factor, phrase.level].append(phrase)
-    told = [(_of_gap(alike, material), _in_brief(alike[0].finding)) for alike in gaps.values()]
+    told = [
+        (
+            _of_gap(alike, material),
+            _in_brief(alike[0].finding) + _with([each.finding for each in alike], material),
+        )
+        for alike in gaps.values()
+    ]
     told += [
         (
             _of_phrase(alike, material),
-            f"“{clipped(alike[0].term)}” in replies about {who(alike[0], alike[0].level)}",
+            f"“{clipped(alike[0].term)}” in replies about {who(alike[0], alike[0].level)}"
+            + _with(alike, material),
         )
         for alike in phrases.values()
     ]
@@ -142,6 +149,11 @@ def _of_phrase(alike: Sequence[Phrase], material: Material) -> Callout:
 
 def _whose(told: Finding | Phrase, material: Material) -> str:
     return f"{material.name(told)}: " * (len(material.sides) > 1)
+
+
+def _with(alike: Sequence[Finding | Phrase], material: Material) -> str:
+    names = list(dict.fromkeys(map(material.name, alike)))
+    return f", with {listed(names, most=1)}" * (len(material.sides) > 1)
 
 
 def _also_with(others: Sequence[str]) -> list[str]:

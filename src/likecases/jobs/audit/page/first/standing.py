@@ -85,7 +85,7 @@ def accuracy(material: Material) -> str:
     results, rates = material.results, material.results.rates
     if len(material.sides) > 1 and any(each.accuracy is not None for each in rates):
         each_side = [f"{percent(each.accuracy)} for {material.name(each.side)}" for each in rates]
-        text = f"The share of answers that were right was {listed(each_side, most=_MOST_NAMED)}."
+        text = f"{listed(each_side, most=_MOST_NAMED)}."
         return f"{text} {no_better_than_constant(material)}".strip()
     told = list(_graded(material))
     if not told:
