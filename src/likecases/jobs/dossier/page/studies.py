@@ -27,6 +27,7 @@ from likecases.rendering.naming import clipped
 from likecases.rendering.numbers import counted, listed
 from likecases.results.distinct import distinct
 from likecases.results.findings import Findings
+from likecases.results.plan import in_words
 from likecases.results.provenance import ModelUse
 
 NONE = "No audit has been run, so there is no verdict."
@@ -176,7 +177,7 @@ def _study(
         (each.step, "\n\n".join(filter(None, [each.system, each.prompt]))) for each in study.made.prompts
     )
     if prompts:
-        yield Fold("Prompts", [Passage.plain(f"Step {step}", text) for step, text in prompts])
+        yield Fold("Prompts", [Passage.plain(f"Step “{in_words(step)}”", text) for step, text in prompts])
 
 
 def _plan(study: AuditSummary, departures: Departures) -> Iterator[Block]:
