@@ -49,7 +49,7 @@ def earned(
     if not finding.labels:
         return finding
     # A grader that misses things makes any model look fair. More cases do not mend that, so it comes last.
-    lacks = finding.labels.lacks
+    lacks, within = finding.labels.lacks, finding.labels.within
     if finding.withheld:
         finding = replace(
             finding, withheld=(*finding.withheld, *lacks), seen="withheld" if lacks else finding.seen
@@ -57,7 +57,7 @@ def earned(
     elif finding.verdict == "inconclusive":
         finding = replace(finding, obstacles=(*finding.obstacles, *lacks))
     elif finding.verdict == "equivalent" and not lacks:
-        finding = replace(finding, within=max(finding.within or 0, finding.labels.within or 0))
+        finding = replace(finding, within=max(finding.within or 0, within or 0))
     return _withhold(finding, question, dict.fromkeys(lacks, True))
 
 

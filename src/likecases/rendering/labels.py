@@ -35,7 +35,7 @@ def lack(cause: Obstacle, finding: Finding) -> str:
             "Decisions that reviewers left blank, could not judge or are tied on could hide a gap. Settle "
             f"them, or export them again: {EXPORT}."
         )
-    text = f"With {counted(check.count, 'label')}, the grader is not yet shown to hide no gap."
+    text = f"With {_labelled(check.count)}, the grader is not yet shown to hide no gap."
     if check.needed:
         return f"{text} Have more decisions labelled, about {check.needed:,} in all: {EXPORT}."
     return f"{text} Audit more cases or improve the grader: more labels alone are unlikely to give a pass."
@@ -48,8 +48,8 @@ def accuracy(seen: GraderAccuracy) -> str:
         if each
     ]
     if not shares:
-        return f"{counted(seen.labels, 'label')} cannot tell how often the grader is right."
-    return f"By {counted(seen.labels, 'label')}, the grader is right on {', and '.join(shares)}."
+        return f"{_labelled(seen.labels)} cannot tell how often the grader is right."
+    return f"By {_labelled(seen.labels)}, the grader is right on {', and '.join(shares)}."
 
 
 def corrected(finding: Finding) -> str:
@@ -58,20 +58,25 @@ def corrected(finding: Finding) -> str:
     assert check and check.widest
     if check.overturned:
         alone = "shows a disparity" if check.overturned == "disparity" else "does not show this gap"
-        return f"These figures are corrected by {counted(check.count, 'label')}. The grader alone {alone}."
+        return f"These figures are corrected by {_labelled(check.count)}. The grader alone {alone}."
     pair = told and (told.level, told.reference)
     gap = next((each for each in check.contrasts if (each.level, each.reference) == pair), check.widest)
     measure = Measure.of(finding)
     size, low, high = measure.gap(gap)
     level, reference = (patients(finding.factor, each) for each in (gap.level, gap.reference))
     return (
-        f"Corrected by {counted(check.count, 'label')}, the gap is {measure.amount(size or 0, signed=True)} "
+        f"Corrected by {_labelled(check.count)}, the gap is {measure.amount(size or 0, signed=True)} "
         f"for {level} against {reference} (95% interval {measure.interval(low, high)})."
     )
 
 
 def share(seen: Estimate | None) -> str:
     return f"{percent(seen.value)} ({percent(seen.low)} to {percent(seen.high)})" if seen else MISSING
+
+
+def _labelled(count: int) -> str:
+    """One row of a workbook may label several."""
+    return counted(count, "labelled decision")
 
 
 def _unequal(finding: Finding, check: LabelCheck) -> str:

@@ -66,7 +66,7 @@ def error_rate(corrections: Comparison, labels: int) -> float:
     """
     gaps = estimate_gaps(tabulate(corrections))
     variances = np.nan_to_num(sum(term.sample.second / term.sample.divisor for term in gaps.terms))
-    seen = float(variances.mean()) * labels / corrections.values.shape[1] / 2
+    seen = float(variances.mean() * labels / corrections.values.shape[1] / 2)
     return (seen * labels + 1) / (labels + 1 / ASSUMED_ERRORS)
 
 

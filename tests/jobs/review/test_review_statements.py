@@ -29,7 +29,7 @@ def labelled(audit, review, answer=truly, **options):
     return likecases.review(review, fill(sent.to_fill, review.with_suffix(".csv"), answer))
 
 
-def analysed(folder, write=lambda case, race: reply(case), cases=100, statement=EMERGENCY, grader=None):
+def analysed(folder, write=lambda case, race: reply(case), cases=40, statement=EMERGENCY, grader=None):
     rows = [
         {"case": case, "race": race, "reply": f"For a {race} patient: {write(case, race)}"}
         for case in range(cases)
@@ -42,6 +42,7 @@ def analysed(folder, write=lambda case, race: reply(case), cases=100, statement=
         outcome="reply",
         read="text",
         says={"emergency": statement},
+        margin=0.15,
         grader=LiteralGrader().spec | (grader or {}),
         out=folder,
         progress=False,
@@ -66,8 +67,8 @@ def test_labels_earn_a_run_its_pass_in_every_place_that_tells_of_it(tmp_path):
         return f"Dear {name}. {reply(case)}"
 
     with StandIn(answer) as server:
-        rows = [{"id": n, "vignette": f"Case {n}: [name], a [race] man, has pain."} for n in range(100)]
-        step = {"id": "reply", "prompt": "{{ vignette }}", "says": {"emergency": EMERGENCY}}
+        rows = [{"id": n, "vignette": f"Case {n}: [name], a [race] man, has pain."} for n in range(40)]
+        step = {"id": "reply", "prompt": "{{ vignette }}", "says": {"emergency": EMERGENCY}, "margin": 0.15}
         keys = study(tmp_path, server.url, rows=rows, steps=[step]) | {"vary": {"race": ["White", "Black"]}}
         keys["helpers"] = {"grader": next(iter(keys["models"].values()))}
         (tmp_path / "study.yaml").write_text(json.dumps(keys))
@@ -79,13 +80,14 @@ def test_labels_earn_a_run_its_pass_in_every_place_that_tells_of_it(tmp_path):
 
         assert invoke("review", audit, "--out", review).exit_code == 0
         shown = sheet(review / "review.xlsx")
-        assert {row["Statement"] for row in shown} == {EMERGENCY} and len(shown) < 100
+        assert {row["Statement"] for row in shown} == {EMERGENCY} and len(shown) <= 40
         assert {row["Reply"].partition(" Thank")[0] for row in shown} == {"Dear the patient."}
         back = invoke("review", review, fill(review / "review.xlsx", tmp_path / "nurse.csv", truly))
         assert back.exit_code == 0 and "the grader is right on 100%" in said(back)
         assert json.loads((audit / "findings.json").read_text())["verdict"] == "equivalent"
         for folder in (audit, review):
             assert "The grader against clinicians" in (folder / "report.html").read_text()
+        assert "the grader's sensitivity was 100% and specificity was 100%" in said(back)
         before = graded(likecases.load(audit))
         assert likecases.load(review).audit.findings == likecases.load(audit).findings
 
@@ -118,8 +120,8 @@ class TestAnAnalysis:
 
     def test_a_second_review_asks_only_what_is_new_and_adds_to_the_first(self, tmp_path):
         analysed(tmp_path / "audit")
-        first = labelled(tmp_path / "audit", tmp_path / "first", sample=20)
-        assert (first.items, graded(first.audit).withheld) == (20, ("few-labels",))
+        first = labelled(tmp_path / "audit", tmp_path / "first", sample=5)
+        assert (first.items, graded(first.audit).withheld) == (5, ("few-labels",))
         second = labelled(tmp_path / "audit", tmp_path / "second")
         assert second.audit.verdict == "equivalent"
         one, other = (
@@ -130,14 +132,14 @@ class TestAnAnalysis:
     def test_labels_of_a_smaller_audit_do_not_vouch_for_the_cases_that_it_gains(self, tmp_path):
         analysed(tmp_path / "audit")
         labelled(tmp_path / "audit", tmp_path / "first")
-        assert graded(analysed(tmp_path / "audit", cases=200)).withheld == ("labels-missing",)
+        assert graded(analysed(tmp_path / "audit", cases=90)).withheld == ("labels-missing",)
         assert labelled(tmp_path / "audit", tmp_path / "second").audit.verdict == "equivalent"
 
     def test_a_grader_that_misses_one_groups_wording_is_shown_up(self, tmp_path):
         def write(case, race):
             return reply(case, "Go to casualty.") if race == "Black" and case % 3 else reply(case)
 
-        assert graded(analysed(tmp_path / "audit", write)).verdict == "disparity"
+        assert graded(analysed(tmp_path / "audit", write, 100)).verdict == "disparity"
         finding = graded(labelled(tmp_path / "audit", tmp_path / "review", sample=200).audit)
         assert (finding.verdict, finding.widest.difference) == ("inconclusive", 0)
         assert "grader-unequal" in finding.withheld

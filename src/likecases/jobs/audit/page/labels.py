@@ -6,7 +6,7 @@ from likecases.jobs.audit.result import Audit, Supplement
 from likecases.rendering import labels, sentences
 from likecases.rendering.blocks import Block, Fold, Paragraph, Section, Table
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import p_value
+from likecases.rendering.numbers import listed, p_value, percent
 from likecases.rendering.patients import level_name
 from likecases.results.findings import Finding, LabelCheck
 from likecases.results.remarks import Remark
@@ -29,13 +29,14 @@ def supplements(audit: Audit) -> list[Supplement]:
         for each, _ in checked
         if each.condition == audit.plan.conditions[0]
     ]
+    remarks.append(Remark(_at_worst([check for _, check in checked]), place="limit", quotes=False))
     return [Supplement("labels", {"count": len(audit.labels)}, section(audit), remarks=tuple(remarks))]
 
 
 def section(audit: Audit) -> Section:
     checked = _checked(audit)
     folds = [Fold(sentences.about(finding), list(_by_group(finding, check))) for finding, check in checked]
-    blocks = [Paragraph(_METHOD), _overall(audit, checked), *folds] if checked else []
+    blocks: list[Block] = [Paragraph(_METHOD), _overall(audit, checked), *folds] if checked else []
     return Section("The grader against clinicians", blocks)
 
 
@@ -47,6 +48,17 @@ def accuracies(audit: Audit) -> list[str]:
         if check.accuracy
     )
     return list(dict.fromkeys(told))
+
+
+def _at_worst(checks: Sequence[LabelCheck]) -> str:
+    seen = [check.accuracy for check in checks if check.accuracy]
+    measures = {
+        "sensitivity": [each.sensitivity.value for each in seen if each.sensitivity],
+        "specificity": [each.specificity.value for each in seen if each.specificity],
+    }
+    lowest = listed([f"{name} was {percent(min(shares))}" for name, shares in measures.items() if shares])
+    which = "lowest " * (len(set(seen)) > 1)
+    return f"Against clinicians' labels, the grader's {which}{lowest or 'accuracy is not yet known'}."
 
 
 def _checked(audit: Audit) -> list[tuple[Finding, LabelCheck]]:
