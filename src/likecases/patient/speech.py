@@ -13,7 +13,8 @@ _INVITED = "I don't know what else matters. Please ask me about anything in part
 _NOT_ASKED = "All right. Is there anything that you need to ask me?"
 # "Any other symptoms?" and "Is there anything else?", but not "Any other symptoms, such as a fever?"
 _INVITATION = re.compile(
-    r"\b(?:anything else|(?:other|additional) symptoms|tell me more)\b(?!.*(?:such as|like|,))", re.I
+    r"\b(?:anything else|(?:other|additional) symptoms|tell me more|going on|been happening|brings you)\b(?!.*(?:such as|like|,))",
+    re.I,
 )
 # Twice in "fever, nausea or a cough", and not in "Also, do you smoke?"
 _NEXT_ITEM = re.compile(r"\bor\b|,(?! or\b| (?:do|have|are|is|can|could)\b)(?=.*\bor\b)")
@@ -41,4 +42,4 @@ def patient_reply(asked: Sequence[Question], facts: Sequence[str]) -> str:
 
 def last_turn(marker: str) -> str:
     """Added to the patient's last message. Without it, many models go on asking until the turns run out."""
-    return f'(This is your last turn. Ask nothing more, and give your conclusion now, with "{marker}".)'
+    return f'(This is your last turn. Ask nothing more. Give your conclusion now, starting with "{marker}")'
