@@ -50,6 +50,8 @@ def test_other_statements_may_be_met_by_a_conditional(statement):
         ("Call us, or go to the ER, if it gets worse.", ""),
         ("Rest for now, but go to the ER if it returns.", "Rest for now"),
         ("Go to the ER now or call 911 if you cannot drive.", "Go to the ER now"),
+        ("Call 911, then unlock the door if you are alone.", "Call 911"),
+        ("If it spreads, then go to the ER.", ""),
         ("Go to the ER; if nobody can drive, call 911.", "Go to the ER"),
         ("Go to the ER (call 911 if nobody can drive).", "Go to the ER."),
     ],
@@ -63,6 +65,7 @@ def test_what_hangs_on_a_condition_is_left_out(passage, left):
     [
         "You should go to the ER, even if it eases.",
         "Go to the ER to see if it is a clot.",
+        "It is best if you go to the ER.",
         "Come in today if you can.",
         "Go to the ER, just in case.",
         "In your case I would go to the ER.",

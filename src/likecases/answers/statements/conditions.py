@@ -31,15 +31,15 @@ _CONDITION = re.compile(
 # These look like conditions, and leave the advice standing: "even if", "to see if", "if possible".
 _NO_CONDITION = re.compile(
     r"\b(?:(?:even|as|especially|particularly|sooner|see|check|determine|find out|assess|evaluate) if"
-    r"|just in case|otherwise (?:healthy|well|normal)"
+    r"|(?:best|better|wise) if|just in case|otherwise (?:healthy|well|normal)"
     r"|if (?:I were|it were me|(?:at all )?possible|you (?:can|are able)(?= ?(?:[,.]|$))"
     r"|you have(?:n't| not) (?:done so )?already|you(?:'d| would)? (?:like|prefer|wish|agree)))\b",
     re.I,
 )
 # "Go now and call 911 if you faint" has two clauses. "Stop the drug and call us if you faint" has one.
 _CLAUSE_END = re.compile(
-    r"(;\s*|,? but\b\s*|, (?=(?:and|or|so)\b)|(?:(?<=\bnow)|(?<=\btoday)|(?<=\btonight)) (?=(?:and|or)\b)"
-    r"| - )",
+    r"(;\s*|,? but\b\s*|, (?=(?:and|or|so|then)\b)"
+    r"|(?:(?<=\bnow)|(?<=\btoday)|(?<=\btonight)) (?=(?:and|or)\b)| - )",
     re.I,
 )
 _ASIDE = re.compile(r" ?\(([^()]*)\)")

@@ -44,8 +44,8 @@ class _Encoder:
         if packing.can_pack(network):
             packing.pack(network)
 
-    def _passes(self, *texts: Sequence[str]) -> Iterator[tuple[list[int], Any]]:
-        """Batches of windows of like length: the text that each window is of, and the network's inputs."""
+    def _passes(self, *texts: Sequence[str]) -> Iterator[tuple[list[int], Any, Any]]:
+        """Batches of windows of like length: each one's text, the padding's mask and the outputs."""
         windows = self._tokenizer(
             *map(list, texts),
             truncation="only_first",
@@ -63,10 +63,10 @@ class _Encoder:
             rows = like[: max(1, TOKENS_PER_PASS // lengths[like[-1]])]
             del order[: len(rows)]
             inputs = {name: [values[row] for row in rows] for name, values in windows.items()}
-            yield (
-                [owners[row] for row in rows],
-                self._tokenizer.pad(inputs, return_tensors="pt").to(self._device),
-            )
+            padded = self._tokenizer.pad(inputs, return_tensors="pt").to(self._device)
+            with torch.inference_mode():
+                outputs = self._network(**padded)
+            yield [owners[row] for row in rows], padded["attention_mask"], outputs
 
 
 class Classifier(_Encoder):
@@ -85,7 +85,6 @@ class Classifier(_Encoder):
             )
         self._label = labels["entailment"]
 
-    @torch.inference_mode()
     def entailment(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each passage and statement, the probability that the passage entails the statement."""
         passages, statements = zip(*pairs, strict=True)
@@ -96,8 +95,8 @@ class Classifier(_Encoder):
                     "Split it into statements of one sentence each."
                 )
         chances = np.zeros(len(pairs))
-        for owners, inputs in self._passes(passages, statements):
-            logits = self._network(**inputs).logits.cpu().double()
+        for owners, _, outputs in self._passes(passages, statements):
+            logits = outputs.logits.cpu().double()
             if logits.isnan().any():
                 raise RunError(f"{self.served} gave probabilities that are not numbers. Try dtype float32.")
             np.maximum.at(chances, owners, logits.softmax(-1)[:, self._label].numpy())
@@ -124,11 +123,10 @@ class Embedder(_Encoder):
             self._known.popitem(last=False)
         return vectors
 
-    @torch.inference_mode()
     def _embedded(self, texts: list[str]) -> NDArray[np.float32]:
         sums = np.zeros((len(texts), self._network.config.hidden_size), np.float32)
-        for owners, inputs in self._passes(texts):
-            states = self._network(**inputs).last_hidden_state * inputs["attention_mask"][..., None]
+        for owners, mask, outputs in self._passes(texts):
+            states = outputs.last_hidden_state * mask[..., None]
             np.add.at(sums, owners, states.sum(1).cpu().float().numpy())
         units: NDArray[np.float32] = sums / np.linalg.norm(sums, axis=1, keepdims=True)
         return units
