@@ -37,7 +37,7 @@ def crowded():
 
 
 AUDITS = {
-    "plain": lambda: simulated_audit(),
+    "no real gap": lambda: simulated_audit(("imaging",), cases=8),
     "many findings": lambda: simulated_audit(OUTCOMES, strata=("Ward", "Clinic"), cases=40, refusals=0.2),
     "wide letters": lambda: simulated_audit(
         ("treat", "dose"), races=("W" * 120, "患者" * 60), models=("M" * 200,)
