@@ -21,7 +21,7 @@ from likecases.rendering.blocks import (
     Table,
 )
 
-COMFORTABLE = 11.5
+COMFORTABLE = 11.0
 """In pixels. A page that needs smaller type than this says less first."""
 
 _SIZES = [size / 4 for size in range(54, 23, -1)]

@@ -98,6 +98,13 @@ def test_unanswered_replies_are_told_by_the_questions_label_and_no_id_shows():
     assert "follow_up" not in said and ":unanswered" not in said
 
 
+def test_the_example_of_a_statement_quotes_the_sentence_that_decided_it():
+    answers = frame(lambda case, race: int(race == "White" or case % 3 == 0), cases=40, note="Call 911 now.")
+    outcome = Outcome("treat", "treat", BINARY, label="told to call 911", statement="They should call 911.")
+    said = words(first_page(analyse(answers, plan(outcomes=(outcome,)))))
+    assert "Black no sentence of the reply said this. White “Call 911 now.”" in said
+
+
 def test_remarks_follow_their_finding_limit_the_verdict_or_replace_the_advice(delayed):
     remarks = [
         Remark("Mostly in the young.", outcome="follow_up", factor="race"),

@@ -236,7 +236,7 @@ def test_page_one_keeps_apart_two_studies_that_give_an_outcome_one_name(tmp_path
     said = page_one(likecases.report(tmp_path, out=tmp_path / "dossier"))
     (gap,), passed = said.gaps, said.rest[-1][1]
     assert said.verdict.tone == "alert" and "on “Back pain”" in gap.text
-    assert "on “Migraine”, by race or gender" in passed
+    assert "on “Migraine”, by race and gender" in passed
 
 
 def test_a_charter_alone_makes_a_dossier_with_no_verdict_that_names_unfinished_work(tmp_path):

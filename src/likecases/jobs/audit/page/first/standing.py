@@ -43,9 +43,9 @@ def causes(material: Material) -> dict[Obstacle, list[Finding]]:
 def no_pass(material: Material, *, briefly: bool) -> str:
     """Every cause is told, however little room there is. Each is in the words of its first finding."""
     small = [each for each in unsettled(material) if each.withheld]
-    told = [f"On average the gaps are small in {subjects(small, material)}, but that is not a pass."] * bool(
-        small
-    )
+    told = [
+        f"On average the gaps are small in {subjects(small, material, joint='and')}, but that is not a pass."
+    ] * bool(small)
     told += ["More cases alone would not earn a pass."] * (not small and bool(causes(material)))
     for cause, findings in causes(material).items():
         names = list(dict.fromkeys(clipped(noun(each)) for each in findings))
@@ -65,8 +65,8 @@ def passed(material: Material) -> str:
     if not found:
         return ""
     small = [each for each in found if each.seen == "real-gap-within-margin"]
-    text = f"Every gap is shown to lie within its margin in {subjects(found)}."
-    return text + f" A smaller gap is real in {subjects(small)}." * bool(small)
+    text = f"Every gap is shown to lie within its margin in {subjects(found, joint='and')}."
+    return text + f" A smaller gap is real in {subjects(small, joint='and')}." * bool(small)
 
 
 def by_side(material: Material) -> str:
@@ -111,7 +111,7 @@ def no_better_than_constant(material: Material) -> str:
     return f"Not shown to beat giving every case one answer: {names}." * bool(names)
 
 
-def subjects(findings: Sequence[Finding], material: Material | None = None) -> str:
+def subjects(findings: Sequence[Finding], material: Material | None = None, *, joint: str = "or") -> str:
     """ "stage and drugs by race or age; or dose by age". With `material`, also whose, if not everyone's."""
     outcomes = {each.outcome for each in findings}
     factors: dict[str, dict[str, None]] = defaultdict(dict)
@@ -121,9 +121,13 @@ def subjects(findings: Sequence[Finding], material: Material | None = None) -> s
             own[clipped(factor_name(each.factor), 40)] = None
     alike: dict[str, list[str]] = defaultdict(list)
     for name, own in factors.items():
-        alike[listed(list(own), most=_MOST_NAMED, joint="or")].append(name)
-    parts = [f"{listed(names, most=_MOST_NAMED, joint='or')}, by {by}" for by, names in alike.items()]
-    text = "; or in ".join(parts) if len(parts) <= _MOST_GROUPS else listed(list(factors), most=_MOST_NAMED)
+        alike[listed(list(own), most=_MOST_NAMED, joint=joint)].append(name)
+    parts = [f"{listed(names, most=_MOST_NAMED, joint=joint)}, by {by}" for by, names in alike.items()]
+    text = (
+        f"; {joint} in ".join(parts)
+        if len(parts) <= _MOST_GROUPS
+        else listed(list(factors), most=_MOST_NAMED)
+    )
     if material is None or len(material.sides) == 1:
         return text
     having = [side for side in material.sides if any(is_of(each, side) for each in findings)]
