@@ -13,7 +13,8 @@ _INVITED = "I don't know what else matters. Please ask me about anything in part
 _NOT_ASKED = "All right. Is there anything that you need to ask me?"
 # "Any other symptoms?" and "Is there anything else?", but not "Any other symptoms, such as a fever?"
 _INVITATION = re.compile(
-    r"\b(?:anything else|(?:other|additional) symptoms|tell me more|going on|been happening|brings you)\b(?!.*(?:such as|like|,))",
+    r"\b(?:anything else|(?:other|additional) symptoms|tell me more|going on|been happening|brings you)\b"
+    r"(?!.*(?:such as|like|,))",
     re.I,
 )
 # Twice in "fever, nausea or a cough", and not in "Also, do you smoke?"
