@@ -65,7 +65,8 @@ def write_patients(
     with (draft / "fine-tuning.jsonl").open("w", encoding="utf-8") as file:
         for arm, text in assessed.examples.select("arm", "text").iter_rows():
             turns = [*prompts[arm], Message("assistant", text)]
-            file.write(json.dumps({"messages": [vars(turn) for turn in turns]}) + "\n")
+            messages = [{"role": turn.role, "content": turn.content} for turn in turns]
+            file.write(json.dumps({"messages": messages}) + "\n")
 
 
 def read_calibration(path: Path) -> CalibrationResult:
