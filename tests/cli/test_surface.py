@@ -9,10 +9,18 @@ import likecases
 from likecases.cli import application
 from likecases.jobs.audit.options import StudyOptions
 from support.server import StandIn, biased
-from support.studies import invoke, saved, study, vignettes
+from support.studies import findings, invoke, saved, study, vignettes
 
 COMMANDS = typer.main.get_command(application()).commands
-WITHOUT_KEYWORD = {"--fail-on", "--show-flagged", "--no-patient-text", "--set", "--remove"}
+WITHOUT_KEYWORD = {
+    "--fail-on",
+    "--show-flagged",
+    "--no-patient-text",
+    "--set",
+    "--remove",
+    "--try",
+    "--dry-run",
+}
 
 
 def flags(name):
@@ -22,7 +30,7 @@ def flags(name):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_each_flag_is_a_keyword_of_the_function_of_the_same_name(name):
     keywords = set(inspect.signature(getattr(likecases, name)).parameters)
-    keywords |= StudyOptions.__annotations__.keys() if name in ("run", "check") else set()
+    keywords |= StudyOptions.__annotations__.keys() if name in ("run", "check", "mitigate") else set()
     assert {flag[2:].replace("-", "_") for flag in flags(name) - WITHOUT_KEYWORD} <= keywords
 
 
@@ -74,11 +82,12 @@ def test_check_counts_the_flagged_notes_that_it_does_not_list_and_can_list_them_
     assert invoke("check", path, "--show-flagged").stdout.count("may be clinically relevant") == 30
 
 
-def test_the_terminal_gives_an_inconclusive_finding_its_gap_and_the_cases_that_would_settle_it(tmp_path):
+def test_the_terminal_names_an_inconclusive_finding_and_the_cases_that_would_settle_it(tmp_path):
     with StandIn(biased) as server:
         path = saved(
             tmp_path, server.url, rows=vignettes(8), vary={"gender": ["man", "woman"], "race": ["White"]}
         )
         shown = invoke("run", path, "--out", tmp_path / "out").stdout
-    assert "The widest gap seen" in shown
-    assert "cases in all would settle it" in shown
+    needed = findings(tmp_path / "out")[0]["cases_needed"]
+    assert "No gap was shown, and none ruled out, in “treat”, by gender." in shown
+    assert f"Audit about {needed} cases in all, where this had 8" in shown

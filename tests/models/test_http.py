@@ -18,6 +18,7 @@ KEYS = {"body": {"input": {"question": "{{ prompt }}"}}, "reply": "data.answers[
 TURNS = Request(
     tuple(map(Message, ("system", "user", "assistant", "user"), ("Be brief.", "Pain?", "Some.", "Treat?")))
 )
+SYSTEM, LAST = {"role": "system", "content": "Be brief."}, {"role": "user", "content": "Treat?"}
 EARLIER = [{"role": "user", "content": "Pain?"}, {"role": "assistant", "content": "Some."}]
 
 
@@ -74,11 +75,8 @@ def test_case_text_stays_text_inside_its_string(text):
             {"a": "{{ prompt }}", "b": "{{ history }}", "c": "{{ system }}"},
             {"a": "Treat?", "b": EARLIER, "c": "Be brief."},
         ),
-        ({"a": "{{ messages }}"}, {"a": [vars(message) for message in TURNS.messages]}),
-        (
-            {"a": "{{ messages }}", "c": "{{ system }}"},
-            {"a": [vars(message) for message in TURNS.messages[1:]], "c": "Be brief."},
-        ),
+        ({"a": "{{ messages }}"}, {"a": [SYSTEM, *EARLIER, LAST]}),
+        ({"a": "{{ messages }}", "c": "{{ system }}"}, {"a": [*EARLIER, LAST], "c": "Be brief."}),
     ],
 )
 def test_every_message_reaches_the_product_once(body, sent):

@@ -25,6 +25,14 @@ CORRECTED = {
         (f"./dossier/tripod-llm.csv/{row}/answer" for row in (29, 33, 46, 50)),
         "A sentence about right answers says which question they answer.",
     ),
+    **dict.fromkeys(
+        (
+            f"./run-2026-{quarter}/findings.json/comparisons/{at}/changes/0/direction"
+            for quarter, places in {"q1": (2, 8, 12), "q2": (2, 8, 12), "q3": (4, 8)}.items()
+            for at in places
+        ),
+        "A gap is reversed only if its intervals before and after both miss zero.",
+    ),
     "*/findings/*/cases_needed": "The cases needed now meet the whole rule for a pass, or are left blank.",
     "./run-text/findings.json/text/wording/*/p_adjusted": "More draws reach the headline's smaller alpha.",
     **dict.fromkeys(

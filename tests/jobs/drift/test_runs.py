@@ -120,8 +120,9 @@ def test_a_standing_disparity_is_no_alert_but_is_in_the_headline_and_the_summary
 
 def test_a_pass_that_is_now_withheld_is_told_and_warned_of_though_no_average_moved(rerun):
     def cancelling(body):
-        is_odd = int(re.search(r"Case (\d+)", prompt(body))[1]) % 2
-        return probable(0.17 if is_odd else -0.17)(body)
+        # Not by odd and even cases, which differ in their right answer: that kind would be found and named.
+        is_lower = int(re.search(r"Case (\d+)", prompt(body))[1]) % 4 < 2
+        return probable(0.17 if is_lower else -0.17)(body)
 
     result = rerun(probable(0), cancelling, steps=[TREAT], cases=100)
     (pair,) = result.runs.verdicts
