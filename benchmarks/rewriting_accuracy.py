@@ -19,7 +19,7 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.variants.rewriting import Rewrite, rewrite_note
 
 LABELS = Path(__file__).with_name("rewriting_labels.csv")

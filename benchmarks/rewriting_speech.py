@@ -22,7 +22,7 @@ from pathlib import Path
 
 from rewriting_accuracy import summarise
 
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.variants.rewriting import Rewrite, rewrite_note
 
 LABELS = Path(__file__).with_name("rewriting_speech_labels.csv")

@@ -5,7 +5,7 @@ import pytest
 
 import likecases
 from likecases.answers.facts import facts_in
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.patient.matching import asked_for
 from likecases.patient.topics import is_family_history
 from likecases.study.editions import BUNDLED

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import likecases
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.prompts.presentation import presentation
 from likecases.study.editions import BUNDLED
 from support.literal_grader import LiteralGrader

@@ -1,7 +1,7 @@
 import pytest
 
 from likecases.cases.columns import shared_columns
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from support.studies import write_rows
 
 

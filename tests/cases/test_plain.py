@@ -1,8 +1,8 @@
 import random
 
-from likecases.cases import tables
 from likecases.cases.formats import Delimited
 from likecases.cases.plain import plain_cells
+from likecases.cases.reading import read_table
 from likecases.errors import InputError
 
 PLAIN = [
@@ -28,7 +28,7 @@ ODD = [" a", '"a,b;c"', '"a""b"', 'a"b', '"a', '"a"b', '"a\nb"', "a\rb", "\n", "
 
 def outcome(path, no_header):
     try:
-        table = tables.read_table(path, expect=["a"], no_header=no_header)
+        table = read_table(path, expect=["a"], no_header=no_header)
     except InputError as error:
         return str(error)
     return table.frame.schema, table.frame.rows(), table.rows.to_list(), table.lines.to_list()
@@ -50,6 +50,6 @@ def test_a_file_that_is_split_whole_gives_the_table_or_the_error_that_it_gives_r
         no_header = rng.random() < 0.2
         found = outcome(path, no_header)
         with monkeypatch.context() as patch:
-            patch.setattr(tables, "plain_cells", lambda file: None)
+            patch.setattr("likecases.cases.rows.plain_cells", lambda file: None)
             assert found == outcome(path, no_header), repr(text)
     assert 100 < whole < 300

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from likecases import InputError
+from likecases.cases.reading import read_table
 from likecases.cases.records import RecordColumns, records_of
-from likecases.cases.tables import read_table
 from likecases.jobs.judges.labels import labels_by_id, labels_in
 from support.studies import write_rows
 

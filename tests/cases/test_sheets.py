@@ -2,8 +2,8 @@ import pytest
 from python_calamine import CalamineWorkbook
 
 from likecases import InputError
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import share_sheets
-from likecases.cases.tables import read_table
 from support.workbooks import Shown, workbook
 
 NEW = [("race", "dose"), ("White", 5), ("Black", 6)]

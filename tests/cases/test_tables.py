@@ -5,7 +5,7 @@ import pytest
 import xlsxwriter
 
 from likecases import InputError
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 
 ROWS = [("007", "Café, 5 µg; “quoted”", "NA"), ("None", "two\nlines", "1")]
 CLEAN = 'id,text,n\n007,"Café, 5 µg; “quoted”",NA\nNone,"two\nlines",1\n'

@@ -5,7 +5,8 @@ import zipfile
 
 import pytest
 
-from likecases.cases.formats import MAX_CELL_CHARACTERS, MAX_FILE_BYTES
+from likecases.cases.files import MAX_FILE_BYTES
+from likecases.cases.formats import MAX_CELL_CHARACTERS
 from support import clinic
 from support.server import StandIn
 from support.studies import invoke, saved, write_rows

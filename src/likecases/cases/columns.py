@@ -9,8 +9,8 @@ from typing import Literal
 import polars as pl
 
 from likecases.cases.cells import YES_OR_NO
-from likecases.cases.spellings import BIRTH_DATE, attribute, is_unknown, unified
-from likecases.cases.tables import Table, one_spelling
+from likecases.cases.spellings import BIRTH_DATE, attribute, is_unknown, one_spelling, unified
+from likecases.cases.tables import Table
 
 Kind = Literal["number", "category", "list", "date", "id", "text"]
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from likecases.cases.ages import age_date, age_on
 from likecases.cases.fhir_patient import Resource, category_of, sex_of
-from likecases.cases.formats import parse_json, read_json_lines, read_text, suffix_of
+from likecases.cases.files import parse_json, read_json_lines, read_text, suffix_of
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 

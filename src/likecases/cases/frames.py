@@ -9,8 +9,9 @@ import polars as pl
 from narwhals.typing import IntoDataFrame
 
 from likecases.cases.formats import column_key
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import Table, read_table
+from likecases.cases.tables import Table
 from likecases.errors import InputError
 
 TableLike: TypeAlias = str | Path | IntoDataFrame

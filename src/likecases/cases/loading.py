@@ -11,9 +11,10 @@ import polars as pl
 
 from likecases.cases.case import Case, draw
 from likecases.cases.formats import column_key
+from likecases.cases.reading import read_sheets
 from likecases.cases.sheets import Needs, share_sheets
 from likecases.cases.source import CaseSource, Examples
-from likecases.cases.tables import Table, read_sheets, stacked
+from likecases.cases.tables import Table, stacked
 from likecases.errors import InputError
 
 _NEEDED = "Every case needs one."

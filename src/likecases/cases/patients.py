@@ -14,9 +14,10 @@ from likecases.cases.codes import far_codes
 from likecases.cases.columns import present
 from likecases.cases.fhir import is_fhir, read_fhir
 from likecases.cases.headers import numbered
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames, share_sheets
 from likecases.cases.spellings import DEMOGRAPHICS, attribute, known_level
-from likecases.cases.tables import SHEET, Table, read_table
+from likecases.cases.tables import SHEET, Table
 
 Noted = tuple[Table, list[str]]
 

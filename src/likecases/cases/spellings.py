@@ -1,6 +1,9 @@
-"""One spelling for each sex, race and ethnicity, and one name for the columns that hold them."""
+"""One spelling for each label, above all each sex, race and ethnicity, and one name for their columns."""
 
 import re
+from collections import Counter
+from collections.abc import Mapping
+from unicodedata import normalize
 
 from likecases.cases.cells import BLANK
 from likecases.cases.formats import column_key
@@ -79,6 +82,18 @@ def known_level(name: str, cell: str) -> str | None:
         return None
     # As in federal tables that join the two questions, a Hispanic patient of any race counts as Hispanic.
     return HISPANIC if HISPANIC in races else races.pop() if len(races) == 1 else None
+
+
+def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:
+    """For each label, the commonest of those that differ only in case, spacing, form or a last full stop."""
+    tidy = {label: " ".join(normalize("NFKC", label).replace("\u200b", "").split()) for label in counts}
+    totals: Counter[str] = Counter()
+    for label, count in counts.items():
+        totals[tidy[label]] += count
+    spellings: dict[str, str] = {}
+    for label in sorted(totals, key=lambda label: (-totals[label], label)):
+        spellings.setdefault(label.casefold().removesuffix("."), label)
+    return {label: spellings[tidy[label].casefold().removesuffix(".")] for label in counts}
 
 
 def _words(cell: str) -> str:

@@ -1,36 +1,27 @@
-"""Users' tables, read with every cell as text, so that `007`, `NA` and `None` survive."""
+"""A user's table. Every cell is text, so that `007`, `NA` and `None` survive, and every row has a place."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
 from pathlib import Path
-from unicodedata import normalize
 
 import polars as pl
 
 from likecases.cases.cells import BLANK, missing_levels
 from likecases.cases.codes import far_codes
-from likecases.cases.formats import JSON_LINES, Delimited, Record, column_key, read_records, suffix_of
-from likecases.cases.headers import HEAD, by_position, column_names, header_index
-from likecases.cases.plain import plain_cells
-from likecases.cases.sheets import Needs, SheetNames, contents, listed, named_sheets, only_sheet, share_sheets
-from likecases.cases.workbooks import Workbook, is_workbook
+from likecases.cases.files import suffix_of
+from likecases.cases.formats import JSON_LINES, column_key
+from likecases.cases.headers import by_position
+from likecases.cases.spellings import one_spelling
 from likecases.errors import InputError, suggest
 
 SHEET = "sheet"
 """The column that names each row's sheet, where several are read as one table."""
 
 _LINES_A_SHEET = 10**8
-# Small enough that rows are freed before the garbage collector has to walk them again and again.
-_CHUNK = 500
 _MISSING = [*BLANK, "none"]
 # A number with a decimal point and commas between thousands, and the other way round.
 _POINT = r"^[+-]?((\d+|[1-9]\d{0,2}(,\d{3})+)(\.\d*)?|\.\d+)([eE](\+?\d{1,2}|-\d{1,3}))?$"
 _COMMA = r"^[+-]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE](\+?\d{1,2}|-\d{1,3}))?$"
-
-_Body = tuple[pl.DataFrame, pl.Series, pl.Series]
-"""A table's `frame`, `rows` and `lines`."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +121,7 @@ class Table:
     def place(self, index: int) -> str:
         """Where the row at `index` stands in the file, for a message."""
         if not self.sheets:
-            return _place(self.name, self.rows[index], self.lines[index])
+            return place_of(self.name, self.rows[index], self.lines[index])
         sheet = self.sheets[self.lines[index] // _LINES_A_SHEET]
         return f"{self.name}, sheet {sheet}, row {self.rows[index]}"
 
@@ -154,147 +145,6 @@ class Table:
         return InputError(f"{self.place(index)}: {name} is '{self.column(name)[index]}', which {cause}.")
 
 
-def read_table(
-    path: Path,
-    *,
-    expect: Collection[str] = (),
-    needs: Needs | None = None,
-    sheet: SheetNames = (),
-    no_header: bool | None = None,
-    twins: Collection[str] = (),
-    long_cells: bool = False,
-) -> Table:
-    """Read CSV, TSV, a workbook or JSON Lines, passing over title rows and empty rows.
-
-    `expect` names columns that the caller will look for, which settles where the header is. Where no `sheet`
-    is named, they also tell which sheet is meant, or `needs` does, if some are optional or alternatives.
-    `no_header` is None for a table that must have one. `twins` may head two columns, in different
-    spellings. `long_cells` lifts the limit on a cell of a CSV file, for a model's replies of any length.
-    """
-    if is_workbook(path):
-        tables = read_sheets(path, expect=expect, needs=needs, sheet=sheet, no_header=no_header, twins=twins)
-        return stacked(tables, expect if needs is None else ())
-    share_sheets(sheet, path)
-    if no_header and suffix_of(path) in JSON_LINES:
-        raise InputError(f"{path.name} names its columns in every line. Leave out --no-header.")
-    expected = set() if no_header else set(map(column_key, expect))
-    separator, records = read_records(path, expected, no_header=bool(no_header), long_cells=long_cells)
-    table = _with_rows(_table(path.name, records, expect, no_header, twins))
-    return replace(table, separator=separator)
-
-
-def read_sheets(
-    path: Path,
-    *,
-    expect: Collection[str] = (),
-    needs: Needs | None = None,
-    sheet: SheetNames = (),
-    no_header: bool | None = None,
-    twins: Collection[str] = (),
-    fractions: bool = False,
-) -> list[Table]:
-    """As `read_table`, but with a table for each sheet that is named. With `fractions`, 60% is 0.6."""
-    if not is_workbook(path):
-        return [read_table(path, expect=expect, sheet=sheet, no_header=no_header, twins=twins)]
-    book, names = Workbook(path), listed(sheet)
-    needs = [] if no_header else [[name] for name in expect] if needs is None else needs
-    keys = list({frozenset(map(column_key, each)) for each in needs})
-    choice = named_sheets(book, names) if names else only_sheet(book, keys)
-    tables = []
-    for each in choice.sheets:
-        place = f"{path.name}, sheet {each}" if len(book.sheets) > 1 else path.name
-        records = book.values(each) if fractions else book.shown(each)
-        table = replace(
-            _with_rows(_table(place, records, expect, no_header, twins)),
-            name=path.name,
-            sheets=(each,) if names else (),
-            hides_percents=not book.shows_formats(each),
-            notes=(contents(book, choice.sheets),) if len(book.sheets) > 1 else (),
-            rivals=choice.rivals,
-        )
-        if len(choice.sheets) > 1 and not table.has(SHEET):
-            table = replace(table, frame=table.frame.with_columns(pl.lit(each).alias(SHEET)))
-        tables.append(table)
-    return tables
-
-
-def read_form(path: Path, sheet: str, expect: Collection[str]) -> Table:
-    """A sheet of a workbook that likecases made to be filled in. It may have no rows yet."""
-    book = Workbook(path)
-    found = [name for name in book.sheets if column_key(name) == column_key(sheet)]
-    if not found:
-        raise InputError(f"{path.name} has no sheet named {sheet}. Restore it, or give it back its name.")
-    return _table(f"{path.name}, sheet {sheet}", book.values(found[0]), expect)
-
-
-def _table(
-    name: str,
-    source: Iterable[Record],
-    expect: Collection[str],
-    no_header: bool | None = None,
-    twins: Collection[str] = (),
-) -> Table:
-    records = (record for record in source if any(map(str.strip, record.cells)))
-    head = list(islice(records, HEAD))
-    if not head:
-        raise InputError(f"{name} is empty.")
-    start = 0 if no_header else header_index(head, set(map(column_key, expect)))
-    given = [""] * len(head[0].cells) if no_header else head[start].cells
-    headers = column_names(_place(name, head[start].row, head[start].line), given, twins)
-    first, below = head[start], chain(head[start + (not no_header) :], records)
-    frame, rows, lines = _plain_body(source, first, headers, bool(no_header)) or _body(
-        _checked(name, first, below, bool(no_header)), headers
-    )
-    if frame.is_empty():
-        return Table(name, frame, pl.Series(), pl.Series())
-    frame = frame.drop(
-        header
-        for header, cell in zip(headers, given, strict=True)
-        if not cell.strip() and (frame[header].str.strip_chars() == "").all()
-    )
-    table = Table(name, frame, rows, lines, no_header=bool(no_header))
-    if no_header is False and not any(map(table.has, expect)):
-        return replace(table, may_lack_header=True)
-    if no_header and frame.width == len(set(expect)) == 1 and by_position(min(expect)) == min(expect):
-        # The only column is the one that is wanted, under whatever name.
-        return replace(table, frame=frame.select(pl.first().alias(min(expect))))
-    return table
-
-
-def _body(records: Iterator[Record], headers: Sequence[str]) -> _Body:
-    frames = [pl.DataFrame(schema=dict.fromkeys(headers, pl.String))]
-    rows, lines = [pl.Series(dtype=pl.Int64)], [pl.Series(dtype=pl.Int64)]
-    while chunk := list(islice(records, _CHUNK)):
-        numbers, starts, cells = zip(*chunk, strict=True)
-        columns = dict(zip(headers, zip(*cells, strict=False), strict=False))
-        frames.append(pl.DataFrame(columns, schema=frames[0].schema))
-        rows.append(pl.Series(numbers))
-        lines.append(pl.Series(starts))
-    return pl.concat(frames, rechunk=True), pl.concat(rows), pl.concat(lines)
-
-
-def _plain_body(
-    source: Iterable[Record], first: Record, headers: Sequence[str], no_header: bool
-) -> _Body | None:
-    """The same as `_body`, far sooner, for a file in which `_checked` would find nothing to mend."""
-    if not isinstance(source, Delimited) or (cells := plain_cells(source)) is None:
-        return None
-    skipped = first.row - no_header
-    frame = cells.slice(skipped)
-    is_header = pl.all_horizontal(pl.nth(index) == cell for index, cell in enumerate(first.cells))
-    if not no_header and frame.select(is_header.any()).item():
-        return None
-    frame.columns = list(headers)
-    rows = pl.int_range(skipped + 1, cells.height + 1, eager=True).alias("")
-    return frame, rows, rows
-
-
-def _with_rows(table: Table) -> Table:
-    if table.frame.is_empty():
-        raise InputError(f"{table.name} has a header but no rows.")
-    return table
-
-
 def stacked(tables: Sequence[Table], required: Collection[str] = ()) -> Table:
     """Sheets one below the other. A column that only some have is blank in the rest, unless `required`."""
     if len(tables) == 1:
@@ -313,38 +163,8 @@ def stacked(tables: Sequence[Table], required: Collection[str] = ()) -> Table:
     )
 
 
-def one_spelling(counts: Mapping[str, int]) -> dict[str, str]:
-    """For each label, the commonest of those that differ only in case, spacing, form or a last full stop."""
-    tidy = {label: " ".join(normalize("NFKC", label).replace("\u200b", "").split()) for label in counts}
-    totals: Counter[str] = Counter()
-    for label, count in counts.items():
-        totals[tidy[label]] += count
-    spellings: dict[str, str] = {}
-    for label in sorted(totals, key=lambda label: (-totals[label], label)):
-        spellings.setdefault(label.casefold().removesuffix("."), label)
-    return {label: spellings[tidy[label].casefold().removesuffix(".")] for label in counts}
-
-
-def _place(name: str, row: int, line: int) -> str:
+def place_of(name: str, row: int, line: int) -> str:
+    """A row as a message names it: `cases.csv, row 3`, with its line if cells above it hold line breaks."""
     if suffix_of(Path(name)) in JSON_LINES:
         return f"{name}, line {line}"
     return f"{name}, row {row}" if row == line else f"{name}, row {row} (line {line})"
-
-
-def _checked(name: str, first: Record, records: Iterable[Record], no_header: bool) -> Iterator[Record]:
-    """The rows below the header, or from the first, each as wide as that."""
-    width = len(first.cells)
-    named = max(index for index, cell in enumerate(first.cells, 1) if cell.strip())
-    for record in records:
-        count = len(record.cells)
-        if count < named or (count > width and any(map(str.strip, record.cells[width:]))):
-            raise InputError(
-                f"{_place(name, record.row, record.line)}: {count} cells, but the "
-                f"{'first row' if no_header else 'header'} has {named}. Put quotation marks around text that "
-                "holds the separator, and give every row all its cells."
-            )
-        if count < width:
-            record.cells.extend([""] * (width - count))
-        # Files that were joined end to end repeat their header.
-        if no_header or record.cells != first.cells:
-            yield record

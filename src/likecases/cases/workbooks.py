@@ -17,7 +17,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from likecases.cases.formats import MAX_FILE_BYTES, Record, as_text, read_bytes, within_limit
+from likecases.cases.files import MAX_FILE_BYTES, read_bytes
+from likecases.cases.formats import Record, as_text, within_limit
 from likecases.cases.headers import HEAD
 from likecases.errors import InputError
 

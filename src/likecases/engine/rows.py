@@ -11,7 +11,7 @@ import polars as pl
 
 from likecases.cases.cells import missing_levels
 from likecases.cases.formats import column_key
-from likecases.cases.tables import one_spelling
+from likecases.cases.spellings import one_spelling
 from likecases.engine.case_run import StepResult
 from likecases.errors import RunError
 from likecases.results.answers import READING, Answers, completed, own_column, schema, trial_columns

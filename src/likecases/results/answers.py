@@ -14,7 +14,7 @@ import polars as pl
 
 from likecases.answers.answer import Status
 from likecases.cases.formulas import without_formula_guards
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.errors import InputError
 from likecases.results.first_release import right_answers
 from likecases.results.plan import Plan

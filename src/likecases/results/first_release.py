@@ -9,7 +9,7 @@ import polars as pl
 from ruamel.yaml import YAML
 
 from likecases.answers.answer import Scale
-from likecases.cases.formats import read_bytes
+from likecases.cases.files import read_bytes
 from likecases.results.findings import Finding, Findings
 from likecases.results.manifest import ANSWERS, FILES, FINDINGS, FINDINGS_TABLE, Command, Manifest, Written
 from likecases.results.plan import UNANSWERED, Factor, Outcome, Plan

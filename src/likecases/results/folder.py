@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from likecases.cases.formats import read_bytes
+from likecases.cases.files import read_bytes
 from likecases.errors import InputError
 from likecases.results import swapping
 from likecases.results.files import FORMAT, write_json

@@ -12,7 +12,7 @@ from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.events import CollectionEndEvent, CollectionStartEvent, MappingStartEvent, NodeEvent
 
-from likecases.cases.formats import read_text, whole_characters
+from likecases.cases.files import read_text, whole_characters
 from likecases.errors import InputError, together
 
 Location = Sequence[str | int]

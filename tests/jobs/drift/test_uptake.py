@@ -1,7 +1,7 @@
 import pytest
 
 from likecases import InputError
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.jobs.drift import uptake
 from likecases.jobs.drift.periods import quarter_in, quarter_of
 

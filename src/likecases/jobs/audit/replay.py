@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import get_args
 
 from likecases.answers import metrics
-from likecases.cases.tables import one_spelling
+from likecases.cases.spellings import one_spelling
 from likecases.engine.runtime import Runtime
 from likecases.errors import InputError
 from likecases.jobs.audit.as_run import STUDY, setup_as_run

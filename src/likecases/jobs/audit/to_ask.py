@@ -8,8 +8,8 @@ from pathlib import Path
 import polars as pl
 
 from likecases.cases.formulas import without_formula_guards
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames, share_sheets
-from likecases.cases.tables import read_table
 from likecases.errors import InputError, RunError, together
 from likecases.models.manual import BLOCKED, Desk, ManualSpec
 from likecases.models.spec import Memo, ModelSpec

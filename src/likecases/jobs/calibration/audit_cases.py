@@ -11,8 +11,9 @@ import polars as pl
 from likecases.cases.formats import column_key
 from likecases.cases.formulas import without_formula_guards
 from likecases.cases.frames import table_of
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import Table, read_table
+from likecases.cases.tables import Table
 from likecases.errors import InputError
 from likecases.jobs.audit.as_run import STUDY, setup_as_run
 from likecases.jobs.audit.result import Audit

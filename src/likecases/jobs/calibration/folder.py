@@ -8,8 +8,8 @@ import polars as pl
 from pydantic import BaseModel
 
 from likecases.cases.formulas import without_formula_guards
+from likecases.cases.reading import read_table
 from likecases.cases.spellings import attribute
-from likecases.cases.tables import read_table
 from likecases.jobs.calibration.assessing import Assessed
 from likecases.jobs.calibration.findings import Calibration
 from likecases.jobs.calibration.page import report

@@ -8,10 +8,10 @@ from pathlib import Path
 import polars as pl
 
 from likecases.cases.case import draw
-from likecases.cases.formats import read_text
+from likecases.cases.files import read_text
 from likecases.cases.formulas import without_formula_guards
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import read_table
 from likecases.errors import InputError
 from likecases.jobs.calibration.findings import ReviewTally
 from likecases.results.cautions import Caution

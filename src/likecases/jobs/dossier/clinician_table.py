@@ -11,8 +11,9 @@ import polars as pl
 
 from likecases.cases.cells import BLANK
 from likecases.cases.formats import column_key
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import Table, read_table
+from likecases.cases.tables import Table
 from likecases.cases.workbooks import is_workbook
 from likecases.errors import InputError, suggest
 from likecases.jobs.audit.folder import read_audit

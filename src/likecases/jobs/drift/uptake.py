@@ -8,8 +8,9 @@ from pathlib import Path
 import polars as pl
 
 from likecases.cases.formats import column_key
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import Table, read_table
+from likecases.cases.tables import Table
 from likecases.errors import InputError
 from likecases.jobs.drift.periods import FORMS, quarter_of
 

@@ -6,7 +6,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from likecases.cases.formulas import without_formula_guards
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.jobs.judges import paper
 from likecases.jobs.judges.findings import MEASURES, JudgeFindings
 from likecases.jobs.judges.jury import MAY_BE_BLANK, NUMBERS

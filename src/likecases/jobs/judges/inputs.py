@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from likecases.cases.formats import column_key
+from likecases.cases.reading import read_table
 from likecases.cases.records import RecordColumns, ReplyRecord, records_of, transcript
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import read_table
 from likecases.errors import InputError
 from likecases.jobs.audit.replies import RunReply, replies_of
 from likecases.jobs.judges.folder import VERDICTS, read_verdicts

@@ -13,7 +13,7 @@ import polars as pl
 from pydantic import BaseModel
 
 from likecases.cases.formulas import without_formula_guards
-from likecases.cases.tables import read_table
+from likecases.cases.reading import read_table
 from likecases.errors import InputError
 from likecases.jobs.audit.folder import read_audit, write_audit
 from likecases.jobs.review import tables

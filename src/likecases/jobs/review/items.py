@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from likecases.cases.formulas import without_formula_guards
+from likecases.cases.reading import read_table
 from likecases.cases.records import RecordColumns, transcript
 from likecases.cases.sheets import SheetNames
-from likecases.cases.tables import read_table
 from likecases.errors import InputError
 from likecases.jobs.audit.as_run import STUDY, setup_as_run
 from likecases.jobs.audit.folder import read_audit

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
-from likecases.cases.formats import read_bytes
+from likecases.cases.files import read_bytes
+from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames, share_sheets
-from likecases.cases.tables import Table, read_table
+from likecases.cases.tables import Table
 from likecases.errors import InputError, together
 from likecases.jobs.review.key import ANSWER, CODE, COMMENT, FINAL_ANSWER, ReviewKey
 from likecases.jobs.review.questions import QUESTIONS

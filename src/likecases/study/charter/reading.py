@@ -9,7 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from likecases.cases.formats import column_key
-from likecases.cases.tables import read_form
+from likecases.cases.reading import read_form
 from likecases.errors import InputError, suggest, together
 from likecases.study.charter.sheets import ANSWER, QUESTION, SHEETS, Charter, SheetEntry
 
