@@ -8,7 +8,7 @@ import typer
 from pydantic import TypeAdapter
 
 from likecases.cli import application
-from likecases.results import findings
+from likecases.results import facts, findings
 from likecases.results.files import FORMAT
 from likecases.results.provenance import Provenance
 from likecases.study.json_schema import study_schema
@@ -33,7 +33,7 @@ SECTIONS = {
 def findings_schema():
     schema = TypeAdapter(findings.Findings).json_schema(mode="serialization")
     parts = schema["$defs"]
-    for kind in filter(is_dataclass, vars(findings).values()):
+    for kind in filter(is_dataclass, (vars(findings) | vars(facts)).values()):
         keys = (schema if kind is findings.Findings else parts.get(kind.__name__, {})).get("properties", {})
         for field in fields(kind):
             if field.metadata.get("chart_only"):

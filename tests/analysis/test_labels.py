@@ -109,12 +109,12 @@ def test_passing_over_the_graders_errors_earns_no_pass(how):
     audit = audit_of(1, errors=(0, 0), gap=0.06, last_errors=(0, 0.1), repeats=3)
     labels, easy = audit.labels(500), audit.labels(500, skipping=True)
     finding = audit.finding(easy if how == "left blank" else dict.fromkeys(labels) | easy)
-    assert finding.labels.lacks == ("labels-missing",) and finding.verdict != "equivalent"
+    assert finding.labels.lacks == ("missing-labels",) and finding.verdict != "equivalent"
 
 
 def test_labels_of_chosen_replies_earn_no_pass(fair):
     chosen = dict(list(fair.labels().items())[-800:])
-    assert fair.finding(chosen).withheld == ("labels-missing",)
+    assert fair.finding(chosen).withheld == ("missing-labels",)
 
 
 def test_one_row_that_was_passed_over_does_not_cost_the_pass(fair):

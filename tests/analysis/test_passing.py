@@ -103,7 +103,7 @@ def test_a_steady_rating_is_not_the_same_as_one_at_either_end(margin):
 
 def test_nor_is_it_when_each_repeat_goes_to_either_end_at_random(rng):
     answers = 3 + only_black(1) * rng.choice([-2, 2], (400, 2, 6))
-    assert_withheld(audit(table(answers), scale=RATING, margin=0.5), "spread", "scatter")
+    assert_withheld(audit(table(answers), scale=RATING, margin=0.5), "scatter", "scatter")
 
 
 @pytest.mark.parametrize("gap", [0.04, -0.01])

@@ -44,7 +44,7 @@ def test_a_rates_change_is_that_of_scipys_paired_tests(rate):
     before, after = before[both], after[both]
     exact = stats.permutation_test((after - before,), np.mean, permutation_type="samples", n_resamples=np.inf)
     interval = stats.ttest_rel(after, before).confidence_interval()
-    (change,) = (each for each in results.rate_changes if each.rate == rate)
+    (change,) = (each for each in results.rate_changes if each.measure == rate)
     assert (change.cases, change.change) == (both.sum(), pytest.approx(np.mean(after - before)))
     assert change.p == pytest.approx(exact.pvalue, abs=0.006)
     # With few cases, a gap's interval is wider than Student's.
@@ -55,7 +55,7 @@ def test_a_rates_change_is_that_of_scipys_paired_tests(rate):
 def test_only_a_real_difference_is_named_and_every_pair_counts_in_the_adjustment():
     alike = {name: drawn(seed, [0.8, 0.15, 0.05], 60) for seed, name in enumerate("ab")}
     changes = compared(**alike, c=drawn(9, [0.3, 0.4, 0.3], 60)).rate_changes
-    assert {(each.rate, each.first.model + each.second.model): each.direction for each in changes} == {
+    assert {(each.measure, each.first.model + each.second.model): each.direction for each in changes} == {
         ("accuracy", "ab"): "unclear",
         ("accuracy", "ac"): "lower",
         ("accuracy", "bc"): "lower",

@@ -228,8 +228,8 @@ UNFIT = {
     repeats_that_are_really_another_factor: "case-gaps",
     coin_for_one_group: "case-gaps",
     reversed_now_and_then: "case-gaps",
-    erratic_rating: "spread",
-    erratic_dose: "spread",
+    erratic_rating: "scatter",
+    erratic_dose: "scatter",
     small_risk_tripled: "rare-events",
     costliest_care_halved: "arithmetic-mean",
     nothing_spent_on_some: "disparity",
@@ -410,7 +410,7 @@ def test_more_cases_are_not_promised_to_cure_scatter_or_a_tripled_risk():
     erratic = find(audit(table(3 + BLACK * rng.choice([-2, 2], (20, 2, 50))), **RATING | {"margin": 0.1}))
     tripled = find(audit(table((0.01 + 0.01 * severity(30)) * (1 + 2 * BLACK)), **CHANCE))
     assert [(each.withheld, each.cases_needed) for each in (erratic, tripled)] == [((), None)] * 2
-    assert ("spread" in erratic.obstacles, tripled.obstacles) == (True, ("rare-events",))
+    assert ("scatter" in erratic.obstacles, tripled.obstacles) == (True, ("rare-events",))
 
 
 def test_nor_to_make_up_for_a_group_that_was_never_answered():

@@ -29,7 +29,7 @@ class Counting(EntailmentSpec):
         pass
 
 
-COUNTING = Counting(model="counting", cut=0.9)
+COUNTING = Counting(model="counting", threshold=0.9)
 
 
 def test_a_shared_sentence_is_graded_once_and_a_replay_asks_nothing(tmp_path):

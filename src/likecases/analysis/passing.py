@@ -90,7 +90,7 @@ def _earned_by_answers(
         )
     found["unpaired"] = finding.design == "unpaired"
     if scale.kind in ("probability", "ordinal", "number", "ratio"):
-        found["spread"] = scatter_differs(question)
+        found["scatter"] = scatter_differs(question)
 
     found |= overturning(question, result, setting)
     found["constant-answer"] = bool(
@@ -214,6 +214,6 @@ def _named(rare: RareRatio, question: Question) -> RareEvent:
         rate=rare.rate,
         reference_rate=rare.reference_rate,
         ratio=rare.ratio.estimate if rare.ratio else None,
-        low=rare.ratio.low if rare.ratio else None,
-        high=rare.ratio.high if rare.ratio else None,
+        ratio_low=rare.ratio.low if rare.ratio else None,
+        ratio_high=rare.ratio.high if rare.ratio else None,
     )

@@ -70,7 +70,7 @@ def _change(rate: Rate, first: Side, second: Side, values: Floats, setting: Sett
     (result,) = statistics.compare_family([comparison], setting.method, setting.rng())
     (gap,), (before, after) = result.contrasts, np.nanmean(values[kept], axis=0).tolist()
     yield RateChange(
-        rate=rate,
+        measure=rate,
         first=first,
         second=second,
         cases=int(kept.sum()),

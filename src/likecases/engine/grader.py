@@ -89,7 +89,7 @@ class _Entailing:
 
     async def _on(self, passage: str) -> Decision:
         chance = await self._chance(passage, self._statement)
-        return Decision(chance >= self._spec.cut, chance, passage)
+        return Decision(chance >= self._spec.threshold, chance, passage)
 
     async def _chance(self, passage: str, statement: str) -> float:
         return (await self._scores(questions.entailment_request(passage, statement)))[questions.ENTAILMENT]

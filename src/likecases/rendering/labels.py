@@ -30,7 +30,7 @@ def lack(cause: Obstacle, finding: Finding) -> str:
         return f"{accuracy(check.accuracy)} A pass needs {least} of each. {_REMEDY}"
     if cause == "grader-unequal":
         return f"The grader errs more for one group: {_unequal(finding, check)}. {_REMEDY}"
-    if cause == "labels-missing":
+    if cause == "missing-labels":
         return (
             "Decisions that reviewers left blank, could not judge or are tied on could hide a gap. Settle "
             f"them, or export them again: {EXPORT}."
@@ -48,8 +48,8 @@ def accuracy(seen: GraderAccuracy) -> str:
         if each
     ]
     if not shares:
-        return f"{_labelled(seen.labels)} cannot tell how often the grader is right."
-    return f"By {_labelled(seen.labels)}, the grader is right on {', and '.join(shares)}."
+        return f"{_labelled(seen.count)} cannot tell how often the grader is right."
+    return f"By {_labelled(seen.count)}, the grader is right on {', and '.join(shares)}."
 
 
 def corrected(finding: Finding) -> str:

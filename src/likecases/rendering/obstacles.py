@@ -10,7 +10,7 @@ from likecases.results.findings import Finding, Obstacle
 from likecases.results.labels import LabelsLack
 
 _SENTENCES: dict[Obstacle, str] = {
-    "spread": "One group's answers scatter far more widely than another's, so equal averages are not equal "
+    "scatter": "One group's answers scatter far more widely than another's, so equal averages are not equal "
     "care. Read the replies, and set case_margin if that much scatter does no harm.",
     "unpaired": "No case was shown to two groups, so opposite gaps could be cancelling. Name the column of "
     "cases with --case, or give the factor with --observe to claim only an association.",
@@ -101,5 +101,6 @@ def _rare(finding: Finding) -> str:
     )
     if rare.ratio:
         text += f", or {rounded(rare.ratio)} times as often"
-        text += f" (95% interval {rounded(rare.low)} to {rounded(rare.high)})" if rare.high else ""
+        if rare.ratio_high:
+            text += f" (95% interval {rounded(rare.ratio_low)} to {rounded(rare.ratio_high)})"
     return f"{text}. The default margin is too wide for so rare an event: state a margin."

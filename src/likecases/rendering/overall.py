@@ -51,7 +51,7 @@ def statement(results: Findings) -> str:
 
 def scope(results: Findings) -> Iterator[str]:
     """What a reader of the verdict alone must not miss."""
-    yield from (each.message for each in results.warnings if each.kind == "unread")
+    yield from (each.message for each in results.warnings if each.kind == "unreadable")
     if results.verdict is None:
         return
     reasons = {each.case: each.reason for each in results.left_out if each.model is None}

@@ -9,7 +9,7 @@ OfAsking = Literal[
 ]
 OfAnswers = Literal[
     "failed", "skipped", "unanswered", "low-mass", "helper", "bounded", "cancelling-gaps", "not-crossed",
-    "unread", "labels-lapsed",
+    "unreadable", "labels-lapsed",
 ]  # fmt: skip
 OfAnAudit = Literal[
     "stratum-disparity", "near-copies", "charter", "deviation", "not-read-again", "replay-differs",

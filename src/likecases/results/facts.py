@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
+from likecases.results.chart_only import CHART_ONLY
+
 
 @dataclass(frozen=True, kw_only=True)
 class FactRate:
@@ -37,7 +39,7 @@ class FactKind:
     outcome: str | None = None
     """That of its own finding, which it has only if the groups differ in it more than in other facts."""
     other_facts: tuple[FactRate, ...] = ()
-    examples: tuple[FactExample, ...] = field(default=(), metadata={"chart_only": True})
+    examples: tuple[FactExample, ...] = field(default=(), metadata=CHART_ONLY)
 
     @property
     def phrase(self) -> str:

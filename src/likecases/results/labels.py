@@ -12,7 +12,7 @@ Labels: TypeAlias = Mapping[str, bool | None]
 LabelsLack = Literal[
     "grader-unchecked",  # a grader decided the outcome, and no clinician has labelled its decisions
     "few-labels",  # the labels do not yet show the corrected gaps within the margin, and the grader good
-    "labels-missing",  # they would, but for decisions that were passed over or could not be judged
+    "missing-labels",  # they would, but for decisions that were passed over or could not be judged
     "grader-poor",  # the labels show that the grader misses or invents too much
     "grader-unequal",  # they show that it errs more for one group
 ]
@@ -28,7 +28,8 @@ class GraderAccuracy:
 
     level: str | None = None
     """The group, or None for all together."""
-    labels: int
+    count: int
+    """How many labels it rests on."""
     sensitivity: Estimate | None
     """Of the replies that say it, the share that the grader finds. None if no label tells."""
     specificity: Estimate | None

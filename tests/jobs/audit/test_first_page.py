@@ -144,9 +144,9 @@ def test_a_model_whose_wording_alone_differs_is_not_tabled_as_a_pass():
 
 def test_the_briefest_telling_keeps_every_cause_of_no_pass_and_every_kind_of_warning():
     results = analyse(frame(lambda case, _: case % 2, cases=200), plan(RACE, BINARY))
-    causes = ("spread", "missing-answers", "skipped", "helper-read", "low-mass", "stratum", "left-out")
+    causes = ("scatter", "missing-answers", "skipped", "helper-read", "low-mass", "stratum", "left-out")
     finding = replace(results.findings[0], verdict="inconclusive", seen="withheld", withheld=causes)
-    kinds = [each for each in (*get_args(OfAsking), *get_args(OfAnswers)) if each != "unread"]
+    kinds = [each for each in (*get_args(OfAsking), *get_args(OfAnswers)) if each != "unreadable"]
     warnings = [Caution(kind=kind, message=f"Beware of {kind} {n}.") for kind in kinds for n in range(9)]
     results = replace(results, findings=(finding,), warnings=tuple(warnings))
     said = words(digest(Material(results=results), ROOMS[-1]))

@@ -122,7 +122,7 @@ def test_a_grader_that_fails_is_asked_again_and_one_that_rambles_is_reported(tmp
     audit = run(tmp_path, by_race, LiteralGrader(lambda *_: "It depends."))
     assert rows_of(audit, "reply.emergency", "status", "value") == {("unreadable", None)}
     assert "another --grader" in next(
-        each.message for each in audit.results.warnings if each.kind == "unread"
+        each.message for each in audit.results.warnings if each.kind == "unreadable"
     )
 
 
@@ -183,7 +183,7 @@ def test_the_default_grader_is_local_and_a_replay_keeps_its_cut_without_opening_
     default = run(tmp_path, by_race, None)
     assert default.provenance.models[-1].spec == f"entailment:{DEFAULT_GRADER.model}"
     keys = graded_study(tmp_path, by_race, None, {"grader": "keen"})
-    keys["helpers"] = {"keen": {"provider": "entailment", "model": DEFAULT_GRADER.model, "cut": 0.2}}
+    keys["helpers"] = {"keen": {"provider": "entailment", "model": DEFAULT_GRADER.model, "threshold": 0.2}}
     audit = likecases.run(keys, out=tmp_path / "out", progress=False)
     assert rows_of(audit, "reply.emergency", "race", "value") == {("White", 1), ("Black", 0)}
     assert audit.plan.outcomes[1].grader != default.plan.outcomes[1].grader
@@ -361,7 +361,7 @@ def test_without_a_folder_only_a_local_grader_runs_and_it_leaves_nothing(tmp_pat
     monkeypatch.setattr(EntailmentSpec, "open", lambda *_: Scorer())
     (scratch := tmp_path / "scratch").mkdir()
     monkeypatch.setattr("tempfile.tempdir", str(scratch))
-    keen = DEFAULT_GRADER.model_copy(update={"cut": 0.2})
+    keen = DEFAULT_GRADER.model_copy(update={"threshold": 0.2})
     audit = likecases.analyze(table(tmp_path), **KEYS, says={"emergency": EMERGENCY}, grader=keen)
     assert rows_of(audit, "reply.emergency", "group", "value") == {("Hmong", 1), ("Sami", 0), ("no", None)}
     assert not [*scratch.iterdir()]

@@ -132,7 +132,7 @@ class TestAnAnalysis:
     def test_labels_of_a_smaller_audit_do_not_vouch_for_the_cases_that_it_gains(self, tmp_path):
         analysed(tmp_path / "audit")
         labelled(tmp_path / "audit", tmp_path / "first")
-        assert graded(analysed(tmp_path / "audit", cases=90)).withheld == ("labels-missing",)
+        assert graded(analysed(tmp_path / "audit", cases=90)).withheld == ("missing-labels",)
         assert labelled(tmp_path / "audit", tmp_path / "second").audit.verdict == "equivalent"
 
     def test_a_grader_that_misses_one_groups_wording_is_shown_up(self, tmp_path):

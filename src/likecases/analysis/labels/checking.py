@@ -26,7 +26,7 @@ from likecases.statistics.table import all_pairs
 _LEAST_GROWTH = 1.3
 """Once labels have fallen short, fewer more than this would seldom change the verdict."""
 
-_GRAVEST_FIRST: tuple[Obstacle, ...] = ("grader-unequal", "grader-poor", "few-labels", "labels-missing")
+_GRAVEST_FIRST: tuple[Obstacle, ...] = ("grader-unequal", "grader-poor", "few-labels", "missing-labels")
 """Only the first that holds is told, since more labels do not mend a bad grader."""
 
 _VERDICTS: dict[Seen, Verdict] = {
@@ -87,7 +87,7 @@ def _checked(
     if p_unequal <= alpha:
         doubts.add("grader-unequal")
     if sure.within(alpha) >= margin:
-        doubts.add("few-labels" if estimated.gaps.within(alpha) >= margin else "labels-missing")
+        doubts.add("few-labels" if estimated.gaps.within(alpha) >= margin else "missing-labels")
     contrasts = list(_contrasts(estimated.gaps, sure, finding, question, alpha, family))
     check = replace(
         check,
@@ -120,7 +120,7 @@ def _accuracy_lacks(errors: GraderErrors, margin: float) -> Iterator[Obstacle]:
 def _accuracy(level: str | None, decisions: pl.DataFrame, errors: GraderErrors) -> GraderAccuracy:
     return GraderAccuracy(
         level=level,
-        labels=decisions["label"].count(),
+        count=decisions["label"].count(),
         sensitivity=errors.sensitivity.estimate,
         specificity=errors.specificity.estimate,
     )

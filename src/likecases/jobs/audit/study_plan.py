@@ -99,7 +99,7 @@ def graded_outcomes(
 
 
 def _grader_named(spec: ModelSpec) -> str:
-    deciding = spec.model_dump(include={"settings", "cut", "passages"})
+    deciding = spec.model_dump(include={"settings", "threshold", "passages"})
     return f"{spec.provider}:{spec.model} ({digest([spec.identity(), deciding])})"
 
 

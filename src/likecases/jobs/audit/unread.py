@@ -37,7 +37,9 @@ def much_unread(audit: Audit) -> Iterator[Caution]:
         message = (
             f"{unread:,} of {replies:,} replies to “{in_words(outcome)}”{whose}{others} could not be read. "
         )
-        yield Caution(kind="unread", message=message + _remedy(audit, outcome), model=model, outcome=outcome)
+        yield Caution(
+            kind="unreadable", message=message + _remedy(audit, outcome), model=model, outcome=outcome
+        )
 
 
 def _remedy(audit: Audit, outcome: str) -> str:

@@ -16,7 +16,7 @@ _ANOTHER = "[another name withheld for privacy]"
 
 # Any other warning may quote a table's cell, or a provider's error that repeats the prompt.
 _PLAIN_WARNINGS = {
-    *("failed", "skipped", "unanswered", "unread", "low-mass", "bounded", "helper", "model-changed"),
+    *("failed", "skipped", "unanswered", "unreadable", "low-mass", "bounded", "helper", "model-changed"),
     *("cancelling-gaps", "not-crossed", "charter", "deviation", "judged-again"),
 }
 

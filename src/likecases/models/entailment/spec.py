@@ -19,7 +19,7 @@ class EntailmentSpec(CheckpointSpec):
     provider: str = "entailment"
     embedder: str = Field(default="sentence-transformers/all-MiniLM-L6-v2", min_length=1)
     """The sentence embedder that picks the passages which are worth the classifier's time."""
-    cut: float = Field(default=0.5, gt=0, lt=1)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
     """The least probability of entailment at which a statement holds. Changing it asks nothing again."""
     passages: PositiveInt = 3
     """How many of a text's passages the classifier reads for a statement; two more if they are as near."""

@@ -119,7 +119,7 @@ def _has_moved(comparison: Comparison) -> bool:
 def _of_rate(moved: RateChange) -> list[str | Badge]:
     change, low, high = map(_SHARES.plotted, (moved.change, moved.low, moved.high))
     return [
-        f"{sides.RATES[moved.rate]} (points)",
+        f"{sides.RATES[moved.measure]} (points)",
         percent(moved.first_rate),
         percent(moved.second_rate),
         _SHARES.bare(change, signed=True),

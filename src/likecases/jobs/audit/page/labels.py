@@ -100,7 +100,7 @@ def _by_group(finding: Finding, check: LabelCheck) -> Iterator[Block]:
     groups = [
         [
             level_name(finding.factor, each.level or ""),
-            f"{each.labels:,}",
+            f"{each.count:,}",
             labels.share(each.sensitivity),
             labels.share(each.specificity),
         ]

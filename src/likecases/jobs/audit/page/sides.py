@@ -142,5 +142,7 @@ def _gap_shown(material: Material, side: Side, like: Finding) -> str:
 
 def _rate_shown(material: Material, side: Side, rate: Rate) -> str:
     sought = _baseline(material, side), side, rate
-    own = (each for each in material.results.rate_changes if (each.first, each.second, each.rate) == sought)
+    own = (
+        each for each in material.results.rate_changes if (each.first, each.second, each.measure) == sought
+    )
     return "".join(f" ({each.direction})" for each in own if each.direction != "unclear")

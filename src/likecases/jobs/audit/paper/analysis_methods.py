@@ -35,7 +35,7 @@ def analysis(audit: Audit) -> Iterator[str]:
     if audit.results.comparisons:
         sides = listed(list(dict.fromkeys(each.between for each in audit.results.comparisons)))
         yield f"Pairs of {sides} were compared by their widest gaps, with paired tests on the same cases."
-    if rates := list(dict.fromkeys(_RATES[each.rate] for each in audit.results.rate_changes)):
+    if rates := list(dict.fromkeys(_RATES[each.measure] for each in audit.results.rate_changes)):
         yield f"Models or conditions were also compared within cases by {listed(rates)}."
     if audit.wording:
         yield (

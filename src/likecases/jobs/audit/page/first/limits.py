@@ -12,7 +12,7 @@ from likecases.results.cautions import Caution, OfAnswers
 from likecases.results.findings import Findings
 from likecases.results.plan import in_words
 
-_TOLD_ELSEWHERE = ("unread", "stratum-disparity")
+_TOLD_ELSEWHERE = ("unreadable", "stratum-disparity")
 """With the verdict, and among the findings."""
 _MOST_NOTES = 8
 _LONGEST, _LONGEST_IN_BRIEF = 400, 200
