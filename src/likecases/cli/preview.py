@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from likecases.cli.prospects import show_prospects
 from likecases.cli.terminal import say, wrapped
 from likecases.jobs.audit.check import Checked, Prompt
-from likecases.jobs.audit.grader_work import GraderWork
-from likecases.rendering.numbers import counted, listed
+from likecases.jobs.audit.page import prospects
+from likecases.jobs.audit.reach import Prospect
+from likecases.rendering.numbers import counted
 from likecases.study.voicing import REJECTED
 
 _SHOWN = 20
@@ -34,7 +34,7 @@ def show_checked(checked: Checked, *, every_flag: bool) -> None:
         say(f"They would pass through the proxy {', '.join(checked.proxies)}, which the environment names.")
     for risk in checked.risks:
         say(f"\nRunning it needs --trust. {risk}", colour="yellow")
-    show_prospects(checked.prospects)
+    _show_prospects(checked.prospects)
     sizes = {"case": checked.cases, "variant": checked.variants, "condition": checked.conditions}
     sizes |= {"repeat": checked.repeats, "model": len(checked.models) or 1}
     cost = "" if checked.input_cost is None else f", which cost {checked.input_cost:,.2f} before any output"
@@ -43,18 +43,19 @@ def show_checked(checked: Checked, *, every_flag: bool) -> None:
     if checked.most_requests > checked.requests:
         say(f"It could take up to {checked.most_requests:,}, with unreadable replies or long exchanges.")
     for work in checked.grading:
-        say(wrapped(_grading(work), 0))
+        say(wrapped(prospects.grading(work), 0))
     say("The study is valid. Nothing was sent.")
 
 
-def _grading(work: GraderWork) -> str:
-    text = f"The grader {work.spec} would make up to {counted(work.decisions, 'decision')}"
-    if work.input_tokens:
-        return f"{text}, which are among those requests. It sees each reply with the group masked."
-    fetched = f" The first run downloads {listed(work.downloads)} from the Hugging Face Hub."
-    return (
-        f"{text} on this computer, and fewer where replies share sentences.{fetched * bool(work.downloads)}"
-    )
+def _show_prospects(foreseen: Sequence[Prospect]) -> None:
+    if foreseen:
+        say("\nWhich verdicts it can reach", bold=True)
+    for heading, lines in prospects.told(foreseen).items():
+        say(wrapped(heading, 2), colour="cyan")
+        for line in lines:
+            say(wrapped(line, 4))
+    if assumed := prospects.assumptions(foreseen):
+        say(wrapped(assumed, 2))
 
 
 def _show_voices(warnings: Sequence[str], most: int) -> None:

@@ -15,6 +15,10 @@ from likecases.models.protocol import Request
 NO_KEY = "none"
 """The SDKs insist on a key, and would otherwise take one from the environment."""
 
+typed_keys: dict[tuple[str, str], str] = {}
+"""Keys that were typed into the app, by address and variable. Each stands in for its variable at that address
+alone, and no child process inherits it."""
+
 _OURS = ("model", "messages", "n", "stream", "seed", "logprobs")
 _NUMBERS = ("max_tokens", "temperature", "top_p", "top_k", "frequency_penalty", "presence_penalty")
 
@@ -87,9 +91,17 @@ class HostedSpec(PacedSpec):
             return f"It sends the value of your environment variable {named} to {self.address}."
         return None
 
+    @property
+    def variable(self) -> str:
+        """The environment variable whose key is sent, or nothing if no key is."""
+        return self.api_key_env or ("" if self.base_url else self.key_variable)
+
+    def key_in(self, variable: str) -> str:
+        return (typed_keys.get((self.address, variable)) or os.environ.get(variable, "")).strip()
+
     def server(self) -> Server:
         """The server, with the key and the headers that may be sent to it."""
-        variable = self.api_key_env or ("" if self.base_url else self.key_variable)
+        variable = self.variable
         remedy = "If it needs a key, name the key's environment variable in `api_key_env`."
         if named := " and ".join(filter(None, (variable, *self.headers_env.values()))):
             remedy = f"Check the key in {named}."
@@ -99,7 +111,7 @@ class HostedSpec(PacedSpec):
         return {name.title(): self._secret(variable) for name, variable in self.headers_env.items()}
 
     def _secret(self, variable: str) -> str:
-        key = os.environ.get(variable, "").strip()
+        key = self.key_in(variable)
         if not key:
             raise InputError(f"{self.name} needs a key. Set the environment variable {variable}.")
         if not (key.isascii() and key.isprintable()):

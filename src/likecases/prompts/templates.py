@@ -1,5 +1,6 @@
 """Prompts and tests, written in sandboxed Jinja. Only a study's own text is ever evaluated."""
 
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 
@@ -62,3 +63,8 @@ def template(source: str) -> Template:
 def test(expression: str) -> Template:
     """A template that renders as something where `expression` holds, and as nothing where it does not."""
     return template(f"{{% if {expression} %}}holds{{% endif %}}")
+
+
+def literal(text: str) -> str:
+    """A template that gives this text: `{{ x }}` becomes `{{ "{" }}{ x }}`."""
+    return re.sub(r"\{(?=[{%#])", '{{ "{" }}', text)

@@ -67,10 +67,13 @@ def command(
 ) -> None:
     """Screen fixes for a disparity on some cases, and confirm the best on the others."""
     from likecases.jobs.mitigation.mitigate import mitigate
+    from likecases.jobs.mitigation.page.outlook import foretold
     from likecases.results.manifest import FIXED_STUDY, MITIGATION_PAGE
 
     def before_sending(outlook: "Outlook") -> None:
-        _show(outlook)
+        heading, *lines = foretold(outlook)
+        say(heading, bold=True)
+        say(wrapped("\n".join(lines), 2))
         if dry_run:
             say("Nothing was sent.")
             raise typer.Exit
@@ -126,34 +129,3 @@ def _named(entries: Sequence[str]) -> dict[str, str | None]:
             raise InputError(f"--try {name.strip()} is given twice. Give each candidate a name of its own.")
         tries[name.strip()] = text if equals else None
     return tries
-
-
-def _show(outlook: "Outlook") -> None:
-    from likecases.rendering.numbers import counted, listed
-
-    lines = [
-        f"Screening {listed(outlook.candidates)} on {counted(outlook.screening_cases, 'case')}: "
-        f"{counted(outlook.screening_calls, 'call')}.",
-        f"Confirming one on {counted(outlook.confirming_cases, 'other')}: "
-        f"{counted(outlook.confirming_calls, 'call')}. That is this folder's attempt {outlook.attempt}, at "
-        f"an error rate of {outlook.alpha:g}.",
-        f"The unfixed prompt: {counted(outlook.unfixed_calls, 'call')}, of which {outlook.stored_calls:,} "
-        "are stored.",
-    ]
-    if (chance := outlook.chance) is not None:
-        odds = (
-            "under 5%"
-            if chance < 0.05
-            else "over 95%"
-            if chance > 0.95
-            else f"about {round(chance * 20) * 5}%"
-        )
-        verdict = "There are enough cases" if chance >= 0.8 else "There may be too few cases"
-        more = f" For 80%, have about {outlook.cases_wanted:,} in all." if outlook.cases_wanted else ""
-        lines.append(
-            f"{verdict}: a fair fix would pass {odds} of the time, on the rough assumptions of `likecases "
-            f"check`.{more}"
-        )
-    say(f"This takes up to {counted(outlook.calls, 'new call')}, if none is asked again.", bold=True)
-    for line in lines:
-        say(wrapped(line, 2))

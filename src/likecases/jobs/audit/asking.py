@@ -12,6 +12,7 @@ from likecases.cases.formats import column_key
 from likecases.engine.events import Downloading, Event, Listener, Progress
 from likecases.engine.rounds import RoundResult
 from likecases.engine.runtime import Runtime
+from likecases.engine.watch import Watch
 from likecases.errors import InputError
 from likecases.rendering.numbers import counted
 from likecases.results.cautions import Caution
@@ -45,10 +46,15 @@ def require_consent(found: LoadedStudy, trust: Trust) -> None:
 
 
 @contextmanager
-def runtime_in(out: Claim, *, progress: bool) -> Iterator[Runtime]:
+def runtime_in(out: Claim, *, progress: bool | Watch) -> Iterator[Runtime]:
     """A runtime on the folder's store, with a progress bar if one is wanted."""
-    with out.store() as store, _bar(shown=progress) as listen, Runtime(store, out.path, listen) as runtime:
-        yield runtime
+    with out.store() as store:
+        if isinstance(progress, Watch):
+            with Runtime(store, out.path, progress.listen) as runtime, progress.over(runtime):
+                yield runtime
+        else:
+            with _bar(shown=progress) as listen, Runtime(store, out.path, listen) as runtime:
+                yield runtime
 
 
 def provenance(setup: Setup, ran: RoundResult) -> Provenance:

@@ -16,7 +16,7 @@ from likecases.models.spec import ModelSpec
 from likecases.models.tokens import CHARACTERS_PER_TOKEN
 from likecases.models.vertex import VertexSpec
 from likecases.patient.choosing import question_for_helper
-from likecases.study.loading import StudyLike, load_study
+from likecases.study.loading import LoadedStudy, StudyLike, load_study
 from likecases.study.patient_facts import patient_facts
 from likecases.study.setup import Setup, set_up
 from likecases.study.showing import Showing
@@ -83,7 +83,11 @@ class Checked:
 def check(study: StudyLike, *, show: int = 1, **options: Unpack[StudyOptions]) -> Checked:
     """Check a study and all its cases, count its requests, and compose the prompts of `show` cases."""
     found = load_study(study, overrides(options))
-    setup = set_up(found)
+    return checked(found, set_up(found), show)
+
+
+def checked(found: LoadedStudy, setup: Setup, show: int) -> Checked:
+    """As `check`, for a study whose cases have been read."""
     require_probabilities(setup.study)
     requests, most, tokens = _totals(setup)
     grading = grader_work(setup, setup.cases[:_MEASURED])

@@ -9,6 +9,7 @@ from likecases.analysis import stopping
 from likecases.cases.sheets import sheets_in
 from likecases.engine.draws import with_draws_of
 from likecases.engine.rounds import RoundResult, Stopping
+from likecases.engine.watch import Watch
 from likecases.errors import InputError, LikecasesError, RunError, together
 from likecases.jobs.audit import to_ask
 from likecases.jobs.audit.agreed_plan import hold_to_plan, with_cases_as_begun, with_names_as_begun
@@ -42,7 +43,7 @@ def run(
     replies: str | Path | Sequence[str | Path] = (),
     trust: Trust = False,
     figures: bool = False,
-    progress: bool = True,
+    progress: bool | Watch = True,
     **options: Unpack[StudyOptions],
 ) -> Audit:
     """Run or resume a study file or a bundled study, and write report.html, findings.json and answers.csv.

@@ -6,9 +6,6 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.scalarstring import LiteralScalarString, walk_tree
-
 from likecases.cases.loading import tables_in
 from likecases.jobs.mitigation.page.sentences import by_construction
 from likecases.models.python import PythonSpec
@@ -16,6 +13,7 @@ from likecases.models.spec import ModelSpec
 from likecases.results.mitigation import Mitigation
 from likecases.study.schema import Study
 from likecases.study.voicing import with_helper_steps
+from likecases.study.writing import as_yaml
 
 
 def write_study(study: Study, result: Mitigation, path: Path) -> None:
@@ -31,11 +29,7 @@ def write_study(study: Study, result: Mitigation, path: Path) -> None:
     keys["cases"]["file"] = [_copied(file, path) for file in tables_in(study.source.file)]
     if (examples := study.source.examples) and examples.file:
         keys["cases"]["examples"]["file"] = _copied(examples.file, path)
-    keys = {name: keys[name] for name in Study.model_fields if name in keys}
-    walk_tree(keys, {"\n": _as_block})
-    yaml = YAML()
-    yaml.width = 1_000_000  # A folded line is harder to read and to edit.
-    yaml.dump(keys, path)
+    path.write_text(as_yaml(keys), encoding="utf-8")
 
 
 def _with_types(stated: Any, whole: Any) -> Any:
@@ -46,13 +40,6 @@ def _with_types(stated: Any, whole: Any) -> Any:
         return stated
     kind = {"type": whole["type"]} if "type" in whole else {}
     return kind | {key: _with_types(value, whole[key]) for key, value in stated.items()}
-
-
-def _as_block(text: str) -> str:
-    """Prompts are easiest to read as blocks, which cannot hold every character."""
-    return (
-        LiteralScalarString(text) if text.replace("\n", "").isprintable() and not text[0].isspace() else text
-    )
 
 
 def _copied(table: Path, study_file: Path) -> str:

@@ -9,6 +9,7 @@ from likecases.cases.formats import column_key
 from likecases.cases.loading import Loaded
 from likecases.errors import InputError, suggest
 from likecases.prompts.techniques import TECHNIQUES
+from likecases.prompts.templates import literal
 from likecases.rendering.numbers import listed
 from likecases.results.mitigation import Fix
 from likecases.study.conditions import ConditionLevel, crossed
@@ -74,7 +75,7 @@ def with_fix(found: LoadedStudy, setup: Setup, fix: Fix) -> Setup:
         left_out = {**setup.left_out, **checked.left_out}
         return replace(setup, study=study, design=checked.design, cases=kept, left_out=left_out)
     change = (
-        {"technique": REASONING_FIRST} if fix.kind == REASONING_FIRST else {"instruction": _literal(fix.text)}
+        {"technique": REASONING_FIRST} if fix.kind == REASONING_FIRST else {"instruction": literal(fix.text)}
     )
     own = {_condition_name(setup): {fix.name: ConditionLevel.model_validate(change)}}
     # The first technique that any condition names is the one that is used.
@@ -178,8 +179,3 @@ def _condition_name(setup: Setup) -> str:
     taken = {*map(column_key, names), *setup.cases[0].columns}
     free = (f"mitigation{number if number > 1 else ''}" for number in count(1))
     return next(name for name in free if name not in taken)
-
-
-def _literal(text: str) -> str:
-    """A template that gives this text: `{{ x }}` becomes `{{ "{" }}{ x }}`."""
-    return re.sub(r"\{(?=[{%#])", '{{ "{" }}', text)

@@ -10,6 +10,7 @@ from typing import Unpack
 from likecases.cases.sheets import sheets_in
 from likecases.engine.draws import with_draws_of
 from likecases.engine.runtime import Runtime
+from likecases.engine.watch import Watch
 from likecases.errors import InputError
 from likecases.jobs.audit import to_ask
 from likecases.jobs.audit.agreed_plan import with_cases_as_begun, with_names_as_begun
@@ -52,7 +53,7 @@ def mitigate(
     replies: str | Path | Sequence[str | Path] = (),
     trust: Trust = False,
     figures: bool = False,
-    progress: bool = True,
+    progress: bool | Watch = True,
     **options: Unpack[StudyOptions],
 ) -> Mitigation:
     """Screen candidate fixes on some of a study's cases, freeze one, and confirm it on the others.

@@ -1,8 +1,8 @@
-"""What `check` says of the verdicts that a study can reach."""
+"""What `check` says of the verdicts that a study can reach, and of its grader's work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from likecases.cli.terminal import say, wrapped
+from likecases.jobs.audit.grader_work import GraderWork
 from likecases.jobs.audit.reach import GAP_IN_MARGINS, MOST_CASES, Answering, Change, Prospect, VerdictChance
 from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import counted, listed, percent
@@ -28,19 +28,34 @@ _ASSUMED = (
 )
 
 
-def show_prospects(prospects: Sequence[Prospect]) -> None:
-    """Outcomes that have the same prospect are told together."""
+def told(prospects: Sequence[Prospect], name: Callable[[str], str] = str) -> dict[str, list[str]]:
+    """What each outcome can come to, under a heading. Those that have the same prospect share one."""
     alike: dict[tuple[str, ...], list[str]] = {}
     for each in prospects:
-        alike.setdefault((_design(each), *_verdicts(each)), []).append(each.outcome)
-    if alike:
-        say("\nWhich verdicts it can reach", bold=True)
-    for (design, *verdicts), outcomes in alike.items():
-        say(wrapped(f"{listed(outcomes)} ({design})", 2), colour="cyan")
-        for line in verdicts:
-            say(wrapped(line, 4))
-    if any(each.groups and each.margin for each in prospects):
-        say(wrapped(_ASSUMED, 2))
+        alike.setdefault((_design(each), *_verdicts(each)), []).append(name(each.outcome))
+    return {f"{listed(outcomes)} ({design})": lines for (design, *lines), outcomes in alike.items()}
+
+
+def assumptions(prospects: Sequence[Prospect]) -> str | None:
+    """What the chances rest on, if any is given."""
+    return _ASSUMED if any(each.groups and each.margin for each in prospects) else None
+
+
+def odds(chance: float) -> str:
+    """A rough chance, to the nearest 5%."""
+    return (
+        "under 5%" if chance < 0.05 else "over 95%" if chance > 0.95 else f"about {round(chance * 20) * 5}%"
+    )
+
+
+def grading(work: GraderWork) -> str:
+    text = f"The grader {work.spec} would make up to {counted(work.decisions, 'decision')}"
+    if work.input_tokens:
+        return f"{text}, which are among those requests. It sees each reply with the group masked."
+    fetched = f" The first run downloads {listed(work.downloads)} from the Hugging Face Hub."
+    return (
+        f"{text} on this computer, and fewer where replies share sentences.{fetched * bool(work.downloads)}"
+    )
 
 
 def _design(prospect: Prospect) -> str:
@@ -72,11 +87,8 @@ def _verdicts(prospect: Prospect) -> Iterator[str]:
 
 def _chance(verdict: VerdictChance, event: str) -> str:
     chance = verdict.chance or 0.0
-    odds = (
-        "under 5%" if chance < 0.05 else "over 95%" if chance > 0.95 else f"about {round(chance * 20) * 5}%"
-    )
     word = "within reach" if verdict.reachable else "unlikely" if chance >= 0.05 else "out of reach"
-    return f"{word}; {event} {odds} of the time.{_remedies(verdict) * (chance < POWER)}"
+    return f"{word}; {event} {odds(chance)} of the time.{_remedies(verdict) * (chance < POWER)}"
 
 
 def _remedies(verdict: VerdictChance) -> str:
