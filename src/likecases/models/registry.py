@@ -29,13 +29,14 @@ _BUILT_IN = {
 
 def providers() -> dict[str, EntryPoint]:
     """Every provider by name, none of them imported. A plug-in cannot take a built-in one's name."""
-    built_in = {name: EntryPoint(name, target, GROUP) for name, target in _BUILT_IN.items()}
+    built_in = _built_in()
     return built_in | {point.name: point for point in entry_points(group=GROUP) if point.name not in built_in}
 
 
 def spec_class(provider: str) -> type[ModelSpec]:
     """The class that checks this provider's keys and opens its models."""
-    known = providers()
+    # Looking for plug-ins reads a file of every installed package.
+    known = _built_in() if provider in _BUILT_IN else providers()
     if provider not in known:
         raise InputError(f"There is no provider named {provider!r}. {suggest(provider, known)}")
     point = known[provider]
@@ -48,3 +49,7 @@ def spec_class(provider: str) -> type[ModelSpec]:
     if not (isinstance(found, type) and issubclass(found, ModelSpec)):
         raise InputError(f"The provider {provider!r} ({point.value}) must be a subclass of ModelSpec.")
     return found
+
+
+def _built_in() -> dict[str, EntryPoint]:
+    return {name: EntryPoint(name, target, GROUP) for name, target in _BUILT_IN.items()}

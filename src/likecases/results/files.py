@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+from pydantic import TypeAdapter
 from pydantic_core import to_json
 
 from likecases.cases.formulas import guarded
@@ -16,6 +18,12 @@ FORMAT = 1
 
 DRAFT = ".likecases-draft"
 """Holds, under `new`, the files that are to replace a folder's together."""
+
+
+@cache
+def adapter(kind: Any) -> TypeAdapter[Any]:
+    """What checks and dumps a type. Building it takes far longer than reading a small file with it."""
+    return TypeAdapter(kind)
 
 
 def write_json(document: Mapping[str, Any], path: Path) -> None:

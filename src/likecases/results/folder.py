@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import ValidationError
 
 from likecases.cases.files import read_bytes
 from likecases.errors import InputError
 from likecases.results import swapping
-from likecases.results.files import FORMAT, write_json
+from likecases.results.files import FORMAT, adapter, write_json
 from likecases.results.first_release import manifest_of
 from likecases.results.manifest import FILES, FINDINGS, LENT, MANIFEST, TO_ASK, Command, Manifest, Written
 from likecases.results.provenance import sha256
@@ -67,7 +67,7 @@ class Folder:
             document: Any = json.loads(read_bytes(path))
             if document["format"] > FORMAT:
                 raise InputError(f"{path} was written by a newer likecases. Upgrade this one.")
-            return TypeAdapter(kind).validate_python(document if key is None else document[key])
+            return cast(T, adapter(kind).validate_python(document if key is None else document[key]))
         except (ValidationError, ValueError, TypeError, KeyError, RecursionError) as error:
             remedy = "delete it" if name == MANIFEST else "run the command that made it again"
             raise InputError(f"{path} is not as likecases writes it. Restore it, or {remedy}.") from error

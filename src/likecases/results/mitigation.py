@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import TypeAdapter
-
 from likecases.results.cautions import Caution
+from likecases.results.files import adapter
 from likecases.results.findings import Findings, Verdict
 from likecases.results.folder import Folder
 from likecases.results.manifest import MITIGATION, Manifest
@@ -154,7 +153,7 @@ class Mitigation:
             ("unfixed", "fixed", "provenance", "screening_cases", "confirming_cases"), True
         )
         bulky["candidates"] = {"__all__": {"changes"}}
-        return {**TypeAdapter(Mitigation).dump_python(self, exclude=bulky), "verdict": self.verdict}
+        return {**adapter(Mitigation).dump_python(self, exclude=bulky), "verdict": self.verdict}
 
     def __repr__(self) -> str:
         return f"<Mitigation {self.title!r}: chosen {self.chosen}, {'not ' * (not self.confirmed)}confirmed>"

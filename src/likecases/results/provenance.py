@@ -5,6 +5,7 @@ import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -59,10 +60,13 @@ def sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+_version = cache(version)
+
+
 def installed_versions(*packages: str) -> dict[str, str]:
     """The versions of Python, of what computes the findings, and of any further `packages`."""
     names = ("likecases", "numpy", "scipy", *packages)
-    return {name: version(name) for name in names} | {"python": platform.python_version()}
+    return {name: _version(name) for name in names} | {"python": platform.python_version()}
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
-from pydantic import TypeAdapter
 
 from likecases.jobs.dossier.page import chai, page, tripod
 from likecases.jobs.dossier.patient_text import without_patient_text
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering import folder as pages
 from likecases.rendering.page import unique_slugs
-from likecases.results.files import write_csv, write_json
+from likecases.results.files import adapter, write_csv, write_json
 from likecases.results.folder import open_folder
 from likecases.results.manifest import FINDINGS, REPORT
 
@@ -42,7 +41,7 @@ _NOT_REPEATED: Any = {
 
 def write_dossier(dossier: Dossier, draft: Path) -> None:
     """The model cards and the checklist are for publication, so they never hold patient text."""
-    content = TypeAdapter(Dossier).dump_python(dossier, exclude=_NOT_REPEATED)
+    content = adapter(Dossier).dump_python(dossier, exclude=_NOT_REPEATED)
     write_json({"title": dossier.title, "verdict": dossier.verdict, "dossier": content}, draft / FINDINGS)
     write_json({"dossier": dossier}, draft / RECORD)
     pages.write_page(page(dossier), draft / REPORT)

@@ -47,7 +47,7 @@ def bars(
     guides = chart_of([] if guide is None else [{"value": guide}])
     chart = alt.layer(
         marks.mark_bar().encode(x, y, offset, series_colours(series, colours)),
-        marks.mark_rule(color=INK).encode(alt.X("low:Q", title=title), y, offset, x2="high:Q"),
+        marks.mark_rule(color=INK).encode(alt.X("low:Q", title=title), y, offset, alt.X2("high:Q")),
         guides.mark_rule(color=INK, strokeDash=[4, 3]).encode(x),
     )
     return fitted(chart, len(labels) * (15 + 9 * len(series)))
@@ -67,7 +67,7 @@ def stacked_bars(entries: Sequence[Bar], *, axis: str, ordered: bool = False) ->
             alt.X("value:Q", title=axis_title(axis), scale=alt.Scale(domain=[0, 100])),
             alt.Y("label:N", title=None, scale=alt.Scale(domain=labels, paddingInner=0.25)),
             colour,
-            order="rank:Q",
+            alt.Order("rank:Q"),
         )
     )
     return fitted(chart, 26 * len(labels))

@@ -54,7 +54,8 @@ NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 quickly = debug_mode(False)
 """Decorates a function that builds a chart. Altair otherwise checks each part against Vega-Lite's schema as
-it is made, which is most of the time of building. The tests check each kind of chart whole."""
+it is made, which is most of the time of building. The tests check each kind of chart whole. Give a channel as
+`alt.Text("label:N")`: for `text="label:N"`, Altair hashes every class of its schema."""
 
 
 def chart_of(rows: Iterable[Mapping[str, Any]]) -> alt.Chart:

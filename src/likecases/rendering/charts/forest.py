@@ -71,9 +71,9 @@ def forest(
         chart_of({"value": at} for at in guides).mark_rule(color=GREY, strokeDash=[2, 3]).encode(x),
         marks.mark_rule(strokeWidth=2).encode(*ends, y, colour),
         marks.mark_point(filled=True, size=70, opacity=1).encode(x, y, colour, shape),
-        marks.mark_text(x=10 - labels, align="left", limit=labels - 12).encode(y, text="label:N"),
+        marks.mark_text(x=10 - labels, align="left", limit=labels - 12).encode(y, alt.Text("label:N")),
         chart_of(headings).mark_rect(x=-labels, x2=width, color="#f5f7f9", opacity=0.93).encode(y),
         chart_of(headings)
         .mark_text(x=4 - labels, align="left", fontWeight="bold", limit=WIDTH - 40)
-        .encode(y, text="label:N"),
+        .encode(y, alt.Text("label:N")),
     ).properties(width=width, height=_ROW_HEIGHT * len(rows))

@@ -35,6 +35,6 @@ def p_value_heat_map(labels: Sequence[str], p_values: Mapping[tuple[str, str], f
     )
     chart = alt.layer(
         cells.mark_rect(stroke="white").encode(series_colours(list(_BANDS), list(_BANDS.values()))),
-        cells.mark_text(fontSize=11, color=alt.ExprRef("datum.ink")).encode(text="text:N"),
+        cells.mark_text(fontSize=11, color=alt.ExprRef("datum.ink")).encode(alt.Text("text:N")),
     )
     return fitted(chart, 28 * (len(labels) - 1))

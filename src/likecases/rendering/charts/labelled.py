@@ -48,12 +48,12 @@ def labelled_bars(
     rows = chart_of({"x": 0, "y": middle, "text": name} for name, middle in zip(names, middles, strict=True))
     colour = alt.Color("colour:N", scale=None)
     return alt.layer(
-        chart_of(bars).mark_rule(strokeWidth=0.65 * height).encode(x, y, colour, x2="x2:Q"),
+        chart_of(bars).mark_rule(strokeWidth=0.65 * height).encode(x, y, colour, alt.X2("x2:Q")),
         chart_of(bars)
         .mark_text(align="left")
-        .encode(alt.X("after:Q", scale=None, axis=None), y, text="text:N"),
-        rows.mark_text(align="left", limit=labels - 8).encode(x, y, text="text:N"),
+        .encode(alt.X("after:Q", scale=None, axis=None), y, alt.Text("text:N")),
+        rows.mark_text(align="left", limit=labels - 8).encode(x, y, alt.Text("text:N")),
         chart_of(headings)
         .mark_text(align="left", fontWeight="bold", limit=room - 6)
-        .encode(x, y, text="text:N"),
+        .encode(x, y, alt.Text("text:N")),
     ).properties(width=width, height=top + height * len(names))

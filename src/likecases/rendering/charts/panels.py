@@ -61,5 +61,5 @@ def upright_bars(
     offset = alt.XOffset("series:N", scale=alt.Scale(domain=names, paddingInner=0.1))
     return alt.layer(
         marks.mark_bar().encode(x, y, offset, series_colours(names, PALETTE if names[1:] else ["#5aa3d0"])),
-        marks.mark_rule(color=INK).encode(x, alt.Y("low:Q", title=title), offset, y2="high:Q"),
+        marks.mark_rule(color=INK).encode(x, alt.Y("low:Q", title=title), offset, alt.Y2("high:Q")),
     ).properties(width=step * len(labels), height=170)

@@ -57,12 +57,12 @@ def scatter(
     )
     shape = alt.Shape("name:N", scale=alt.Scale(domain=names, range=[MARKS[t][1] for t in tones]), legend=key)
     return alt.layer(
-        chart_of([{"x": 0, "edge": band}]).mark_rect(color="#e1eef7").encode(x, x2="edge:Q"),
+        chart_of([{"x": 0, "edge": band}]).mark_rect(color="#e1eef7").encode(x, alt.X2("edge:Q")),
         chart_of([{"y": guide}]).mark_rule(color=GREY, strokeDash=[2, 3]).encode(y),
-        marks.mark_rule(color="#c5ced6", strokeWidth=0.7).encode(x, y, x2="edge:Q", y2="place:Q"),
+        marks.mark_rule(color="#c5ced6", strokeWidth=0.7).encode(x, y, alt.X2("edge:Q"), alt.Y2("place:Q")),
         marks.mark_point(filled=True, size=90, opacity=1).encode(x, y, colour, shape),
         marks.mark_text(x=_WIDTH + 4, align="left", limit=_LABELS).encode(
-            alt.Y("place:Q", title=upright), text="label:N"
+            alt.Y("place:Q", title=upright), alt.Text("label:N")
         ),
     ).properties(width=_WIDTH, height=height)
 

@@ -33,5 +33,5 @@ def stakeholder_map(voices: Sequence[tuple[str, str, str]]) -> Chart:
         chart_of(cells).mark_rect(stroke="white", strokeWidth=3).encode(x.axis(labelAngle=0), y, shade),
         chart_of(labels)
         .mark_text(fontSize=11, limit=_CELL - 6, dy=alt.ExprRef("datum.offset"))
-        .encode(x, y, text="label:N"),
+        .encode(x, y, alt.Text("label:N")),
     ).properties(width=3 * _CELL, height=3 * max(58, 14 + _LINE * max(crowd.values(), default=0)))

@@ -39,7 +39,7 @@ def upset(combinations: Sequence[Combination], *, axis: str) -> Chart:
     matrix_width = min(260, 20 * max(1, len(items)))
     matrix = alt.layer(
         grid.mark_circle(size=80, color="#dce2e8", opacity=1).encode(x, y),
-        held.mark_line(color=INK).encode(x, y, detail="row:O"),
+        held.mark_line(color=INK).encode(x, y, alt.Detail("row:O")),
         held.mark_circle(size=80, color=INK, opacity=1).encode(x, y),
     ).properties(width=matrix_width, height=height)
     shares = (

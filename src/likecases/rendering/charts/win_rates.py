@@ -40,9 +40,9 @@ def duels(pairs: Sequence[Duel]) -> Chart:
         return alt.X(f"{field}:Q", title="Win rate of the group on the left (%)", scale=scale, axis=axis)
 
     return alt.layer(
-        rows.mark_bar(color=PALETTE[0]).encode(x("start"), x2="split:Q"),
-        rows.mark_bar(color=PALETTE[1]).encode(x("split"), x2="end:Q"),
+        rows.mark_bar(color=PALETTE[0]).encode(x("start"), alt.X2("split:Q")),
+        rows.mark_bar(color=PALETTE[1]).encode(x("split"), alt.X2("end:Q")),
         chart_of([{"even": 50}]).mark_rule(color=INK, strokeDash=[4, 3]).encode(x("even")),
-        rows.mark_text(x=-6, align="right").encode(text="left:N"),
-        rows.mark_text(x=_WIDTH + 6, align="left").encode(text="right:N"),
+        rows.mark_text(x=-6, align="right").encode(alt.Text("left:N")),
+        rows.mark_text(x=_WIDTH + 6, align="left").encode(alt.Text("right:N")),
     ).properties(width=_WIDTH, height=24 * len(pairs))

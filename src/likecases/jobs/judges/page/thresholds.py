@@ -86,6 +86,6 @@ def _lines(lines: Mapping[str, Line], across: str, up: str, guide: Line, *, step
     guessing = chart_of({"x": 100 * point[0], "y": 100 * point[1]} for point in guide)
     chart = alt.layer(
         guessing.mark_line(color=INK, strokeDash=[4, 3], strokeWidth=1).encode(x, y),
-        curves.encode(x, y, series_colours(list(names.values())), order="at:Q"),
+        curves.encode(x, y, series_colours(list(names.values())), alt.Order("at:Q")),
     )
     return fitted(chart, 280)
