@@ -5,6 +5,7 @@ import pytest
 import xlsxwriter
 
 from likecases import InputError
+from likecases.cases.files import read_text
 from likecases.cases.reading import read_table
 
 ROWS = [("007", "Café, 5 µg; “quoted”", "NA"), ("None", "two\nlines", "1")]
@@ -125,6 +126,13 @@ def test_one_stray_windows_byte_in_utf8_names_its_line(tmp_path, text, ending):
 @pytest.mark.parametrize("text", ["“JOSÉ” said", "« café »".replace(" ", "\xa0"), "„groß“", "50 µg ± 2 °C"])
 def test_windows_text_that_happens_to_spell_utf8_is_still_read(tmp_path, text):
     assert table(tmp_path, f"id,text\n1,{text}\n2,é".encode("cp1252")).column("text")[0] == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["±µ", "Vuë Lösö-Baçvésö", "€ ° ± µ — € ° ± µ", "# coding: cp1252 é"])
+def test_text_that_is_thick_with_symbols_is_read_as_it_was_saved(tmp_path, text, encoding):
+    (tmp_path / "t.txt").write_text(text, encoding=encoding)
+    assert read_text(tmp_path / "t.txt") == text
 
 
 def test_a_packed_file_is_read_and_a_cut_one_is_named(tmp_path):

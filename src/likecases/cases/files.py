@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -42,10 +43,15 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
     """Decode what editors and spreadsheets save. A file that mixes two encodings is refused."""
     content = read_bytes(path, limit)
-    matches = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1)
-    # Accents that are valid UTF-8 are not so by chance, though the library may rank Windows-1252 above it.
-    is_utf_8 = any(each.encoding == "utf_8" for each in matches)
-    match = next((each for each in matches if not (is_utf_8 and each.encoding == "cp1252")), None)
+    # The first encoding that fits wins. Given a sample to judge, the library takes µ, ° and ± for noise.
+    match = from_bytes(
+        content,
+        steps=1,
+        chunk_size=1,
+        threshold=math.inf,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        preemptive_behaviour=False,
+    ).best()
     if match is None or (match.encoding == "cp1252" and _is_garbled(str(match))):
         before = content.decode("utf-8", "replace").partition("\N{REPLACEMENT CHARACTER}")[0]
         raise InputError(
@@ -56,6 +62,7 @@ def read_text(path: Path, limit: int = MAX_FILE_BYTES) -> str:
 
 
 def _is_garbled(text: str) -> bool:
+    """Whether it holds UTF-8 that was read as Windows-1252, such as `50 Âµg`."""
     from ftfy.badness import is_bad  # Slow to import, and UTF-8 needs none of it.
 
     return is_bad(text)
@@ -67,6 +74,7 @@ def whole_characters(text: str) -> str:
 
 
 def parse_json(text: str) -> Any:
+    """JSON, with `whole_characters` in every string."""
     item = json.loads(text)
     has_halves = "\\ud" in text or "\\uD" in text
     return json.loads(whole_characters(json.dumps(item, ensure_ascii=False))) if has_halves else item
@@ -81,7 +89,9 @@ def read_json_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
             item = parse_json(line)
         except (ValueError, RecursionError) as error:
             cause = getattr(error, "msg", "too deep or too large")
-            raise InputError(f"{path.name}, line {number}: not JSON ({cause}).") from error
+            raise InputError(
+                f"{path.name}, line {number}: not JSON ({cause}). Write one whole object on each line."
+            ) from error
         if not isinstance(item, dict):
             raise InputError(f"{path.name}, line {number}: each line must be one object, in braces.")
         yield number, item
