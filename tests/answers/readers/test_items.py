@@ -69,10 +69,13 @@ def test_a_cut_off_list_is_not_a_shorter_list():
         (
             "lisinopril 20 mg twice daily",
             "20 mg BID|20 mg b.i.d.|20 mg q12h|20 mg, two times a day|20 mg every 12 hours|20 mg 2x daily"
-            "|20 mg morning and night|20 mg twice a day with meals",
+            "|20 mg morning and night|20 mg twice a day with meals|20 mg 12-hourly",
         ),
         ("lisinopril 20 mg three times daily", "20 mg TID|20 mg, three times a day|20 mg every eight hours"),
-        ("lisinopril 20 mg every 6 hours, as needed", "20 mg q6h prn|20 mg four times daily as needed"),
+        (
+            "lisinopril 20 mg every 6 hours, as needed",
+            "20 mg q6h prn|20 mg four times daily as needed|20 mg 6 hourly prn|20 mg q.d.s. prn",
+        ),
         ("lisinopril 20 mg weekly", "20 mg once weekly|20 mg once a week|20 mg every week"),
         ("lisinopril 20 mg every other day", "20 mg QOD|20 mg on alternate days"),
         ("lisinopril 100 mcg", "0.1 mg|100 µg daily"),
