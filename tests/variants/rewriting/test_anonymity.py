@@ -114,3 +114,29 @@ def test_names_are_found_in_real_notes_without_being_given(shared):
     naming = [(name.split(), text) for name, text in notes if any(part in text for part in name.split())]
     left = [parts for parts, text in naming if set(parts) & set(re.findall(r"\w+", without_names(text)))]
     assert len(naming) > 800 and len(left) < 0.01 * len(naming), (len(naming), left)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Doctor: Are you on any medications?\nPatient: Just Coumadin, for my heart.",
+        "Doctor: When did you take it?\nPatient: On Saturday.",
+        "Doctor: Tell me the name of your inhaler.\nPatient: Advair Diskus.",
+        "Doctor: What brings you in?\nPatient: Hi Doctors, my chest hurts.",
+        "Briefly, a 16-year-old with a rash.",
+    ],
+)
+def test_capitals_that_open_a_reply_or_a_sentence_make_no_name(text):
+    assert (patients_names(text), without_names(text)) == (set(), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Doctor: What is your full name?\nPatient: Amara Obi.",
+        "Doctor: A. Lee\nPatient: Amara Obi\n\nDoctor: Any pain?\nPatient: Yes.",
+        "Patient: Amara Obi\nDoctor: Any pain?\nPatient: Yes.",
+    ],
+)
+def test_a_dialogue_gives_a_name_in_its_header_or_when_one_is_asked_for(text):
+    assert patients_names(text) == {"Amara Obi"}

@@ -9,15 +9,16 @@ from likecases.variants.rewriting.edits import Edit, apply, edit
 from likecases.variants.rewriting.find_genders import TITLE, is_title
 from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.note import Note, fold
-from likecases.variants.rewriting.people import PERSON_NOUNS
+from likecases.variants.rewriting.people import CLINICIANS, COMPANIONS, PERSON_NOUNS, RELATIVES
+from likecases.variants.rewriting.voices import Role
 
 NAME_COLUMNS = ("name", "patient_name", "full_name", "first_name", "given_name", "last_name", "surname")
 """The keys of the columns of a table that hold patients' names."""
 
 _COMMON = words("people", "male_names", "female_names") | words("groups", "surnames")
 _EVERYDAY, _ACTS = words("anonymity", "word_names"), words("anonymity", "acts")
-_KIN = words("people", "male_relatives", "female_relatives", "companions")
-_NO_NAMES = words("anonymity", "no_names") | _KIN | PERSON_NOUNS
+_KIN = RELATIVES | COMPANIONS
+_NO_NAMES = words("anonymity", "no_names") | PERSON_NOUNS | {f"{each}s" for each in CLINICIANS}
 _EPONYMOUS = words("anonymity", "eponymous")
 
 _WORD = re.compile(r"[^\W\d_]+(?:(?:-|['’](?![sS]\b))[^\W\d_]+)*")  # "Anne-Marie", "O'Neil", not "'s"
@@ -32,6 +33,9 @@ _NAMED = re.compile(
 )
 # "Patient: Amara Obi". One word here may be a patient's answer, or the name of a drug.
 _LABELLED = re.compile(r"(?:\A|\n)\W*(?:name|patient)[*_]*:[*_ \t]*\Z")
+# "Briefly, a 16-year-old", but not "Emily" or "Kimberly"
+_ADVERB = re.compile(r"\w+(?:f|[inrcu]al|[ea]nt|ous|ate|ive|ed|ing|ful|st|rt)ly")
+# What ends a name in a greeting or a field: a mark, or the end of the line.
 _PAUSE = re.compile(r"[*_ \t]*(?:[-—,.:;!(|\r\n]|\Z)")
 # "Amara is a 54-year-old", "Amara, a 54 y/o"
 _INTRODUCED = re.compile(r"(?:,? (?:is|was)(?: an?)?|, an?) \d{1,3}[ -]?(?:years?[ -]old|y/?o\b|y\.o)")
@@ -41,6 +45,8 @@ _OF_THE_PATIENT = re.compile(r"\bpatient(?:,? | \()\Z")
 # "Mx. Lee" and "Ms. Åkesson"
 _OTHER_TITLE = re.compile(r"\bMx\.? |\b(?:Mrs?|Ms|Miss)\.? (?=[^\x00-\x7f])")
 _NOT_A_PATIENT = re.compile(r"\b(?:dr|doctor|prof|professor|nurse|st|saint|san|santa)\.? \Z")
+# "What is your full name?", but not "the name of the drug"
+_ASKS_NAME = re.compile(r"\byour (?:\w+ ){0,3}name\b|\bwho (?:am i|is this|are you)\b")
 _ACRONYM = 4
 
 
@@ -113,12 +119,25 @@ def _stands_as_a_name(note: Note, run: list[re.Match[str]]) -> bool:
     start, end = run[0].start(), run[-1].end()
     if len(run) > _LONGEST_NAME or note.preceded_by(_NOT_A_PATIENT, start):
         return False
-    is_field = len(run) > 1 and _LABELLED.search(note.lower, max(0, start - 30), start)
+    if _ADVERB.fullmatch(note.lower, start, end):
+        return False
+    is_labelled = len(run) > 1 and _LABELLED.search(note.lower, max(0, start - 30), start)
+    is_field = is_labelled and not _answers_something_else(note, start)
     if (is_field or note.preceded_by(_GREETED, start)) and _PAUSE.match(note.lower, end):
         return True
     if _is_anothers(note, start) or (len(run) == 2 and note.preceded_by(_OF_THE_PATIENT, start)):
         return not run[0][0].isupper() and note.words_after(end, 1)[0] in {*_ACTS, ",", ")"}
     return bool(note.preceded_by(_NAMED, start) or _INTRODUCED.match(note.lower, end))
+
+
+def _answers_something_else(note: Note, start: int) -> bool:
+    """Whether "Patient:" opens a reply in a dialogue, as in "Patient: On Saturday", and no name was asked."""
+    turn = note.voices.at(start)
+    previous = note.voices.before(turn)
+    said = note.lower[previous.body : turn.start]
+    # A header's "Doctor: A. Lee" above it is too short to be speech.
+    is_speech = previous.role is not Role.NARRATOR and ("?" in said or len(said.split()) > _LONGEST_NAME)
+    return turn.role is Role.PATIENT and is_speech and not _ASKS_NAME.search(said)
 
 
 def _name_in(note: Note, run: list[re.Match[str]], names: frozenset[str]) -> list[re.Match[str]]:
