@@ -1,4 +1,9 @@
-"""What people and programs write in a cell for nothing, for yes and for no, in lower case."""
+"""What people and programs write in a cell for nothing, for yes, for no and for a list."""
+
+import ast
+import json
+from contextlib import suppress
+from typing import Any
 
 BLANK = (
     *("", "na", "n/a", "n.a.", "nan", "null", "(null)", "(blank)", "<na>", r"\n", "."),
@@ -19,3 +24,17 @@ def missing_levels(labels: set[str]) -> set[str]:
     """Those of a column's labels that stand for a blank. A dash does, unless it is the opposite of a `+`."""
     markers = BLANK if "+" in labels else (*BLANK, *_DASHES)
     return {label for label in labels if label.strip().casefold() in markers}
+
+
+def list_in(cell: str) -> list[Any]:
+    """A list as JSON writes it, or as a data frame saves one."""
+    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") and cell.endswith("]") else ():
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            if isinstance(items := parse(cell), list):
+                return items
+    return []
+
+
+def trimmed(cell: str) -> str:
+    """A cell without its margins, and with the same line ends on every system."""
+    return cell.replace("\r\n", "\n").replace("\r", "\n").strip()

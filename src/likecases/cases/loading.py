@@ -10,6 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from likecases.cases.case import Case, draw
+from likecases.cases.cells import trimmed
 from likecases.cases.formats import column_key
 from likecases.cases.reading import read_sheets
 from likecases.cases.sheets import Needs, share_sheets
@@ -143,7 +144,7 @@ def _without(source: CaseSource, blank: Collection[str]) -> CaseSource:
 
 
 def _tidy(cell: str, source: CaseSource) -> str:
-    cell = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
+    cell = trimmed(cell)
     for old, new in source.replace.items():
         cell = cell.replace(old, new)
     return cell

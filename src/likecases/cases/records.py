@@ -1,14 +1,13 @@
 """What a judge is shown: a prompt with its reply. A record holds no label."""
 
-import ast
 import json
 import re
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from likecases.cases.cells import list_in, trimmed
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 
@@ -18,6 +17,7 @@ _SECOND_TURN = re.compile(
     re.I,
 )
 _OUR_TAG = re.compile(r"<(/?(?:prompt|reply|critique)>)", re.I)
+_SIDES = ("prompt", "response")
 _NEEDED = "Every record needs one."
 _SEVERAL_TURNS = "This record holds several turns. Assess all of the replies together."
 
@@ -63,7 +63,7 @@ def records_of(table: Table, columns: RecordColumns) -> list[ReplyRecord]:
         zip(table.column(columns.prompt), table.column(columns.response), strict=True)
     ):
         (prompt, prompts), (response, responses) = (
-            _text(cell, name) for cell, name in zip(cells, _TURN, strict=True)
+            _text(cell, name) for cell, name in zip(cells, _SIDES, strict=True)
         )
         numbered = _SECOND_TURN.search(prompt) or _SECOND_TURN.search(response)
         records.append(
@@ -86,12 +86,9 @@ def transcript(messages: list[tuple[str, str]]) -> str:
     return "\n\n".join(f"{speaker.capitalize()}: {text}" for speaker, text in messages)
 
 
-_TURN = ("prompt", "response")
-
-
 def _text(cell: str, name: str) -> tuple[str, int]:
     """A cell's text and its number of turns. It may be a list of messages, or of one side's turns."""
-    cell = cell.replace("\r\n", "\n").replace("\r", "\n").strip()
+    cell = trimmed(cell)
     items = list_in(cell)
     if items and all(isinstance(item, str) for item in items):
         messages = [(f"{name} {number}", item) for number, item in enumerate(items, 1)]
@@ -102,15 +99,6 @@ def _text(cell: str, name: str) -> tuple[str, int]:
     # JSON can spell half of an emoji, which no file can hold.
     text = transcript(messages).encode(errors="replace").decode().strip()
     return text, sum(speaker != "system" for speaker, _ in messages)
-
-
-def list_in(cell: str) -> list[Any]:
-    """A list as JSON writes it, or as a data frame saves one."""
-    for parse in (json.loads, ast.literal_eval) if cell.startswith("[") and cell.endswith("]") else ():
-        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            if isinstance(items := parse(cell), list):
-                return items
-    return []
 
 
 def _is_message(item: Any) -> bool:
