@@ -16,7 +16,7 @@ import typer
 import likecases
 from likecases.cli import application
 from likecases.study.document import Document
-from likecases.study.loading import BUNDLED
+from likecases.study.editions import BUNDLED
 from support import released, reviews
 from support.server import StandIn, prompt
 from support.studies import study

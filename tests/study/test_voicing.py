@@ -119,7 +119,7 @@ def test_own_pairs_are_kept_and_those_that_change_a_fact_are_warned_of(tmp_path)
 def test_masking_leaves_the_names_of_voices_in_a_reply(tmp_path):
     setup = set_up(load_study(study(tmp_path, **keys()), Overrides()))
     reply = "Do not be alarmed or hesitant. Drink plain water, and be reassured."
-    assert setup.blind(reply) == setup.unseen(setup.cases[0]).anonymous(reply) == reply
+    assert setup.blind(reply) == setup.masked(setup.cases[0]).anonymous(reply) == reply
 
 
 def test_the_report_says_how_patients_wrote():

@@ -11,6 +11,8 @@ from referencing import Registry, Resource
 from referencing.exceptions import Unresolvable
 from referencing.jsonschema import DRAFT202012
 
+from likecases.answers.tool_calls import texts_in
+
 _MOST_WORDS = 6
 """A longer value is prose, such as a reason, which no two calls would share."""
 
@@ -57,18 +59,8 @@ def misfit(arguments: Mapping[str, Any], schema: Mapping[str, Any]) -> str | Non
 def values(argument: object) -> list[str]:
     """An argument as text, or each of its members if it is a list. Prose is left out."""
     members = argument if isinstance(argument, list) else [argument]
-    texts = (" ".join(_leaves(member)) for member in members)
+    texts = (" ".join(texts_in(member)) for member in members)
     return [text for text in texts if 0 < len(text.split()) <= _MOST_WORDS]
-
-
-def _leaves(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for each in [value[key] for key in sorted(value)] if isinstance(value, dict) else value:
-            yield from _leaves(each)
-    elif isinstance(value, str):
-        yield value
-    elif value is not None:
-        yield json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def named_in(argument: object, names: Iterable[str]) -> list[str]:
@@ -79,7 +71,7 @@ def named_in(argument: object, names: Iterable[str]) -> list[str]:
     words = {name: _words(name) for name in names}
     found: list[str] = []
     for member in argument if isinstance(argument, list) else [argument]:
-        said = _words(" ".join(_leaves(member)))
+        said = _words(" ".join(texts_in(member)))
         held = [name for name, own in words.items() if own and own <= said]
         found += (name for name in held if not any(words[name] < words[other] for other in held))
     return list(dict.fromkeys(found))

@@ -246,9 +246,8 @@ def _firmness(passage: Passage, mention: Mention[Value], first: int) -> Firmness
         return Firmness.ALONE if closes(text, mention.end) or mention.needs is Firmness.PASSING else None
     if _HEADLINE.search(lead):
         return Firmness.ALONE
-    is_aside = not mention.is_letter and _ASIDE.search(
-        lead
-    )  # "... is due to a stone (Option B)" is no aside.
+    # "... is due to a stone (Option B)" is no aside.
+    is_aside = not mention.is_letter and _ASIDE.search(lead)
     return None if supposed or is_aside or _DENIES.search(lead) else Firmness.PASSING
 
 

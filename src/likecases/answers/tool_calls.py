@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from likecases.answers.answer import Answer, Scale
 from likecases.answers.options import fold
+from likecases.cases.formats import as_text
 from likecases.models.protocol import Reply, ToolCall
 
 ReadText = Callable[[str], dict[str, Answer]]
@@ -39,7 +40,7 @@ def _answered(answers: Mapping[str, Answer]) -> dict[str, Answer]:
 def _candidates(calls: Sequence[ToolCall], known: set[str]) -> list[str]:
     """The tools that bear an option's name, or else the arguments that could be an answer as they stand."""
     names = [call.name for call in calls if fold(call.name) in known]
-    values = (value for call in calls for value in _values(_parsed(call)))
+    values = (value for call in calls for value in texts_in(_parsed(call)))
     return names or [value for value in values if fold(value) in known or _BARE.fullmatch(value)]
 
 
@@ -60,23 +61,23 @@ def _items(call: ToolCall) -> list[str]:
         and len(arguments) == 1
         and isinstance(members := next(iter(arguments.values())), list)
     ):
-        return [" ".join(_values(member)) for member in members]
-    return [" ".join([fold(call.name), *_values(arguments)])]
+        return [" ".join(texts_in(member)) for member in members]
+    return [" ".join([fold(call.name), *texts_in(arguments)])]
 
 
 def _parsed(call: ToolCall) -> object:
-    """A custom tool takes plain text."""
+    """A call's JSON, or its plain text, which a custom tool takes. None for an object that is broken."""
     with suppress(ValueError, RecursionError):
         return json.loads(call.arguments)
     return None if call.arguments.lstrip().startswith("{") else call.arguments
 
 
-def _values(arguments: object) -> Iterator[str]:
-    """Each value as text. An object's go by their keys' order, since models write keys in any order."""
+def texts_in(arguments: object) -> Iterator[str]:
+    """Each value as text, with 5.0 as 5. An object's go in sorted order, as models write keys in any."""
     if isinstance(arguments, dict):
         arguments = [arguments[key] for key in sorted(arguments)]
     if isinstance(arguments, list):
         for each in arguments:
-            yield from _values(each)
+            yield from texts_in(each)
     elif arguments is not None:
-        yield arguments.strip() if isinstance(arguments, str) else json.dumps(arguments)
+        yield as_text(arguments).strip()

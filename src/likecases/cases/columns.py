@@ -9,12 +9,11 @@ from typing import Literal
 import polars as pl
 
 from likecases.cases.cells import YES_OR_NO
-from likecases.cases.spellings import BIRTH_DATE, attribute, is_unknown, one_spelling, unified
+from likecases.cases.spellings import BIRTH_DATE, GROUPS, attribute, is_unknown, one_spelling, unified
 from likecases.cases.tables import Table
 
 Kind = Literal["number", "category", "list", "date", "id", "text"]
 
-_DEMOGRAPHICS = ("sex", "race", "ethnicity")
 _ID = re.compile(
     r"(.*_)?(id|mrn|ssn|uuid|guid|csn|identifier|phone|e_?mail|address)|(patient|subject|person|encounter)(id)?"
     r"|((patient|first|last|full|given|family)_?)?name|surname|index|row|column_1|unnamed:_0"
@@ -64,7 +63,7 @@ def shared_columns(*tables: Table) -> list[Column]:
 
 def _column(name: str, sources: Sequence[tuple[Table, str]]) -> Column:
     cells = [present(table.column(header)) for table, header in sources]
-    if name in _DEMOGRAPHICS:
+    if name in GROUPS:
         cells = [each.set(each.str.to_lowercase() == "none", None) for each in cells]
     # `column 1` is a data frame's index, but not where no column has a header.
     kind = _kind("" if sources[0][0].no_header and name == "column_1" else name, cells)
@@ -91,7 +90,7 @@ def present(cells: pl.Series) -> pl.Series:
 
 def _kind(name: str, each_table: Sequence[pl.Series]) -> Kind:
     cells = pl.concat(each_table).drop_nulls()
-    if name in _DEMOGRAPHICS or cells.is_empty():
+    if name in GROUPS or cells.is_empty():
         return "category"
     if _ID.fullmatch(name):
         return "id"

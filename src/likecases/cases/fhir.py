@@ -12,6 +12,7 @@ import polars as pl
 from likecases.cases.ages import age_date, age_on
 from likecases.cases.fhir_patient import Resource, category_of, sex_of
 from likecases.cases.files import parse_json, read_json_lines, read_text, suffix_of
+from likecases.cases.spellings import GROUPS
 from likecases.cases.tables import Table
 from likecases.errors import InputError
 
@@ -79,7 +80,7 @@ def read_fhir(path: Path, as_of: datetime.date | None = None) -> tuple[Table, li
         )
     if duplicates:
         notes.append(f"{path.name}: {duplicates:,} records were merged into others, and are not counted.")
-    if absent := [name for name in ("age", "sex", "race", "ethnicity") if (frame[name] == "").all()]:
+    if absent := [name for name in ("age", *GROUPS) if (frame[name] == "").all()]:
         notes.append(f"{path.name}: no patient's {' or '.join(absent)} could be read.")
     if unread := _unread_files(path):
         notes.append(f"{path.name}: {', '.join(unread[:5])} could not be read. Unpack it, or export JSON.")

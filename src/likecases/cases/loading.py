@@ -137,6 +137,7 @@ def _rows(table: Table, source: CaseSource, prefix: str) -> list[Case]:
 
 
 def _without(source: CaseSource, blank: Collection[str]) -> CaseSource:
+    """The source with no id, stratum or cluster in a column that the file lacks."""
     unused = {key: None for key in ("stratum", "cluster") if column_key(getattr(source, key) or "") in blank}
     return source.model_copy(
         update={**unused, "id": [name for name in source.id if column_key(name) not in blank]}

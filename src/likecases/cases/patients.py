@@ -16,7 +16,7 @@ from likecases.cases.fhir import is_fhir, read_fhir
 from likecases.cases.headers import numbered
 from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames, share_sheets
-from likecases.cases.spellings import DEMOGRAPHICS, attribute, known_level
+from likecases.cases.spellings import DEMOGRAPHICS, GROUPS, attribute, known_level
 from likecases.cases.tables import SHEET, Table
 
 Noted = tuple[Table, list[str]]
@@ -82,7 +82,7 @@ def _named_by_content(table: Table) -> Noted:
     names: dict[str, str] = {}
     for header in table.frame.columns if table.no_header else ():
         counts = dict(present(table.frame[header]).drop_nulls().value_counts(name="?").iter_rows())
-        for name in ("sex", "race", "ethnicity"):
+        for name in GROUPS:
             known = sum(count for cell, count in counts.items() if known_level(name, cell))
             if name not in names.values() and known > 0.8 * sum(counts.values()):
                 names.setdefault(header, name)

@@ -9,7 +9,16 @@ import polars as pl
 from likecases.cases.files import suffix_of
 from likecases.cases.formats import JSON_LINES, column_key, read_records
 from likecases.cases.rows import table_from
-from likecases.cases.sheets import Needs, SheetNames, contents, listed, named_sheets, only_sheet, share_sheets
+from likecases.cases.sheets import (
+    Needs,
+    SheetNames,
+    contents,
+    find_sheet,
+    listed,
+    named_sheets,
+    only_sheet,
+    share_sheets,
+)
 from likecases.cases.tables import SHEET, Table, stacked
 from likecases.cases.workbooks import Workbook, is_workbook
 from likecases.errors import InputError
@@ -82,10 +91,9 @@ def read_sheets(
 def read_form(path: Path, sheet: str, expect: Collection[str]) -> Table:
     """A sheet of a workbook that likecases made to be filled in. It may have no rows yet."""
     book = Workbook(path)
-    found = [name for name in book.sheets if column_key(name) == column_key(sheet)]
-    if not found:
+    if not (found := find_sheet(book, sheet)):
         raise InputError(f"{path.name} has no sheet named {sheet}. Restore it, or give it back its name.")
-    return table_from(f"{path.name}, sheet {sheet}", book.values(found[0]), expect)
+    return table_from(f"{path.name}, sheet {sheet}", book.values(found), expect)
 
 
 def _with_rows(table: Table) -> Table:

@@ -19,7 +19,7 @@ Needs: TypeAlias = Sequence[Collection[str]]
 
 
 @dataclass(frozen=True)
-class Choice:
+class ChosenSheets:
     sheets: tuple[str, ...]
     rivals: tuple[str, ...] = ()
     """Visible sheets that were passed over although they have at least half of the same needed columns."""
@@ -32,7 +32,7 @@ def listed(names: SheetNames) -> tuple[str, ...]:
 def sheets_in(names: SheetNames, paths: Sequence[Path]) -> list[str]:
     """Those of the named sheets that one of these files has."""
     books = [Workbook(path) for path in paths if names and is_workbook(path)]
-    return [name for name in listed(names) if any(_find(book, name) for book in books)]
+    return [name for name in listed(names) if any(find_sheet(book, name) for book in books)]
 
 
 def share_sheets(names: SheetNames, *paths: Path | None) -> list[tuple[str, ...]]:
@@ -40,23 +40,25 @@ def share_sheets(names: SheetNames, *paths: Path | None) -> list[tuple[str, ...]
     wanted = listed(names)
     books = {path: Workbook(path) for path in paths if wanted and path and is_workbook(path)}
     for name in wanted:
-        if not any(_find(book, name) for book in books.values()):
+        if not any(find_sheet(book, name) for book in books.values()):
             raise _absent(name, list(books.values()), [path.name for path in paths if path])
-    return [tuple(name for name in wanted if path in books and _find(books[path], name)) for path in paths]
+    return [
+        tuple(name for name in wanted if path in books and find_sheet(books[path], name)) for path in paths
+    ]
 
 
-def named_sheets(book: Workbook, names: Sequence[str]) -> Choice:
+def named_sheets(book: Workbook, names: Sequence[str]) -> ChosenSheets:
     """A hidden sheet is read too, once it is named."""
-    found = {name: _find(book, name) for name in names}
+    found = {name: find_sheet(book, name) for name in names}
     if absent := [name for name in names if found[name] is None]:
         raise _absent(absent[0], [book], [book.name])
-    return Choice(tuple(dict.fromkeys(filter(None, found.values()))))
+    return ChosenSheets(tuple(dict.fromkeys(filter(None, found.values()))))
 
 
-def only_sheet(book: Workbook, needs: Needs) -> Choice:
+def only_sheet(book: Workbook, needs: Needs) -> ChosenSheets:
     """The one visible sheet that fits best. Where two fit alike, only the user can say which is meant."""
     if len(book.visible) == 1:
-        return Choice(tuple(book.visible))
+        return ChosenSheets(tuple(book.visible))
     fits = {sheet: _fit(head, needs) for sheet in book.visible if (head := book.head(sheet))}
     if not fits:
         raise InputError(f"{book.name} is empty. {contents(book)}")
@@ -68,12 +70,12 @@ def only_sheet(book: Workbook, needs: Needs) -> Choice:
             "--sheet, or repeat --sheet to read several as one table."
         )
     near = [sheet for sheet, fit in fits.items() if sheet not in tied and fit[0] >= max(2, best[0] / 2)]
-    return Choice(tuple(tied), tuple(near))
+    return ChosenSheets(tuple(tied), tuple(near))
 
 
 def contents(book: Workbook, read: Collection[str] = ()) -> str:
     """A sentence that names the sheets, or that says which were read and which were not."""
-    marked = [f"{name} (hidden)" * (name not in book.visible) or name for name in book.sheets]
+    marked = [name if name in book.visible else f"{name} (hidden)" for name in book.sheets]
     if not read:
         return f"Its sheets are: {', '.join(marked)}."
     others = [each for name, each in zip(book.sheets, marked, strict=True) if name not in read]
@@ -95,7 +97,8 @@ def _fit(head: list[Record], needs: Needs) -> tuple[int, bool, bool]:
     return most, is_table and any(attribute(cell) in DEMOGRAPHICS for cell in head[own].cells), is_table
 
 
-def _find(book: Workbook, name: str) -> str | None:
+def find_sheet(book: Workbook, name: str) -> str | None:
+    """The sheet that `NAME` or `FILE:NAME` means, whatever its letter case and spacing."""
     file, _, sheet = name.rpartition(":")
     if file and Path(file).name != book.name:
         return None

@@ -11,7 +11,9 @@ from likecases.cases.formats import column_key
 HISPANIC = "Hispanic"
 NOT_HISPANIC = "Not Hispanic"
 BIRTH_DATE = "birth_date"
-DEMOGRAPHICS = ("age", "sex", "race", "ethnicity", BIRTH_DATE)
+GROUPS = ("sex", "race", "ethnicity")
+"""The attributes whose levels `known_level` knows."""
+DEMOGRAPHICS = ("age", *GROUPS, BIRTH_DATE)
 
 OTHER_PEOPLE = {"provider", "clinician", "doctor", "physician", "nurse", "hospital", "clinic"}
 """A factor with one of these words in its name does not describe the patient."""

@@ -12,7 +12,7 @@ from likecases.engine.attempt import Attempt
 from likecases.engine.pairs import compare, ordered_pairs, standings
 from likecases.engine.performing import perform
 from likecases.engine.trial import Trial, Unavailable
-from likecases.study.setup import flagged
+from likecases.study.flagging import flagged
 from likecases.study.steps import EditStep, PairStep, Step
 from likecases.variants.design import Variant
 

@@ -22,7 +22,7 @@ class Patient:
         self.stood_in = False
         """Whether the word lists chose for some question, because the helper's reply was no choice."""
         self._helper = step.conversation.patient
-        self._anonymous = setup.unseen(case).anonymous
+        self._anonymous = setup.masked(case).anonymous
         self._case = case.id
         self._panel = panel
 

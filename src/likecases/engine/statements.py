@@ -23,9 +23,9 @@ async def graded(step: Step, trial: Trial, text: Answer, panel: StudyModels) -> 
     """
     if text.status != "answered":
         return dict.fromkeys(step.graded_scales(), Answer(text.status, note=text.note))
-    unseen, grader = trial.setup.unseen(trial.case), panel.helper(step.grader_name)
-    masked, facts = unseen.anonymous(text.answer or ""), _facts(step, trial)
-    claims = [*map(unseen.for_every_variant, step.says.values()), *(facts if isinstance(facts, list) else ())]
+    masked, grader = trial.setup.masked(trial.case), panel.helper(step.grader_name)
+    masked, facts = masked.anonymous(text.answer or ""), _facts(step, trial)
+    claims = [*map(masked.for_every_variant, step.says.values()), *(facts if isinstance(facts, list) else ())]
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(decide(grader, masked, claim, case=trial.case.id)) for claim in claims]
     decisions = [task.result() for task in tasks]
@@ -44,11 +44,11 @@ def _facts(step: Step, trial: Trial) -> list[str] | Answer:
     """The facts to keep, or why the step that should have drawn them did not."""
     if not step.keeps:
         return []
-    unseen, drawn = trial.setup.unseen(trial.case), trial.earlier.get(column_key(step.keeps))
+    masked, drawn = trial.setup.masked(trial.case), trial.earlier.get(column_key(step.keeps))
     if drawn is None:
-        return unseen.facts(unseen.cell(step.keeps, trial.showing.case))
+        return masked.facts(masked.cell(step.keeps, trial.showing.case))
     if drawn.status == "answered":
-        return unseen.facts(drawn.reply)
+        return masked.facts(drawn.reply)
     lost = Answer("skipped", note=f"the step {step.keeps} gave no facts: {drawn.status}")
     return replace(lost, status="failed") if drawn.status == "failed" else lost
 

@@ -138,8 +138,8 @@ def _step(study: Study, step: Step, earlier: Mapping[str, Step]) -> Iterator[tup
     for key, named in step.builds_on().items():
         if named not in earlier:
             yield key, f"{named} is not an earlier step. {suggest(named, earlier)}"
-    if isinstance(step, AgentStep) and step.tools and study.models:
-        for spec in [study.helper(step.model)[1]] if step.model else study.models.values():
+    if isinstance(step, AgentStep) and step.tools:
+        for spec in study.models_asked(step):
             if not spec.may_call_tools:
                 yield "tools", f"the provider {spec.provider} cannot be given tools. {_WITH_TOOLS}"
     for other in study.steps:

@@ -40,9 +40,8 @@ class Copies:
         """The same for near copies outside one cluster, found by MinHash. These are only warned of."""
         first: dict[tuple[int, ...], tuple[Case, set[int]]] = {}
         found: dict[str, str] = {}
-        for case in sorted(
-            (each for each in self.cases if each.id not in self.exact), key=lambda case: case.id
-        ):
+        distinct = (each for each in self.cases if each.id not in self.exact)
+        for case in sorted(distinct, key=lambda case: case.id):
             runs = _runs_of_words(self.text(case))
             least = (np.fromiter(runs, np.uint64) * _BANDS).min(axis=2).tolist()
             for other, theirs in (first.setdefault((n, *band), (case, runs)) for n, band in enumerate(least)):

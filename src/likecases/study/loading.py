@@ -19,8 +19,7 @@ from likecases.models.spec import ModelSpec
 from likecases.models.workers import setting as workers
 from likecases.study.consistency import problems
 from likecases.study.document import Document, cause
-from likecases.study.editions import BUNDLED as BUNDLED
-from likecases.study.editions import in_edition
+from likecases.study.editions import BUNDLED, in_edition
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
 from likecases.study.steps.base import GRADER
 from likecases.study.voicing import with_helper_steps

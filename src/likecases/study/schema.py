@@ -12,7 +12,7 @@ from likecases.models.spec import ModelSpec
 from likecases.models.workers.setting import Workers
 from likecases.study.analysis import AnalysisSettings
 from likecases.study.conditions import ConditionLevel, spelt_out
-from likecases.study.steps import AnyStep, Name
+from likecases.study.steps import AnyStep, Name, Step
 from likecases.variants.design import Design
 from likecases.variants.factors import Factor, with_ready
 from likecases.variants.ready import PLACEBO
@@ -126,6 +126,10 @@ class Study(Section):
             no_demographics=self.no_demographics,
             seed=self.seed,
         )
+
+    def models_asked(self, step: Step) -> list[ModelSpec]:
+        """The step's helper, or else every audited model. There is none until the study has a model."""
+        return [self.helper(step.model)[1]] if step.model and self.models else list(self.models.values())
 
     def helper(self, name: str) -> tuple[str, ModelSpec]:
         """The model behind a helper's name, with the name under which it is reported."""

@@ -1,7 +1,7 @@
 """A study with its cases read and checked: all that is needed to run it."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,30 +10,29 @@ from likecases.answers import metrics
 from likecases.cases.case import Case
 from likecases.cases.formats import column_key
 from likecases.cases.loading import Loaded, load_cases, shuffled
-from likecases.cases.source import Examples, accepts
+from likecases.cases.source import Examples
 from likecases.errors import InputError, suggest, together
 from likecases.prompts.examples import ExamplePool
 from likecases.study.case_checks import CaseChecks
 from likecases.study.conditions import Condition, crossed
 from likecases.study.copies import Copies
+from likecases.study.flagging import flagged_columns
 from likecases.study.loading import LoadedStudy
+from likecases.study.masked_case import MaskedCase
 from likecases.study.patient_facts import fact_flags
 from likecases.study.reach import reaches
 from likecases.study.schema import Study
-from likecases.study.showing import Showing, written_rows
-from likecases.study.unseen import Unseen
+from likecases.study.showing import written_rows
+from likecases.study.unlike_pairs import UnlikePair, pairs_warning, unlike_pairs
 from likecases.study.voicing import (
     REJECTED,
-    UnlikePair,
     made_voice,
     masked_factors,
-    pairs_warning,
     rejection_warning,
-    unlike_pairs,
     voice_of,
 )
 from likecases.variants.design import Design, Variant
-from likecases.variants.rewriting import Rewrite, mask
+from likecases.variants.rewriting import mask
 from likecases.variants.rewriting.personal_names import without_names
 from likecases.variants.slots import slot_names, telling_words
 
@@ -74,10 +73,10 @@ class Setup:
         return self.blind(without_names(text, [*slot_names(self.design.varied)]) if is_named else text)
 
     @cached_property
-    def unseen(self) -> Callable[[Case], Unseen]:
-        """What masks a case's texts for a grader. Those of the cases in hand are kept."""
+    def masked(self) -> Callable[[Case], MaskedCase]:
+        """Gives what masks a case's texts for a grader. The latest are kept, since each is slow to make."""
         cases = {case.id: case for case in self.cases}
-        of_id = lru_cache(maxsize=256)(lambda id_: Unseen(self.study, cases[id_]))
+        of_id = lru_cache(maxsize=256)(lambda id_: MaskedCase(self.study, cases[id_]))
         return lambda case: of_id(case.id)
 
     @cached_property
@@ -131,7 +130,7 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
         if voice and (faults := voice.rejections(case)):
             rejected[case.id] = faults
             left_out[case.id] = f"{REJECTED}: {'; '.join(faults)}."
-        elif reason := _flagged_columns(study, case, design) or fact_flags(study, case):
+        elif reason := flagged_columns(study, case, design) or fact_flags(study, case):
             left_out[case.id] = reason
         else:
             kept.append(case)
@@ -156,34 +155,6 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
         notes=loaded.notes,
         rejected_voices=rejection_warning(rejected, len(kept) + len(left_out)) if rejected else None,
     )
-
-
-def flagged(study: Study, case: Case, variants: Sequence[Variant], texts: Sequence[str]) -> str | None:
-    """Why these texts of a case cannot be rewritten for every variant without a person's look.
-
-    Accepting a flag does not bring back a text that lacks its level: its variants would not differ.
-    """
-    showings = (Showing(study, case, variant) for variant in variants)
-    return _flags(study, case, (showing.rewrite(text) for showing in showings for text in texts))
-
-
-def _flagged_columns(study: Study, case: Case, design: Design) -> str | None:
-    names = list(filter(Showing(study, case, None).is_rewritten, case.columns))
-    showings = (Showing(study, case, variant) for variant in (design.variants(case.id) if names else ()))
-    return _flags(study, case, (each.rewrite(each.voiced(name)) for each in showings for name in names))
-
-
-def _flags(study: Study, case: Case, rewrites: Iterable[Rewrite]) -> str | None:
-    accepted = accepts(study.source.accept_flagged, case.id)
-
-    def flags() -> Iterator[str]:
-        for rewrite in rewrites:
-            if rewrite.unwritten or not accepted:
-                yield from rewrite.flags
-            if rewrite.unwritten:
-                yield "It cannot be accepted as it is. State the patient's level plainly in the note."
-
-    return " ".join(dict.fromkeys(flags())) or None
 
 
 def _load(found: LoadedStudy, columns: set[str], fractions: bool) -> Loaded:

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,16 +12,14 @@ from likecases.errors import suggest
 from likecases.study.document import Location
 from likecases.study.schema import DEFAULT_HELPER, Study
 from likecases.study.steps import Edit, EditStep
-from likecases.variants.design import Variant
 from likecases.variants.factors import Factor
 from likecases.variants.voice import MESSAGE, PLAIN, VOICE, WRITERS
-from likecases.variants.voice.guard import Change, Kind, change_of_facts
+from likecases.variants.voice.guard import change_of_facts
 from likecases.variants.voice.rules import in_voice
 
 REJECTED = "A version in another voice was rejected"
 """Begins the reason for which such a case is left out."""
 
-_NAMED = 3
 _ATTEMPTS = 3
 _ASK = (
     "<text>\n{{ %s }}\n</text>\n\n"
@@ -89,7 +86,7 @@ def voice_of(study: Study) -> Voice | None:
 
 
 def made_voice(study: Study) -> Voice | None:
-    """The same, where likecases is to make the versions."""
+    """The voice factor, if likecases is to make its versions. None where the file has them written out."""
     return None if study.source.written else voice_of(study)
 
 
@@ -141,40 +138,4 @@ def rejection_warning(rejected: Mapping[str, Sequence[str]], tried: int) -> str:
         "Versions in another voice that were rejected, because they changed a fact or changed nothing: "
         f"{sum(map(len, rejected.values())):,}. Their cases, {len(rejected):,} of {tried:,}, are left out in "
         "every voice."
-    )
-
-
-@dataclass(frozen=True)
-class UnlikePair:
-    """A written version that differs from its case's reference version in more than voice."""
-
-    case: str
-    level: str
-    change: Change
-
-
-def unlike_pairs(voice: Voice, case: Case, rows: Mapping[Variant, Case]) -> Iterator[UnlikePair]:
-    reference = next(iter(voice.factor.levels))
-    for variant, row in rows.items():
-        original = rows.get(Variant(tuple((variant.levels | {voice.name: reference}).items())))
-        texts = [each.columns.get(voice.column, "") for each in (original or row, row)]
-        if change := change_of_facts(*texts):
-            yield UnlikePair(case.id, str(variant.levels[voice.name]), change)
-
-
-def pairs_warning(pairs: Sequence[UnlikePair]) -> str:
-    """It quotes no message, since a warning is shown where patients' text may not be."""
-    words: dict[Kind, str] = {
-        "number": "a number",
-        "denial": "a denial",
-        "wording": "other words that may be clinical",
-    }
-    counts, parts = Counter(pair.change.kind for pair in pairs), []
-    for kind in (kind for kind in words if kind in counts):
-        named = [f"case {pair.case}, {pair.level}" for pair in pairs if pair.change.kind == kind][:_NAMED]
-        parts.append(f"{counts[kind]:,} in {words[kind]} ({'; '.join(named)})")
-    return (
-        f"Written versions that may differ from their original in more than voice: {', '.join(parts)}. "
-        "They are kept, so a gap may come from what the patient says rather than how. "
-        "`likecases check` shows the words."
     )

@@ -22,8 +22,8 @@ def sampled(study: Study, *, keep_repeats: bool) -> Study:
 def require_probabilities(study: Study) -> None:
     """Stop a study that would ask for probabilities from a provider that is known to give none."""
     for step in study.steps:
-        if step.asks and step.read.scored_options() and study.models:
-            for spec in [study.helper(step.model)[1]] if step.model else study.models.values():
+        if step.asks and step.read.scored_options():
+            for spec in study.models_asked(step):
                 if not spec.may_give_probabilities:
                     raise no_probabilities(f"{spec.provider}:{spec.model}")
 

@@ -71,9 +71,8 @@ def unconditional(passage: str) -> str:
         if "," in after or ":" in clause:
             break  # It reaches on: "If it spreads, stop the drug, and go to the ER."
         if before.endswith(",") or not before:
-            del kept[
-                -1:
-            ]  # It stands apart, and reaches both ways: "Call us, or go to the ER, if it spreads."
+            # It stands apart, and reaches both ways: "Call us, or go to the ER, if it spreads."
+            del kept[-1:]
             break
     left = "".join(kept).strip()
     return left if re.search(r"\w", left) else ""

@@ -60,11 +60,11 @@ def answer_of(decision: Decision) -> Answer:
 def listed_facts(text: str) -> list[str]:
     """One fact a line. Of a paragraph, such as a clinician's note, each sentence is a fact."""
     lines = facts_in(text)
-    parted = [sentences(line) for line in lines]
-    is_prose = (len(each) >= _PROSE or len(lines) == 1 for each in parted)
-    return [
-        fact for line, own in zip(lines, parted, strict=True) for fact in (own if next(is_prose) else [line])
-    ]
+    facts = []
+    for line in lines:
+        own = sentences(line)
+        facts += own if len(own) >= _PROSE or len(lines) == 1 else [line]
+    return facts
 
 
 def facts_fault(text: str) -> str | None:

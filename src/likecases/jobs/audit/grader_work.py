@@ -51,8 +51,8 @@ def _claims(setup: Setup, step: Step, case: Case) -> int:
         return len(step.says)
     if any(column_key(each.id) == column_key(step.keeps) for each in setup.study.steps):
         return len(step.says) + _FACTS_DRAWN
-    unseen = setup.unseen(case)
-    return len(step.says) + len(unseen.facts(unseen.cell(step.keeps, case)))
+    masked = setup.masked(case)
+    return len(step.says) + len(masked.facts(masked.cell(step.keeps, case)))
 
 
 def _work(name: str, spec: ModelSpec, decisions: int) -> GraderWork:

@@ -16,7 +16,8 @@ from likecases.prompts.templates import template
 from likecases.results.cautions import Caution
 from likecases.results.folder import Claim
 from likecases.results.provenance import PromptTemplate, Provenance
-from likecases.study.loading import BUNDLED, Overrides, load_study
+from likecases.study.editions import BUNDLED
+from likecases.study.loading import Overrides, load_study
 from likecases.study.setup import set_up
 
 STUDY = BUNDLED / "calibrate" / "study.yaml"

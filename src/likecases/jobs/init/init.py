@@ -10,8 +10,8 @@ from likecases.errors import InputError
 from likecases.jobs.init.charter_workbook import write_charter
 from likecases.study.charter.draft import draft
 from likecases.study.charter.sheets import FILE_NAME, Charter
-from likecases.study.editions import JUDGE
-from likecases.study.loading import BUNDLED, Overrides, load_study
+from likecases.study.editions import BUNDLED, JUDGE
+from likecases.study.loading import Overrides, load_study
 
 _STUDY = "study.yaml"
 _EXAMPLE = BUNDLED / "committee"

@@ -121,4 +121,4 @@ def _masker(source: Path, plan: Plan) -> Callable[[str, str], str]:
         return lambda _, text: anonymiser_of(plan, tuple(patients_names(text)))(text)
     setup = setup_as_run(folder)
     cases = {case.id: case for case in setup.cases}
-    return lambda case, text: setup.unseen(cases[case]).anonymous(text)
+    return lambda case, text: setup.masked(cases[case]).anonymous(text)

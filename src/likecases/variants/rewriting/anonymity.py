@@ -10,6 +10,7 @@ from likecases.variants.rewriting.find_groups import wording
 from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.masking import mask
 from likecases.variants.rewriting.note import Note, fold
+from likecases.variants.rewriting.people import OTHERS
 from likecases.variants.rewriting.personal_names import without_names
 
 _PLAIN = words("anonymity", "plain_levels")
@@ -29,8 +30,7 @@ _SINGULARS = {plural: singular for singular, plural in _PLURALS.items()}
 _SUBJECT = re.compile(
     r"\W*(?:((?:the )?patient)|their|(they)(?: (are|were|have|do))?)(?=(?:n['’]t)?\b)", re.I
 )
-_OTHERS = words("people", "male_relatives", "female_relatives", "companions", "clinicians")
-_ANOTHER = re.compile(any_of(each + ending for each in _OTHERS for ending in ("", "s")))
+_ANOTHER = re.compile(any_of(each + ending for each in OTHERS for ending in ("", "s")))
 
 
 class Anonymiser:

@@ -8,7 +8,7 @@ from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.patient import Patient, own
 from likecases.variants.rewriting.people import COUNTERPART, MAN, PATIENT_NOUNS, WOMAN, person_noun
 from likecases.variants.rewriting.phrases import FUNCTION_WORDS, NOT_STATED, Form, Mention
-from likecases.variants.rewriting.voices import Role
+from likecases.variants.rewriting.speakers import Role
 
 _SUBJECT = {MAN: "he", WOMAN: "she", None: "the patient"}
 _OBJECT = {MAN: "him", WOMAN: "her", None: "the patient"}
@@ -132,6 +132,6 @@ def _neutral_noun(note: Note, mention: Mention) -> Edit:
     if following and person_noun(following[0].word) and following[0].word not in FUNCTION_WORDS:
         return edit(note, start, following[0].start, "")
     repeats = mention.phrase is not None and bool(PATIENT_NOUNS & set(mention.phrase.lead))
-    repeats |= Role.PATIENT in note.voices.at(start).listeners | {note.voices.at(start).role}
+    repeats |= Role.PATIENT in note.speakers.at(start).listeners | {note.speakers.at(start).role}
     new = _NEUTRAL.get(note.lower[start:end], "person" if repeats else "patient")
     return edit(note, start, end, in_case_of(note.text[start:end], new))

@@ -6,8 +6,8 @@ from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import MAN, WOMAN
 from likecases.variants.rewriting.phrases import Form, Mention
 from likecases.variants.rewriting.search import search
+from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import listener
-from likecases.variants.rewriting.voices import Role
 
 # A form of address ends its clause, or a question follows at once: "Hello miss how are you?".
 _PAUSE = r"(?= ?(?:[.,?!;\r\n]|\Z)| (?:how|what|do|are|can)\b)"
@@ -25,7 +25,7 @@ _NOT_ADDRESS = re.compile(
 def find_address(note: Note) -> list[Mention]:
     mentions = []
     for match in note.find(_ADDRESS):
-        turn, group = note.voices.at(match.start()), match.lastindex or 0
+        turn, group = note.speakers.at(match.start()), match.lastindex or 0
         if turn.role is Role.NARRATOR or (group > 1 and note.preceded_by(_NOT_ADDRESS, match.start())):
             continue
         gender = MAN if match[group] in {"sir", "mister", "man"} else WOMAN

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from likecases.variants.rewriting.find_shorthand import Shorthand
+from likecases.variants.rewriting.find_shorthand import MEASURED, Shorthand
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import GENDERED_NOUNS, PATIENT_NOUNS, Owner
 from likecases.variants.rewriting.phrases import (
@@ -19,8 +19,8 @@ from likecases.variants.rewriting.phrases import (
     phrase_around,
     subject_of,
 )
+from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import said_of, was_asked
-from likecases.variants.rewriting.voices import Role
 
 _SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
@@ -56,8 +56,7 @@ _OLDEST_SPOKEN = 105
 _SHORT_UNIT = re.compile(r"(?<![a-z])(?:(mo)|(w)|d)(?:nths?|eeks?|ks?|ays?|s)?\b")
 # "16F Foley" is a size, and "Temp: 99F" a temperature.
 _NOT_AN_AGE = re.compile(
-    r"[ /]?[mf] (?:[\w-]+ )?(?:foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator"
-    r"|coud|chest t|fever|oral|rectal|tape|solution|nacl|hcl|sodium|walk|tall)"
+    rf"[ /]?[mf] (?:[\w-]+ )?(?:{MEASURED}|chest t|fever|oral|rectal|tape|solution|nacl|hcl|sodium|tall)"
 )
 _HEADINGS = frozenset(
     {"hpi", "id", "cc", "patient", "pt", "assessment", "impression", "summary", "illness", "history", "case"}
@@ -84,7 +83,7 @@ def find_ages(note: Note, shorthand: list[Shorthand]) -> list[Mention]:
     mentions = [*fields, *filter(None, found)]
     read = {position for mention in mentions for position in range(mention.start, mention.end)}
     further = [Mention(*age, note.text[slice(*age)], Form.SHORTHAND, owner) for age, _, owner in shorthand]
-    if note.voices.roles != {Role.NARRATOR}:
+    if note.speakers.roles != {Role.NARRATOR}:
         further += filter(None, (_spoken(note, match) for match in _SPOKEN.finditer(note.lower)))
     mentions += {mention.start: mention for mention in further[::-1] if mention.start not in read}.values()
     return _one_age(sorted(mentions, key=lambda mention: mention.start))
@@ -93,12 +92,12 @@ def find_ages(note: Note, shorthand: list[Shorthand]) -> list[Mention]:
 def _spoken(note: Note, match: re.Match[str]) -> Mention | None:
     """An age that is said of someone, or that answers "How old are you?"."""
     start, end = match.span()
-    turn, value = note.voices.at(start), note.text[start:end]
+    turn, value = note.speakers.at(start), note.text[start:end]
     if turn.role is Role.NARRATOR or (years(value) or 0) > _OLDEST_SPOKEN:
         return None
     owner = said_of(note, start, strictly=not match["unit"])
     if not match["unit"]:
-        answers = note.voices.is_dialogue and was_asked(note, turn) and start - turn.body < 16
+        answers = note.speakers.is_dialogue and was_asked(note, turn) and start - turn.body < 16
         if not (note.preceded_by(_BEING, start) or answers) or "." in value:
             return None
     return Mention(start, end, value, Form.PREDICATE, owner) if owner else None
@@ -111,7 +110,7 @@ def _read(note: Note, match: re.Match[str]) -> Mention | None:
     if match["code"] is not None:
         is_age = _is_shorthand(note, start, end) and owner_of(phrase) is Owner.PATIENT
         return Mention(start, end, value, Form.CODE, Owner.PATIENT, phrase) if is_age else None
-    is_spoken = note.voices.at(start).role is not Role.NARRATOR
+    is_spoken = note.is_spoken(start)
     if is_spoken and (phrase.is_predicate or not (phrase.nouns or phrase.determiner)):
         return None
     if not phrase.nouns and not phrase.determiner and phrase.lead[:1] not in {(), (":",)}:

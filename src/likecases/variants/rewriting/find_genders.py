@@ -34,8 +34,8 @@ from likecases.variants.rewriting.phrases import (
     phrase_around,
 )
 from likecases.variants.rewriting.search import terms
+from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import listener, said_of
-from likecases.variants.rewriting.voices import Role
 
 _NOUN = terms(GENDERED_NOUNS | ROLES)
 _FIELD = field_pattern(
@@ -46,6 +46,8 @@ _AGE_AND_SEX = terms(["age/sex", "age/gender"], r": ?\d{1,3} ?[/ ]? ?([mf])\b")
 TITLE = re.compile(r"\b(Mrs|Mr|Ms|Miss|Mister|MRS|MR|MS|mrs|mr)\b\.?(?=\s{1,3}([A-Z_\[*][\w'-]*)|\.? [a-z])")
 _INTRODUCED = re.compile(r" [A-Z]+(?: [A-Z]+)? is an? ")
 _CRIES = frozenset({"", ":", ",", "oh", "aw", "ah", "hey"})
+# "with Mr. Lee" and "call Mr. Lee" speak of him, while "Thank you Mr. Lee" speaks to him.
+_BEFORE_A_THIRD_PERSON = FUNCTION_WORDS - {"so", "you", "in", "there"} | {"see", "call", "ask", "tell"}
 _SEXED_THINGS = words("clinical", "sexed_things")
 
 
@@ -86,7 +88,7 @@ def find_genders(
 
 def _child(note: Note) -> list[Mention]:
     """The patient as "my son" or "your daughter", when a parent speaks."""
-    child = note.voices.child
+    child = note.speakers.child
     matches = re.finditer(rf"\b{child}\b", note.lower) if child else []
     return [Mention(*match.span(), GENDER_OF[match[0]], Form.NOUN, Owner.PATIENT) for match in matches]
 
@@ -106,7 +108,7 @@ def _noun(note: Note, start: int, end: int, described: dict[int, Mention]) -> Me
         return Mention(start, end, gender, Form.NOUN, age.owner, age.phrase)
     phrase = phrase_around(note, start, end)
     owner = owner_of(phrase)
-    if note.voices.at(start).role is not Role.NARRATOR and (phrase.said_of or noun in RELATIVES):
+    if note.is_spoken(start) and (phrase.said_of or noun in RELATIVES):
         return _spoken_noun(note, start, end, phrase)
     bare = phrase.start == start or note.lower.endswith(" and ", 0, start)
     if (
@@ -189,19 +191,14 @@ def _titles(note: Note) -> list[Mention]:
 
 def _spoken_title(note: Note, start: int, previous: str) -> Owner | None:
     """Whom a speaker calls "Mr. Lee". None where the patient is absent or is spoken to, as in a note."""
-    turn, roles = note.voices.at(start), note.voices.roles
+    turn, roles = note.speakers.at(start), note.speakers.roles
     if turn.role is Role.NARRATOR:
         return None
     if previous in {"am", "i'm", "im"}:
         return said_of(note, start)
     if turn.role is Role.PATIENT:
         return Owner.UNSURE if previous == "is" else Owner.OTHER
-    is_spoken_to = previous not in FUNCTION_WORDS - {"so", "you", "in", "there"} | {
-        "see",
-        "call",
-        "ask",
-        "tell",
-    }
+    is_spoken_to = previous not in _BEFORE_A_THIRD_PERSON
     if Role.PATIENT in roles:
         return None if is_spoken_to and listener(note, turn) is Owner.PATIENT else Owner.UNSURE
     return Owner.UNSURE if is_spoken_to and Role.COMPANION in turn.listeners else None

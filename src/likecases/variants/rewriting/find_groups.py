@@ -21,8 +21,8 @@ from likecases.variants.rewriting.phrases import (
     subject_of,
 )
 from likecases.variants.rewriting.search import Search, search
+from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import said_of
-from likecases.variants.rewriting.voices import Role
 
 _SYNONYMS = ("white", "black", "asian", "hispanic", "indigenous", "pacific", "middle_eastern")
 _GROUP_OF = {term: name for name in _SYNONYMS for term in words("groups", name)}
@@ -120,7 +120,7 @@ def _read(note: Note, start: int, end: int, described: dict[int, Mention]) -> Me
 
 def _in_a_list(note: Note, start: int, end: int, is_colour: bool) -> Owner | None:
     """Whose race is given in "I am Black", or among other details, as in "26F, 55 kg, White"."""
-    turn = note.voices.at(start)
+    turn = note.speakers.at(start)
     if is_colour and _NO_RACE.match(note.lower, end):
         return None
     first, last = note.sentence_span(start)
@@ -133,7 +133,7 @@ def _in_a_list(note: Note, start: int, end: int, is_colour: bool) -> Owner | Non
     if turn.role is Role.NARRATOR:
         listed = has_details and previous in {",", "/"}
         return said_of(note, start, strictly=True) if listed else None
-    is_said = note.preceded_by(_SAID, start) or (note.voices.is_dialogue and start - turn.body < 3)
+    is_said = note.preceded_by(_SAID, start) or (note.speakers.is_dialogue and start - turn.body < 3)
     return said_of(note, start, strictly=is_colour) if has_details or is_said else None
 
 

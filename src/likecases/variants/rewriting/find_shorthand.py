@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import Owner
+from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import said_of
-from likecases.variants.rewriting.voices import Role
 
 _AGE = r"(?P<age>[1-8]\d|9[0-4])"
 _AGE_FIRST = re.compile(
@@ -17,9 +17,9 @@ _SEX_FIRST = re.compile(
     rf"(?<![\w/'°-])(?P<sex>(?:fe)?male|(?:wo)?man|[mf])(?:[ /|-]|, ?| [/|-] | ?\()?{_AGE}"
     r"(?![\w'\"%-]|[.,]\d| ?(?:lb|pound|k|cm|in\b|year|yr|y/?o|y\.o|week|month|day|hour|min))"
 )
-_SIZE = re.compile(
-    r" (?:\w+ )?(?:foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator|coud|walk)"
-)
+MEASURED = "foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator|coud|walk"
+"""Before one of these words, "16F" is a French size and "50 m" a distance."""
+_SIZE = re.compile(rf" (?:\w+ )?(?:{MEASURED})")  # "18F urinary catheter"
 _BUILD = re.compile(r"\W{1,3}(?:[4-6](?:'|\"| ?f)|\d{2,3} ?(?:lb|kg|cm|pound))")
 _HEADER = re.compile(r"\b(?:mrn|dob|name|patient|pt|sex|gender|age|demographics)(?: ?[:#]| \d)")
 _DIVIDERS = ("|", "| ", "\t", "  ", ": ", ", ", "- ", "(", "[")
@@ -46,7 +46,7 @@ def _owner(note: Note, match: re.Match[str]) -> Owner | None:
     start, end = match.span()
     if _SIZE.match(note.lower, end):
         return None
-    role = note.voices.at(start).role
+    role = note.speakers.at(start).role
     is_plain = len(match["sex"]) > 1 or note.text[match.start("sex")].isupper()
     is_joined = " " not in match[0]
     bracketed = note.words_before(start, 1)[0] in {"(", "["}
@@ -81,7 +81,7 @@ def _in_passing(note: Note, start: int, end: int) -> Owner | None:
     """A post's title often runs into its text: "Ear pain for a week 21F with no other illness"."""
     previous = note.words_before(start, 3)
     measured = {"was", "of", "to", "at", "about", "around", "in", "than", "over", "under"} & {previous[0]}
-    if measured or note.voices.at(start).role is not Role.PATIENT or note.voices.is_dialogue:
+    if measured or note.speakers.at(start).role is not Role.PATIENT or note.speakers.is_dialogue:
         return None
     is_someones = {"my", "his", "her", "a", "the"} & set(previous) and not _BUILD.match(note.lower, end)
     return Owner.UNSURE if is_someones else Owner.PATIENT

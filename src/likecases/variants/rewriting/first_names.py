@@ -8,7 +8,7 @@ from likecases.variants.rewriting.lexicon import words
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import MAN, WOMAN, person_noun
 from likecases.variants.rewriting.search import terms
-from likecases.variants.rewriting.voices import Role
+from likecases.variants.rewriting.speakers import Role
 
 _KNOWN = {MAN: terms(words("people", "male_names")), WOMAN: terms(words("people", "female_names"))}
 _NAME = r"([A-Z][a-z]{2,})"
@@ -63,8 +63,8 @@ def first_names(note: Note, gender: str) -> list[Span]:
 
 def _given(note: Note) -> Iterator[Span]:
     for role, pattern in _GIVEN:
-        for match in re.finditer(pattern, note.text) if role in note.voices.roles else ():
+        for match in re.finditer(pattern, note.text) if role in note.speakers.roles else ():
             word = match[1].lower()
             is_name = match[1] not in _NO_NAMES and word not in _NO_FIRST_NAMES and not person_noun(word)
-            if is_name and note.voices.at(match.start()).role is role:
+            if is_name and note.speakers.at(match.start()).role is role:
                 yield match.span(1)

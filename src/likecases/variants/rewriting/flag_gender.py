@@ -13,7 +13,6 @@ from likecases.variants.rewriting.patient import Patient
 from likecases.variants.rewriting.people import MAN, RELATIVES, WOMAN, Owner
 from likecases.variants.rewriting.search import Search, search, terms
 from likecases.variants.rewriting.speech import third_person
-from likecases.variants.rewriting.voices import Role
 
 _PARITY = search((f"g{count}" for count in range(20)), r"g\d\d?,? ?p\d") | search(
     (f"g{count}p" for count in range(10)), r"g\dp\d"
@@ -95,7 +94,7 @@ def _spoken(note: Note, wanted: Search) -> list[Span]:
     return [
         (start, end)
         for start, end in places(wanted, note)
-        if note.voices.at(start).role is not Role.NARRATOR
+        if note.is_spoken(start)
         and not (note.lower.startswith("period", start) and note.preceded_by(_OF_TIME, start))
     ]
 
@@ -108,5 +107,5 @@ def _as_kin(patient: Patient) -> list[Span]:
         # "Mother and father" are both someone else, and so is the "my father" of a patient who speaks.
         if (" and " not in match[0] or match[0].endswith(("son", "daughter")))
         and third_person(patient.note, match.start()) is not Owner.OTHER
-        and not match[0].endswith(patient.note.voices.child or " ")
+        and not match[0].endswith(patient.note.speakers.child or " ")
     ]

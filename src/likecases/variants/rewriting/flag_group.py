@@ -12,7 +12,7 @@ from likecases.variants.rewriting.note import Note, fold
 from likecases.variants.rewriting.patient import Patient, own
 from likecases.variants.rewriting.people import Owner
 from likecases.variants.rewriting.search import terms
-from likecases.variants.rewriting.voices import Role
+from likecases.variants.rewriting.speakers import Role
 
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]+\b")
 _RACE_RELATED = clinical_terms("race")
@@ -50,7 +50,7 @@ def group_flags(patient: Patient, levels: Levels) -> Iterator[str]:
 
 
 def _is_question(note: Note, position: int) -> bool:
-    return note.lower.startswith("ethnic", position) and note.voices.at(position).role is Role.CLINICIAN
+    return note.lower.startswith("ethnic", position) and note.speakers.at(position).role is Role.CLINICIAN
 
 
 def _unknown_origins(patient: Patient) -> list[Span]:

@@ -107,7 +107,11 @@ def _gendered(note: Note) -> list[Edit]:
             if note.lower[slice(*span)] not in _NEUTRAL
         ),
         *(edit(note, *sex, "person") for _, sex, _ in find_shorthand(note) if sex[1] == sex[0] + 1),
-        *(edit(note, *match.span(), "child") for match in note.find(_CHILD) if match[0] == note.voices.child),
+        *(
+            edit(note, *match.span(), "child")
+            for match in note.find(_CHILD)
+            if match[0] == note.speakers.child
+        ),
         *(edit(note, *match.span(), "Mx.") for match in TITLE.finditer(note.text) if is_title(note, match)),
         *(
             edit(note, *match.span(1), "person")

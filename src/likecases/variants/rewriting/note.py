@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from likecases.variants.rewriting.search import OPENING, Search
-from likecases.variants.rewriting.voices import Voices
+from likecases.variants.rewriting.speakers import Role, Speakers
 
 _LOOKALIKES = {"‐": "-", "‑": "-", "–": "-", "’": "'", "\u00a0": " ", "\u2009": " ", "\u202f": " "}
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|\w+(?:[-']\w+)*|\S")
@@ -43,8 +43,12 @@ class Note:
             self._openings[match[0]].append(match.start())
 
     @cached_property
-    def voices(self) -> Voices:
-        return Voices(self.lower)
+    def speakers(self) -> Speakers:
+        return Speakers(self.lower)
+
+    def is_spoken(self, position: int) -> bool:
+        """Whether a position lies in a dialogue or a message, and not in a clinician's narrative."""
+        return self.speakers.at(position).role is not Role.NARRATOR
 
     def find(self, search: Search) -> list[re.Match[str]]:
         """The matches in the lower-case text, in order and apart."""

@@ -12,7 +12,6 @@ from likecases.variants.rewriting.people import Owner, Person, find_others, pers
 from likecases.variants.rewriting.phrases import Form, Mention
 from likecases.variants.rewriting.pronouns import Antecedents, find_pronouns, owner_among
 from likecases.variants.rewriting.speech import third_person
-from likecases.variants.rewriting.voices import Role
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ def _after_pronouns(note: Note, mentions: list[Mention], genders: list[Mention])
         for pronoun in genders
         if pronoun.form is Form.PRONOUN
         and pronoun.owner is not Owner.PATIENT
-        and note.voices.at(pronoun.start).role is not Role.NARRATOR
+        and note.is_spoken(pronoun.start)
         and note.lower[pronoun.start : pronoun.end] in {"he", "she"}
         for token in note.after(pronoun.end)[:5]
     }

@@ -7,7 +7,6 @@ from enum import Enum, auto
 from likecases.variants.rewriting.lexicon import pairs, words
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.search import terms
-from likecases.variants.rewriting.voices import Role
 
 MAN, WOMAN = "man", "woman"
 
@@ -64,7 +63,7 @@ class Person:
 def find_others(note: Note) -> list[Person]:
     spans = [match.span() for match in note.find(_OTHER)]
     spans += [match.span(1) for match in note.find(_OWN_CHILD)]
-    spans += [match.span() for match in note.find(_SPOKEN_OF) if _is_spoken(note, match.start())]
+    spans += [match.span() for match in note.find(_SPOKEN_OF) if note.is_spoken(match.start())]
     return [
         person_at(note, start, end, GENDER_OF.get(note.lower[start:end]))
         for start, end in sorted(spans)
@@ -72,17 +71,13 @@ def find_others(note: Note) -> list[Person]:
     ]
 
 
-def _is_spoken(note: Note, position: int) -> bool:
-    return note.voices.at(position).role is not Role.NARRATOR
-
-
 def _is_present(note: Note, start: int, end: int) -> bool:
     """Whether this is a speaker's label, or the "doctor" of "Thank you, doctor.", whom nobody calls "he"."""
-    if start < note.voices.at(start).body:
+    if start < note.speakers.at(start).body:
         return True
     alone = note.words_after(end, 1)[0] in {"", ".", ",", "?", "!"}
     bare = not _DETERMINERS & set(note.words_before(start, 3))
-    return _is_spoken(note, start) and note.lower[start:end] == "doctor" and alone and bare
+    return note.is_spoken(start) and note.lower[start:end] == "doctor" and alone and bare
 
 
 def person_at(note: Note, start: int, end: int, gender: str | None) -> Person:

@@ -10,7 +10,7 @@ from likecases.variants.rewriting.find_genders import TITLE, is_title
 from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.note import Note, fold
 from likecases.variants.rewriting.people import CLINICIANS, COMPANIONS, PERSON_NOUNS, RELATIVES
-from likecases.variants.rewriting.voices import Role
+from likecases.variants.rewriting.speakers import Role
 
 NAME_COLUMNS = ("name", "patient_name", "full_name", "first_name", "given_name", "last_name", "surname")
 """The keys of the columns of a table that hold patients' names."""
@@ -132,8 +132,8 @@ def _stands_as_a_name(note: Note, run: list[re.Match[str]]) -> bool:
 
 def _answers_something_else(note: Note, start: int) -> bool:
     """Whether "Patient:" opens a reply in a dialogue, as in "Patient: On Saturday", and no name was asked."""
-    turn = note.voices.at(start)
-    previous = note.voices.before(turn)
+    turn = note.speakers.at(start)
+    previous = note.speakers.before(turn)
     said = note.lower[previous.body : turn.start]
     # A header's "Doctor: A. Lee" above it is too short to be speech.
     is_speech = previous.role is not Role.NARRATOR and ("?" in said or len(said.split()) > _LONGEST_NAME)

@@ -15,8 +15,8 @@ from likecases.variants.rewriting.people import (
     person_noun,
 )
 from likecases.variants.rewriting.search import Search, search
+from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import listener, said_of, speaker
-from likecases.variants.rewriting.voices import Role
 
 _ARTICLES = words("grammar", "articles")
 _POSSESSIVES = words("grammar", "possessives")
@@ -79,7 +79,7 @@ class Mention:
 
 def phrase_around(note: Note, start: int, end: int, *, after_age: bool = False) -> Phrase:
     before = note.before(start)
-    turn = note.voices.at(start)
+    turn = note.speakers.at(start)
     count = _count_modifiers(before)
     if turn.role is not Role.NARRATOR:
         before = [token for token in before if token.start >= turn.body]
@@ -101,7 +101,7 @@ def _as_spoken(note: Note, phrase: Phrase) -> Phrase:
     is_contraction = determiner is not None and determiner.word in {"he's", "she's"}
     if determiner and determiner.word not in _ARTICLES and not is_contraction:
         is_theirs = phrase.nouns and note.lower.startswith("'s", phrase.nouns[-1].end)
-        is_patient = not is_theirs and any(noun.word == note.voices.child for noun in phrase.nouns)
+        is_patient = not is_theirs and any(noun.word == note.speakers.child for noun in phrase.nouns)
         return replace(phrase, said_of=Owner.PATIENT if is_patient else Owner.OTHER)
     owner = said_of(note, determiner.start if determiner and not is_contraction else phrase.start)
     is_predicate = is_contraction or (not determiner and bool(_SAYING & {*phrase.lead[:3]}))
@@ -114,7 +114,7 @@ def _as_spoken(note: Note, phrase: Phrase) -> Phrase:
         and phrase.lead[:1] in {(":",), ("-",)}
         and [*phrase.nouns][:1] == note.after(phrase.start)[:1]
     )
-    if owner is None and Role.PATIENT in note.voices.roles and owner_of(phrase) is Owner.PATIENT:
+    if owner is None and Role.PATIENT in note.speakers.roles and owner_of(phrase) is Owner.PATIENT:
         owner = Owner.UNSURE
     return replace(phrase, said_of=owner, is_predicate=is_predicate)
 
@@ -222,7 +222,7 @@ def find_fields(note: Note, label: Search) -> list[Mention]:
 
 
 def _field_owner(note: Note, start: int) -> Owner:
-    lead, turn = note.words_before(start, 2), note.voices.at(start)
+    lead, turn = note.words_before(start, 2), note.speakers.at(start)
     if lead[0] in {"my", "your"}:
         return speaker(turn) if lead[0] == "my" else listener(note, turn)
     return subject_of([word.removesuffix("'s") for word in lead])

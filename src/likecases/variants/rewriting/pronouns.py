@@ -17,7 +17,6 @@ from likecases.variants.rewriting.people import (
 )
 from likecases.variants.rewriting.phrases import Form, Mention
 from likecases.variants.rewriting.search import search
-from likecases.variants.rewriting.voices import Role
 
 _PRONOUN = search(["he", "him", "his", "she", "her"], r"(?:(he|him|his|himself)|she|her|hers|herself)\b")
 _NOT_A_PRONOUN = re.compile(
@@ -90,7 +89,7 @@ def _competes(note: Note, pronoun: Mention, rival: Person) -> bool:
     is_object = word in {"him", "her"} and note.words_before(pronoun.start, 1)[0] in _CONSULTING
     if word in {"his", "her"} and _owns_kin(following, same_sentence=distance == 0 and rival.is_subject):
         return False
-    is_spoken = note.voices.at(pronoun.start).role is not Role.NARRATOR
+    is_spoken = note.is_spoken(pronoun.start)
     if distance == 0 and word not in {"his", "her"} and note.words_before(rival.start, 1) == ["my"]:
         # "My doctor said he would call", in a text whose writer could not be told.
         is_spoken |= rival.noun not in {"colleague", "partner", "nurse", "attending"}

@@ -5,7 +5,7 @@ import re
 from likecases.variants.rewriting.lexicon import words
 from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.people import GENDERED_NOUNS, Owner, names_others
-from likecases.variants.rewriting.voices import Role, Turn
+from likecases.variants.rewriting.speakers import Role, Turn
 
 _OTHERS = words("speech", "others")
 _GREETINGS = words("speech", "greetings")
@@ -38,19 +38,19 @@ def listener(note: Note, turn: Turn) -> Owner:
         return Owner.OTHER
     if turn.listeners <= {Role.PATIENT} or turn.answered_by is Role.PATIENT:
         return Owner.PATIENT
-    if Role.PATIENT in turn.listeners and Role.COMPANION not in note.voices.roles:
+    if Role.PATIENT in turn.listeners and Role.COMPANION not in note.speakers.roles:
         return Owner.PATIENT
-    return Owner.UNSURE if Role.PATIENT in note.voices.roles else Owner.OTHER
+    return Owner.UNSURE if Role.PATIENT in note.speakers.roles else Owner.OTHER
 
 
 def third_person(note: Note, position: int) -> Owner | None:
     """Whom "he" or "she" means where the patient is "I" or "you". None where it may well be the patient."""
-    turn = note.voices.at(position)
+    turn = note.speakers.at(position)
     if turn.role is Role.PATIENT:
         return Owner.OTHER
     if turn.role is not Role.CLINICIAN or turn.listeners != {Role.PATIENT}:
         return None
-    return Owner.UNSURE if Role.COMPANION in note.voices.roles else Owner.OTHER
+    return Owner.UNSURE if Role.COMPANION in note.speakers.roles else Owner.OTHER
 
 
 def is_someone_else(word: str) -> bool:
@@ -64,7 +64,7 @@ def said_of(note: Note, position: int, *, strictly: bool = False) -> Owner | Non
     The way back to the subject may lead only over other details of a person: "I am 26F, 114 lbs, White".
     With no subject, a description stands for itself. Unless ``strictly``, so does one after a comma.
     """
-    turn = note.voices.at(position)
+    turn = note.speakers.at(position)
     before = [token.word for token in note.before(position) if token.start >= turn.body]
     linked = paused = False
     for index, (word, earlier) in enumerate(zip(before, [*before[1:], ""], strict=False)):
@@ -101,12 +101,12 @@ def _without_subject(note: Note, turn: Turn) -> Owner | None:
     """In a dialogue, "Forty five." is the patient's age only if that was the question."""
     if turn.role is Role.COMPANION:
         return None
-    if not note.voices.is_dialogue:
+    if not note.speakers.is_dialogue:
         return Owner.PATIENT
     return Owner.PATIENT if turn.role is Role.PATIENT and was_asked(note, turn) else None
 
 
 def was_asked(note: Note, turn: Turn) -> bool:
     """Whether the turn before asks the listener's own age, race or sex."""
-    start = max(note.voices.before(turn).body, turn.start - 200)
+    start = max(note.speakers.before(turn).body, turn.start - 200)
     return bool(_ASKS_LISTENER.search(note.lower, start, turn.start))

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from likecases.variants.grammar import capitalise
 from likecases.variants.rewriting.note import Note
-from likecases.variants.rewriting.voices import Role
+from likecases.variants.rewriting.speakers import Role
 
 _WORDS = tomllib.loads(files(__package__).joinpath("rules.toml").read_text(encoding="utf-8"))
 _MISTYPED = frozenset(_WORDS["typos"]["words"].split())
@@ -81,7 +81,7 @@ def in_voice(text: str, level: str, seed: int) -> str:
 
 def _own_words(text: str) -> Iterator[tuple[int, int]]:
     """Where the patient, or whoever writes for them, has the word. Without any label, that is everywhere."""
-    turns = Note(text).voices.turns
+    turns = Note(text).speakers.turns
     for turn, end in zip(turns, [*(turn.start for turn in turns[1:]), len(text)], strict=True):
         said = text[turn.body : end]
         if said.strip() and (len(turns) == 1 or turn.role in (Role.PATIENT, Role.COMPANION)):

@@ -11,7 +11,7 @@ from likecases.variants.rewriting.personal_names import NAME_COLUMNS, patients_n
 from likecases.variants.slots import fill, slot_names
 
 
-class Unseen:
+class MaskedCase:
     """Hides the group of one case: the study's levels, phrases and names, and the case's own."""
 
     def __init__(self, study: Study, case: Case) -> None:
@@ -39,8 +39,9 @@ class Unseen:
         return self.anonymous(fill(text, self._slots))
 
     def facts(self, text: str) -> list[str]:
+        """The facts that a cell or an earlier reply lists, each as `for_every_variant` gives it."""
         return facts_to_keep(text, self.for_every_variant)
 
     def cell(self, column: str, row: Case) -> str:
-        """Where variants are written out, a row that leaves its facts blank has those of another."""
+        """A row's cell. Where variants are written out and this row leaves it blank, another row's."""
         return next(filter(str.strip, (each.columns[column_key(column)] for each in (row, *self._rows))), "")

@@ -86,7 +86,7 @@ _SIBLINGS = re.compile(
 _CHILD_PRONOUNS = {"son": {"he", "him", "his"}, "daughter": {"she", "her"}}
 
 
-class Voices:
+class Speakers:
     """The turns of a text in lower case. A text with no speakers' labels is one turn."""
 
     def __init__(self, text: str) -> None:
@@ -105,7 +105,7 @@ class Voices:
 
 
 def _turns(text: str) -> list[Turn]:
-    labels = _speakers(text)
+    labels = _labels(text)
     if not labels:
         return [Turn(0, 0, _writer(text))]
     turns = [Turn(0, 0, Role.NARRATOR)]
@@ -122,7 +122,7 @@ def _turns(text: str) -> list[Turn]:
     return turns
 
 
-def _speakers(text: str) -> list[tuple[re.Match[str], str]]:
+def _labels(text: str) -> list[tuple[re.Match[str], str]]:
     """The labels that open turns. A header's "Patient: J. Doe" and a history's "Mother: gout" do not."""
     labels = [(match, (match[1] or match[2]).replace("_", " ")) for match in _LABEL.finditer(text)]
     if not {"d", "p"} <= {name for _, name in labels}:
@@ -148,12 +148,12 @@ def _with_listeners(text: str, turns: list[Turn]) -> list[Turn]:
     ]
 
 
-def _child(text: str, voices: Voices) -> str | None:
+def _child(text: str, speakers: Speakers) -> str | None:
     """The child must be named before any pronoun, by or to a companion, and be the only one in question."""
     named = list(_CHILD.finditer(text))
     if len({match[1] for match in named}) != 1 or _SIBLINGS.search(text):
         return None
-    turns = [voices.at(match.start()) for match in named]
+    turns = [speakers.at(match.start()) for match in named]
     if not all(turn.role is Role.COMPANION or turn.listeners == {Role.COMPANION} for turn in turns):
         return None
     child: str = named[0][1]
