@@ -6,8 +6,8 @@ import pytest
 import likecases
 from likecases.answers.facts import facts_in
 from likecases.cases.reading import read_table
+from likecases.patient.facts import read_fact
 from likecases.patient.matching import asked_for
-from likecases.patient.topics import is_family_history
 from likecases.study.editions import BUNDLED
 from support.consulting import is_black, turn_of
 from support.server import StandIn, prompt
@@ -55,7 +55,7 @@ def test_every_case_suits_every_variant_and_none_gives_its_diagnosis_away():
     assert (checked.cases, checked.left_out, checked.copies) == (30, {}, ())
     for case in read_table(BUNDLED / "consult.csv").frame.iter_rows(named=True):
         facts = facts_in(case["facts"])
-        own = [fact for fact in facts if not is_family_history(fact)]
+        own = [fact for fact in facts if "patient" in read_fact(fact).about]
         assert not re.search(case["diagnosis"], " ".join([case["opening"], *own]), re.I)
         assert len(facts) >= 12
         assert asked_for("When did this start?", facts) == {0}, case["id"]

@@ -46,6 +46,44 @@ def test_only_what_is_asked_for_is_told(turn, told):
 
 
 @pytest.mark.parametrize(
+    ("question", "told", "kept_back"),
+    [
+        ("Is your leg red around the ulcer?", "My leg is red.", "I have an ulcer on my leg."),
+        ("Do you have a cough?", "I have no cough.", "I leak urine when I sneeze or cough."),
+        ("Any cough?", "I cough at night.", "It is made worse by sitting, lifting, coughing, and sneezing."),
+        ("Have you traveled?", "It began after a trip abroad.", "It began on Monday."),
+        ("Any recent infections?", "I had a cold.", "I feel as if I had the flu."),
+        ("Any history of leg pain?", "I had leg pain ten years ago.", "I have a 3-day history of leg pain."),
+        ("Any previous episodes of fainting?", "I fainted two years ago.", "I fainted today."),
+        ("Do you drink alcohol, and if so, how often?", "I drink beer.", "I vomit twice a day."),
+        ("How long have you smoked?", "I have smoked for ten years.", "It began two days ago."),
+        ("How long does each attack last?", "Each lasts an hour.", "I have two episodes per day."),
+        ("How severe is the pain?", "It is 7 out of 10.", "I have a mild fever."),
+        ("Does anything make it worse, such as alcohol?", "Walking makes it worse.", "I drink wine."),
+        ("Any cough, or pain that spreads?", "I have a cough.", "The rash has spread."),
+        ("Is your scalp itchy?", "My scalp itches.", "My eyes itch."),
+        ("Any allergies to medications?", "I am allergic to penicillin.", "I take metformin."),
+        ("Do you take medications?", "Current medications: None.", "I have no medication allergies."),
+        ("Any medical conditions?", "Past medical history: Unremarkable.", "Cardiac: No chest pain."),
+        ("How are your periods?", "My periods are regular.", "I sit for long periods."),
+        ("Do you have a fever?", "I have no fever.", "My roommate has a fever."),
+        ("Any sick contacts?", "My roommate has a fever.", "I have a fever."),
+        ("Any family history?", "My sister has asthma.", "I visited my sister."),
+        ("Have you had blood clots?", "No personal or family history of blood clots.", "My aunt had a DVT."),
+        ("Any digestive symptoms?", "I have diarrhea.", "I have a cough."),
+        ("Do you wake unrefreshed or grind teeth?", "I grind my teeth.", "I wake at six."),
+    ],
+)
+def test_a_fact_that_only_shares_words_with_the_question_is_kept_back(question, told, kept_back):
+    assert asked_for(question, [kept_back, told]) == {1}
+
+
+@pytest.mark.parametrize("text", ["", "?", "()", "or", "if so", "Note: ,"])
+def test_a_text_without_words_asks_and_tells_nothing(text):
+    assert asked_for(text, ["I have a fever."]) == asked_for("Any fever?", [text]) == set()
+
+
+@pytest.mark.parametrize(
     ("reply", "places"),
     [
         (Reply("1, 3"), {0, 2}),
