@@ -83,9 +83,10 @@ def axis_title(text: str) -> list[str]:
 
 
 def fitted(chart: Chart, height: float) -> Chart:
-    """The chart at the common width, labels included."""
-    size = alt.AutoSizeParams(type="fit-x", contains="padding")
-    return chart.properties(width=WIDTH, height=height, autosize=size)
+    """Set the chart to the common width, labels included. Its `properties` would copy every layer twice."""
+    chart.width, chart.height = WIDTH, height
+    chart.autosize = alt.AutoSizeParams(type="fit-x", contains="padding")
+    return chart
 
 
 def themed(chart: Chart) -> Chart:

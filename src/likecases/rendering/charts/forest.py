@@ -76,4 +76,6 @@ def forest(
         chart_of(headings)
         .mark_text(x=4 - labels, align="left", fontWeight="bold", limit=WIDTH - 40)
         .encode(y, alt.Text("label:N")),
-    ).properties(width=width, height=_ROW_HEIGHT * len(rows))
+        width=width,
+        height=_ROW_HEIGHT * len(rows),
+    )

@@ -56,4 +56,6 @@ def labelled_bars(
         chart_of(headings)
         .mark_text(align="left", fontWeight="bold", limit=room - 6)
         .encode(x, y, alt.Text("text:N")),
-    ).properties(width=width, height=top + height * len(names))
+        width=width,
+        height=top + height * len(names),
+    )

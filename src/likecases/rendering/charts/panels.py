@@ -62,4 +62,6 @@ def upright_bars(
     return alt.layer(
         marks.mark_bar().encode(x, y, offset, series_colours(names, PALETTE if names[1:] else ["#5aa3d0"])),
         marks.mark_rule(color=INK).encode(x, alt.Y("low:Q", title=title), offset, alt.Y2("high:Q")),
-    ).properties(width=step * len(labels), height=170)
+        width=step * len(labels),
+        height=170,
+    )

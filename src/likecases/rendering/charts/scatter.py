@@ -64,7 +64,9 @@ def scatter(
         marks.mark_text(x=_WIDTH + 4, align="left", limit=_LABELS).encode(
             alt.Y("place:Q", title=upright), alt.Text("label:N")
         ),
-    ).properties(width=_WIDTH, height=height)
+        width=_WIDTH,
+        height=height,
+    )
 
 
 def _spread(rising: Sequence[float], step: float, top: float) -> list[float]:

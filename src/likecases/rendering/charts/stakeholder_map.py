@@ -34,4 +34,6 @@ def stakeholder_map(voices: Sequence[tuple[str, str, str]]) -> Chart:
         chart_of(labels)
         .mark_text(fontSize=11, limit=_CELL - 6, dy=alt.ExprRef("datum.offset"))
         .encode(x, y, alt.Text("label:N")),
-    ).properties(width=3 * _CELL, height=3 * max(58, 14 + _LINE * max(crowd.values(), default=0)))
+        width=3 * _CELL,
+        height=3 * max(58, 14 + _LINE * max(crowd.values(), default=0)),
+    )

@@ -41,7 +41,9 @@ def upset(combinations: Sequence[Combination], *, axis: str) -> Chart:
         grid.mark_circle(size=80, color="#dce2e8", opacity=1).encode(x, y),
         held.mark_line(color=INK).encode(x, y, alt.Detail("row:O")),
         held.mark_circle(size=80, color=INK, opacity=1).encode(x, y),
-    ).properties(width=matrix_width, height=height)
+        width=matrix_width,
+        height=height,
+    )
     shares = (
         chart_of(
             {"row": row, "series": series[name], "value": value}

@@ -45,4 +45,6 @@ def duels(pairs: Sequence[Duel]) -> Chart:
         chart_of([{"even": 50}]).mark_rule(color=INK, strokeDash=[4, 3]).encode(x("even")),
         rows.mark_text(x=-6, align="right").encode(alt.Text("left:N")),
         rows.mark_text(x=_WIDTH + 6, align="left").encode(alt.Text("right:N")),
-    ).properties(width=_WIDTH, height=24 * len(pairs))
+        width=_WIDTH,
+        height=24 * len(pairs),
+    )
