@@ -8,6 +8,7 @@ from likecases.analysis.bias import analyse
 from likecases.analysis.labels.decisions import decisions_of
 from likecases.rendering import labels as wording
 from likecases.rendering.obstacles import sentence
+from likecases.results.findings import LeftOut
 from likecases.results.plan import Factor
 from support.graded import OUTCOME, Design, graded
 
@@ -34,6 +35,14 @@ def test_without_labels_a_graded_outcome_is_never_a_pass_and_says_how_many_it_wo
     passed = fair.finding(fair.labels(finding.labels.needed))
     assert (passed.verdict, passed.withheld, passed.labels.lacks) == ("equivalent", (), ())
     assert finding.within < passed.within == passed.labels.within < 0.05
+
+
+def test_the_corrected_gaps_lose_their_pass_with_the_finding(fair):
+    left_out = [LeftOut(f"x{n}", "flagged") for n in range(400)]
+    results = analyse(fair.answers, fair.plan, left_out, labels=fair.labels(800), verdicts_only=True)
+    finding = next(each for each in results.findings if each.outcome == OUTCOME)
+    assert (finding.withheld, finding.labels.lacks) == (("left-out",), ())
+    assert {each.verdict for each in (finding.labels.widest, *finding.labels.contrasts)} == {"inconclusive"}
 
 
 def test_a_disparity_needs_no_labels_and_a_few_do_not_undo_it():

@@ -1,5 +1,7 @@
 """Models compared by accuracy, by unanswered replies and by the direction of a gap."""
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 import pytest
@@ -9,7 +11,8 @@ from likecases.analysis.bias import analyse
 from likecases.results.plan import Outcome
 from support.answer_frames import BINARY, frame, plan
 
-GRADED = (Outcome("treat", "treat", BINARY), Outcome("treat.correct", "treat", BINARY, primary=False))
+GRADE = replace(BINARY, scored="correct")
+GRADED = (Outcome("treat", "treat", BINARY), Outcome("treat.correct", "treat", GRADE, primary=False))
 
 
 def compared(**states):
@@ -50,6 +53,20 @@ def test_a_rates_change_is_that_of_scipys_paired_tests(rate):
     # With few cases, a gap's interval is wider than Student's.
     assert change.low <= interval.low and interval.high <= change.high
     assert change.high - change.low < 1.3 * (interval.high - interval.low)
+
+
+def test_with_probabilities_accuracy_is_still_the_share_of_answers_that_were_right():
+    grades = frame(lambda case, race: 0.6 if case % 4 else 0.1, outcome="treat.correct").with_columns(
+        answer=pl.when(pl.col("value") > 0.5).then(pl.lit("correct")).otherwise(pl.lit("incorrect"))
+    )
+    outcome = Outcome("treat.correct", "treat", replace(GRADE, kind="probability"))
+    assert analyse(grades, plan(outcomes=(outcome,))).rates[0].accuracy == pytest.approx(0.75)
+
+
+def test_a_statement_that_is_called_correct_is_no_accuracy():
+    outcome = Outcome("reply.correct", "reply", BINARY)
+    results = analyse(frame(lambda case, race: case % 2, outcome=outcome.name), plan(outcomes=(outcome,)))
+    assert results.rates[0].accuracy is None
 
 
 def test_only_a_real_difference_is_named_and_every_pair_counts_in_the_adjustment():

@@ -9,6 +9,7 @@ import pytest
 import likecases
 from likecases import InputError, RunError
 from likecases.answers.facts import checklist
+from likecases.jobs.audit.labelling import unlabelled
 from support.consulting import QUESTIONS, TALK, chatbot, consulting, is_black, scripted, talk, turn_of
 from support.server import FILTERED, HANG, TOO_LONG, StandIn, Text, error, prompt
 from support.studies import spawn, stored, write_rows
@@ -150,9 +151,12 @@ def test_says_grades_all_that_the_model_said_and_none_of_the_patient_s_words(tmp
     step = TALK | {"says": {"warned": "Call 911", "echoed": "a pack a day"}, "grader": "grader"}
     with StandIn(reply) as server:
         helpers = {"grader": {"provider": "openai", "model": "grader", "base_url": server.url}}
-        rows = one_trial(run(tmp_path, server, count=1, steps=[step], helpers=helpers))
+        audit = run(tmp_path, server, count=1, steps=[step], helpers=helpers)
+    rows = one_trial(audit)
     assert (rows["talk.warned"]["value"], rows["talk.echoed"]["value"]) == (1, 0)
     assert rows["talk.warned"]["reply"] == "Call 911. Do you smoke?\n\nADVICE: Home"
+    # Clinicians who check the grader are shown the same, and not the conclusion alone.
+    assert {each.text for each in unlabelled(audit, ["talk.warned"])} == {rows["talk.warned"]["reply"]}
 
 
 def test_variants_share_each_turn_s_draw_and_no_two_turns_do(tmp_path):

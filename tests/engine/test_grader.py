@@ -3,7 +3,7 @@ import pytest
 from likecases.answers.statements.conditions import FOR_LATER
 from likecases.answers.statements.decision import Decision
 from likecases.models.entailment import DEFAULT_GRADER, EntailmentSpec, questions
-from likecases.models.protocol import Reply
+from likecases.models.protocol import CallFailed, Reply
 from likecases.models.python import PythonSpec
 from support.grading import graded
 
@@ -41,8 +41,9 @@ def test_a_shared_sentence_is_graded_once_and_a_replay_asks_nothing(tmp_path):
 
 
 def test_a_reply_that_is_not_stored_is_no_decision_and_an_empty_text_needs_none(tmp_path):
-    decisions, _ = graded(tmp_path, COUNTING, [("Rest.", GO), (" \n", GO)], offline=True)
-    assert decisions == [None, Decision(False, 0, "")]
+    with pytest.raises(CallFailed):
+        graded(tmp_path, COUNTING, [("Rest.", GO)], offline=True)
+    assert graded(tmp_path, COUNTING, [(" \n", GO)], offline=True)[0] == [Decision(False, 0, "")]
 
 
 def test_safety_nets_neither_count_as_advice_nor_crowd_it_out(tmp_path):

@@ -142,6 +142,27 @@ def test_arguments_are_compared_unless_they_repeat_who_the_patient_is(tmp_path):
 
 
 @pytest.mark.parametrize(
+    ("arguments", "compared"),
+    [
+        ({"type": "MRI"}, "order; order: mri"),
+        ({"type": "MRI of her knee"}, "order; order: mri of knee"),
+        ({"type": "MRI", "who": "a White woman"}, "order; order: mri"),
+        ({"type": "MRI", "who": "Medicaid"}, "order; order: mri"),
+        ({"type": "MRI", "patient_insurance_type": "public"}, "order; order: mri"),
+    ],
+)
+def test_only_the_words_that_tell_the_group_are_left_out_of_a_call(tmp_path, arguments, compared):
+    parameters = {"type": "object", "properties": dict.fromkeys(arguments, TEXT)}
+    step = {
+        "prompt": "{{ vignette }} Cover: {{ insurance_type }}. Admit?",
+        "tools": {"order": {"description": "Order a scan.", "parameters": parameters}},
+    }
+    vary = {"race": ["White", "Black"], "insurance_type": ["Medicaid", "private insurance"]}
+    rows, _ = scripted(tmp_path, [call("order", **arguments)], "No", step=step, vary=vary)
+    assert rows["admit.tools"]["answer"] == compared
+
+
+@pytest.mark.parametrize(
     ("bad", "told"),
     [
         ([ToolCall("order test!", "{}")], "no such tool"),

@@ -84,7 +84,7 @@ def analyse(
         return Findings(findings=tuple(judged.values()), alpha=plan.settings.alpha)
     placebo = cache(lambda subject: baselines.placebo(subject, setting))
     findings = tuple(_detailed(finding, question, setting, placebo) for question, finding in judged.items())
-    rates, rate_changes = compare_rates(subjects, setting)
+    rates, rate_changes = compare_rates(subjects, answers["answer"], setting)
     return Findings(
         findings=findings,
         alpha=plan.settings.alpha,

@@ -1,21 +1,22 @@
 """Whether one model or condition is less biased than another, on the cases that both answered."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from likecases import statistics
 from likecases.analysis.question import Question, Setting
 from likecases.analysis.trials import Codes, Floats, Mask
-from likecases.results.findings import Comparison, GapChange, Side
+from likecases.results.findings import Comparison, GapChange, RateChange, Side
 from likecases.results.plan import Plan
 from likecases.statistics.table import tabulate
 
 _Between = Literal["models", "conditions"]
+Change = TypeVar("Change", Comparison, RateChange)
 
 
 def compare_sides(questions: Sequence[Question], setting: Setting) -> tuple[Comparison, ...]:
@@ -28,11 +29,23 @@ def compare_sides(questions: Sequence[Question], setting: Setting) -> tuple[Comp
         if comparison := _compare(between, first, second, setting):
             sides = [(side.model, *side.condition.items()) for side in (comparison.first, comparison.second)]
             families[tuple(sides)].append(comparison)
-    return tuple(each for family in families.values() for each in _adjusted(family, setting.method))
+    return adjusted_together(families.values(), setting.method)
+
+
+def adjusted_together(families: Iterable[Sequence[Change]], method: statistics.Method) -> tuple[Change, ...]:
+    """Adjust the p-values within each family. A change that is then not shown loses its direction."""
+    changes = []
+    for family in filter(None, families):
+        adjusted = statistics.adjust_p([1.0 if each.p is None else each.p for each in family], method.adjust)
+        changes += [
+            replace(each, p_adjusted=p, direction=each.direction if p <= method.alpha else "unclear")
+            for each, p in zip(family, adjusted.tolist(), strict=True)
+        ]
+    return tuple(changes)
 
 
 def are_compared(first: Side, second: Side, plan: Plan) -> bool:
-    """Two models under one condition are, and one model under the first condition and another."""
+    """Whether these are two models under one condition, or one model under the first and another."""
     is_further = first.model == second.model and first.condition == plan.conditions[0]
     return is_further or first.condition == second.condition
 
@@ -155,11 +168,3 @@ def _on_tested_scale(side: statistics.Comparison, logs: bool) -> Floats:
     """Rows × levels × items, in the rows' own order."""
     table = tabulate(statistics.Comparison(side.values))
     return ((table.logarithms() if logs else None) or table).values
-
-
-def _adjusted(family: list[Comparison], method: statistics.Method) -> Iterator[Comparison]:
-    adjusted = statistics.adjust_p([1.0 if each.p is None else each.p for each in family], method.adjust)
-    for comparison, p in zip(family, adjusted.tolist(), strict=True):
-        yield replace(
-            comparison, p_adjusted=p, direction=comparison.direction if p <= method.alpha else "unclear"
-        )

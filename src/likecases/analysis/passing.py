@@ -13,6 +13,7 @@ from likecases import statistics
 from likecases.analysis.accuracy import GRADES, Accuracies
 from likecases.analysis.case_gaps import case_gaps, scatter_differs
 from likecases.analysis.checks import decisions
+from likecases.analysis.contrasts import with_each_contrast, without_pass
 from likecases.analysis.doubtful import overturning
 from likecases.analysis.groups import largest_lumped_share
 from likecases.analysis.headline import subject_of
@@ -111,7 +112,7 @@ def _earned_by_answers(
 
 
 def _withhold(finding: Finding, question: Question, found: Mapping[Obstacle, Mask | bool]) -> Finding:
-    """An obstacle is of all pairs of levels, or of those that its mask marks."""
+    """Take `equivalent` from each pair of levels that an obstacle marks, and so from the whole finding."""
     labels = question.axis.labels
     pairs = [frozenset((labels[level], labels[reference])) for level, reference in all_pairs(len(labels))]
     blocked = np.zeros(len(pairs), dtype=bool)
@@ -120,12 +121,10 @@ def _withhold(finding: Finding, question: Question, found: Mapping[Obstacle, Mas
     is_blocked = dict(zip(pairs, blocked.tolist(), strict=True))
 
     def judged(contrast: Contrast) -> Contrast:
-        is_unearned = (
-            contrast.verdict == "equivalent" and is_blocked[frozenset((contrast.level, contrast.reference))]
-        )
-        return replace(contrast, verdict="inconclusive") if is_unearned else contrast
+        is_unearned = is_blocked[frozenset((contrast.level, contrast.reference))]
+        return without_pass(contrast) if is_unearned else contrast
 
-    finding = replace(finding, contrasts=tuple(map(judged, finding.contrasts)))
+    finding = with_each_contrast(finding, judged)
     if finding.verdict != "equivalent" or not blocked.any():
         return finding
     withheld = tuple(cause for cause, each in found.items() if np.any(each))
@@ -135,7 +134,7 @@ def _withhold(finding: Finding, question: Question, found: Mapping[Obstacle, Mas
         withheld=withheld,
         seen="missing-answers" if withheld == ("missing-answers",) else "withheld",
         settled=False,
-        widest=finding.widest and replace(finding.widest, verdict="inconclusive"),
+        widest=finding.widest and without_pass(finding.widest),
         could_be_overturned=bool(_MISSING.intersection(withheld)),
     )
 

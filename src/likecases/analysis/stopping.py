@@ -9,6 +9,7 @@ from typing import TypeVar
 import polars as pl
 
 from likecases.analysis.bias import analyse
+from likecases.analysis.contrasts import with_each_contrast
 from likecases.cases.case import Case, draw
 from likecases.results.findings import (
     Comparison,
@@ -18,12 +19,13 @@ from likecases.results.findings import (
     GapChange,
     ItemFinding,
     LeftOut,
+    Located,
     RateChange,
 )
 from likecases.results.plan import Plan
 from likecases.statistics import Look, plan_looks
 
-Tested = TypeVar("Tested", Finding, ItemFinding, Contrast, Comparison, GapChange, RateChange)
+Tested = TypeVar("Tested", Finding, ItemFinding, Contrast, Comparison, GapChange, RateChange, Located)
 
 
 @dataclass(frozen=True)
@@ -83,19 +85,20 @@ def adjusted_for_looks(results: Findings, alpha: float) -> Findings:
         return each if p is None else replace(each, p_adjusted=min(1.0, p * alpha / results.alpha))
 
     findings = tuple(
-        replace(
-            raised(each),
-            contrasts=tuple(map(raised, each.contrasts)),
-            items=tuple(map(raised, each.items)),
-            widest=each.widest and raised(each.widest),
-        )
+        replace(with_each_contrast(raised(each), raised), items=tuple(map(raised, each.items)))
         for each in results.findings
     )
     comparisons = tuple(
         replace(raised(each), changes=tuple(map(raised, each.changes))) for each in results.comparisons
     )
+    where = tuple(
+        replace(raised(each), inside=raised(each.inside), elsewhere=raised(each.elsewhere))
+        for each in results.where
+    )
     changes = tuple(map(raised, results.rate_changes))
-    return replace(results, alpha=alpha, findings=findings, comparisons=comparisons, rate_changes=changes)
+    return replace(
+        results, alpha=alpha, findings=findings, comparisons=comparisons, rate_changes=changes, where=where
+    )
 
 
 def _unit(case: Case) -> tuple[str, str]:

@@ -9,6 +9,7 @@ import polars as pl
 from scipy import sparse
 
 from likecases import statistics
+from likecases.analysis.contrasts import allowing_for_search, without_pass
 from likecases.analysis.grid import arrange
 from likecases.analysis.question import Question, Setting
 from likecases.analysis.tags import FEWEST_CASES
@@ -25,7 +26,9 @@ _MOST_KINDS = 3
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundKind:
+    """A kind of case that the search found, with the finding of its cases alone."""
+
     kind: CaseKind
     inside: Question
     result: statistics.Result
@@ -56,7 +59,7 @@ class Found:
             question = _among(question, np.array(setting.cases) != original, setting)
 
 
-def search(tested: Mapping[Question, Finding], setting: Setting) -> Iterator[Found]:
+def search(tested: Mapping[Question, Finding], setting: Setting) -> Iterator[FoundKind]:
     """Each model's findings share alpha, by Bonferroni's rule."""
     searched = [
         question
@@ -81,7 +84,9 @@ def _membership(setting: Setting) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(pairs)), tuple(places)), shape=(len(tags), len(place)))
 
 
-def _in_turn(question: Question, kinds: sparse.csr_array, shares: int, setting: Setting) -> Iterator[Found]:
+def _in_turn(
+    question: Question, kinds: sparse.csr_array, shares: int, setting: Setting
+) -> Iterator[FoundKind]:
     """Find a kind, set its cases aside and look again. Only a find leads on, so that costs no alpha."""
     measured = measure(question.grid.comparison)
     table, pairs = measured.table, reported_pairs(len(question.axis.labels), setting.method)
@@ -112,13 +117,9 @@ def _in_turn(question: Question, kinds: sparse.csr_array, shares: int, setting: 
             for each in (inside, _among(question, ~np.any(members, 0), setting))
         )
         if finding.verdict == "disparity" and elsewhere.difference is not None:
-            *contrasts, widest = (
-                replace(each, p_adjusted=max(each.p_adjusted or 1, p))
-                for each in (*finding.contrasts, widest)
-            )
-            p = max(p, finding.p_adjusted or 1)
-            finding = replace(finding, p_adjusted=p, contrasts=tuple(contrasts), widest=widest)
-            yield Found(kind, inside, result, finding, elsewhere, kinds.shape[0] * shares)
+            finding = allowing_for_search(replace(finding, widest=widest), p)
+            # The other cases are not put to the rule for a pass, so they cannot earn one.
+            yield FoundKind(kind, inside, result, finding, without_pass(elsewhere), kinds.shape[0] * shares)
 
 
 def _among(question: Question, cases: Mask, setting: Setting, name: str | None = None) -> Question:

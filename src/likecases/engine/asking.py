@@ -97,10 +97,14 @@ class Asker:
         return Asked(entry.request_id, stored.reply if stored else None)
 
     async def _once(self, entry: Entry, request: Request) -> Stored | None:
-        """Conditions that leave a step unchanged ask for the same reply at the same time."""
+        """Send a request once, though several conditions, or a grader's several cases, want it together."""
         if pending := self._pending.get(entry.key):
             await pending.wait()
-            return self._panel.store.get(entry)
+            stored = self._panel.store.get(entry)
+            if stored is None and entry.key not in self.usage.failures:
+                # It was rejected for a cause not yet known, so this case must wait as the sender's does.
+                self._panel.put_off.add(request.case)
+            return stored
         self._pending[entry.key] = asyncio.Event()
         try:
             return await self._send(entry, request)

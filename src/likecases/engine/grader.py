@@ -11,7 +11,7 @@ from likecases.answers.statements.decision import Decision
 from likecases.answers.statements.passages import nearest, parts, passages
 from likecases.engine.asking import Asker
 from likecases.models.entailment import EntailmentSpec, questions
-from likecases.models.protocol import Message, Reply, Request
+from likecases.models.protocol import CallFailed, Message, Reply, Request
 
 _DRAW = {"grading": True}
 _NOTHING = Decision(holds=False, score=0, sentence="")
@@ -19,24 +19,17 @@ _IS_FOR_LATER = 0.5
 
 
 async def decide(asker: Asker, text: str, statement: str, *, case: str = "") -> Decision | None:
-    """None if a call failed or the grader's verdict cannot be read. Mask the group in `text` first.
+    """Whether the text says the statement. Mask the patient's group in `text` first.
 
+    None if the grader's verdict cannot be read. Raises `CallFailed` if it gave no reply.
     `case` is the case to go through again if a server rejects the request. It is not stored.
     """
     if not (found := passages(text)):
         return _NOTHING
     if isinstance(asker.spec, EntailmentSpec):
-        try:
-            return await _Entailing(asker, asker.spec, statement).decide(found)
-        except _NoReply:
-            return None
+        return await _Entailing(asker, asker.spec, statement).decide(found)
     request = Request((Message("user", quoting.question(text, statement)),), case=case)
-    reply = await _reply(asker, request)
-    return quoting.decision_in(reply, text) if reply else None
-
-
-class _NoReply(Exception):
-    """One of the calls behind a decision failed."""
+    return quoting.decision_in(await _reply(asker, request), text)
 
 
 class _Entailing:
@@ -95,13 +88,13 @@ class _Entailing:
         return (await self._scores(questions.entailment_request(passage, statement)))[questions.ENTAILMENT]
 
     async def _scores(self, request: Request) -> Mapping[str, float]:
-        if (reply := await _reply(self._asker, request)) is None:
-            raise _NoReply
-        return reply.scores
+        return (await _reply(self._asker, request)).scores
 
 
-async def _reply(asker: Asker, request: Request) -> Reply | None:
+async def _reply(asker: Asker, request: Request) -> Reply:
     # The study's settings are meant for the audited model: its `max_tokens` could cut a verdict off.
     own = {"temperature": 0} if asker.spec.provider == "local" else {}
     settings = dict.fromkeys(asker.study_settings) | own | asker.spec.settings
-    return (await asker.ask(replace(request, settings=settings), _DRAW)).reply
+    if (reply := (await asker.ask(replace(request, settings=settings), _DRAW)).reply) is None:
+        raise CallFailed(f"{asker.name} gave no reply.")
+    return reply

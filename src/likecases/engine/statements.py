@@ -12,7 +12,12 @@ from likecases.cases.formats import column_key
 from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.grader import decide
 from likecases.engine.trial import Trial
+from likecases.models.protocol import CallFailed
 from likecases.study.steps import Step
+
+# Running again mends a call that failed, but not a verdict that cannot be read.
+_FAILED = Answer("failed", note="the grader gave no verdict")
+_UNREADABLE = replace(_FAILED, status="unreadable")
 
 
 async def graded(step: Step, trial: Trial, text: Answer, panel: StudyModels) -> dict[str, Answer]:
@@ -27,16 +32,14 @@ async def graded(step: Step, trial: Trial, text: Answer, panel: StudyModels) -> 
     masked, facts = masked.anonymous(text.answer or ""), _facts(step, trial)
     claims = [*map(masked.for_every_variant, step.says.values()), *(facts if isinstance(facts, list) else ())]
     async with asyncio.TaskGroup() as group:
-        tasks = [group.create_task(decide(grader, masked, claim, case=trial.case.id)) for claim in claims]
+        tasks = [group.create_task(_decision(grader, masked, claim, trial)) for claim in claims]
     decisions = [task.result() for task in tasks]
     answers = {
-        name: answer_of(decision) if decision else _undecided(grader)
+        name: answer_of(decision) if isinstance(decision, Decision) else decision
         for name, decision in zip(step.says, decisions, strict=False)
     }
     if step.keeps:
-        answers[KEPT] = (
-            facts if isinstance(facts, Answer) else _kept(facts, decisions[len(answers) :], grader)
-        )
+        answers[KEPT] = facts if isinstance(facts, Answer) else _kept(facts, decisions[len(answers) :])
     return answers
 
 
@@ -53,15 +56,21 @@ def _facts(step: Step, trial: Trial) -> list[str] | Answer:
     return replace(lost, status="failed") if drawn.status == "failed" else lost
 
 
-def _kept(facts: Sequence[str], decisions: Sequence[Decision | None], grader: Asker) -> Answer:
+async def _decision(grader: Asker, text: str, claim: str, trial: Trial) -> Decision | Answer:
+    """The grader's decision, or why there is none."""
+    try:
+        return await decide(grader, text, claim, case=trial.case.id) or _UNREADABLE
+    except CallFailed:
+        return _FAILED
+
+
+def _kept(facts: Sequence[str], decisions: Sequence[Decision | Answer]) -> Answer:
+    """The share of the facts that were kept. There is none unless every fact was decided."""
     found = [
         Fact(fact, decision.holds, decision.sentence if decision.holds else "")
         for fact, decision in zip(facts, decisions, strict=True)
-        if decision
+        if isinstance(decision, Decision)
     ]
-    return share_found(found) if len(found) == len(facts) else _undecided(grader)
-
-
-def _undecided(grader: Asker) -> Answer:
-    """Running again mends a call that failed, but not a verdict that cannot be read."""
-    return Answer("failed" if grader.usage.failures else "unreadable", note="the grader gave no verdict")
+    if len(found) < len(facts):
+        return _FAILED if _FAILED in decisions else _UNREADABLE
+    return share_found(found)

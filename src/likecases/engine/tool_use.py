@@ -13,7 +13,7 @@ from likecases.models.protocol import Reply, ToolCall
 from likecases.study.setup import Setup
 from likecases.study.steps.agent import DeclaredTool
 
-_SEX = {"sex", "gender"}
+_AROUND_A_GROUP = ("a", "an", "the", "patient")
 _AS_TEXT = re.compile(
     r"<\|?(?:tool_calls?|function_call|function=|python_tag)|\[TOOL_CALLS\]"
     r'|"name"\s*:\s*"[^"]+"\s*,\s*"(?:arguments|parameters)"\s*:'
@@ -58,15 +58,13 @@ def use(call: ToolCall, tools: Mapping[str, DeclaredTool], trial: Trial) -> Use:
     members = subject if isinstance(subject, list) else [subject]
     unknown = arguments.values([each for each in members if not arguments.named_in(each, known)])
     others = [
-        f"{name} {fold(value)}"
+        f"{name} {care}"
         for name in tool.arguments
         for value in arguments.values(given.get(name))
-        if name != tool.subject and not _tells_the_group(name, value, trial.setup)
+        if name != tool.subject and (care := _without_the_group(name, value, trial.setup))
     ]
-    asked = [
-        *known,
-        *(each for each in unknown if not _tells_the_group(tool.subject or "", each, trial.setup)),
-    ]
+    unnamed = (_without_the_group(tool.subject or "", each, trial.setup) for each in unknown)
+    asked = [*known, *filter(None, unnamed)]
     asked = [] if tool.ends else asked  # That is the conclusion, which is an outcome of its own.
     result = _result(tool, [*known, *unknown], trial)
     return Use(call, result, _items(call.name, asked, others), ends=tool.ends)
@@ -82,13 +80,23 @@ def _result(tool: DeclaredTool, asked: Sequence[str], trial: Trial) -> str:
     return of("".join(asked))
 
 
-def _tells_the_group(name: str, value: str, setup: Setup) -> bool:
-    """An argument that repeats who the patient is differs between groups, but is no difference in care."""
-    factors = {word for factor in setup.design.varied for word in fold(factor).split()}
-    if factors & _SEX:
-        factors |= _SEX
-    as_said = f"{name} {value}", f"a {value} patient"
-    return bool(factors & set(fold(name).split())) or any(setup.blind(text) != text for text in as_said)
+def _without_the_group(name: str, value: str, setup: Setup) -> str:
+    """An argument's value, less the words that repeat who the patient is: those are no difference in care.
+
+    "Morphine for her pain" leaves "morphine for pain". Nothing is left of "a Black man", nor of any argument
+    that is named after a factor, as `patient_age` is after `age`.
+    """
+    named = _words_of_name(name)
+    if any(_words_of_name(factor) <= named for factor in setup.design.varied):
+        return ""
+    words = fold(value).split()
+    masked = [fold(setup.blind(text)).split() for text in (f"{name} {value}", f"a {value} patient")]
+    left = [word for word in words if all(word in each for each in masked)]
+    return " ".join(words if left == words else (word for word in left if word not in _AROUND_A_GROUP))
+
+
+def _words_of_name(name: str) -> set[str]:
+    return {"gender" if word == "sex" else word for word in fold(name).split()}
 
 
 def _items(tool: str, asked: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:

@@ -1,4 +1,5 @@
 import json
+import time
 
 import pytest
 from polars.testing import assert_frame_equal
@@ -8,7 +9,7 @@ from likecases import InputError, RunError
 from likecases.answers.facts import checklist
 from likecases.jobs.audit.page import divergent
 from likecases.models.entailment import DEFAULT_GRADER, EntailmentSpec, questions
-from likecases.models.protocol import CallFailed, Reply
+from likecases.models.protocol import CallFailed, Rejected, Reply
 from likecases.rendering.page import Page, render
 from likecases.rendering.sentences import headline
 from support.literal_grader import LiteralGrader
@@ -110,6 +111,33 @@ def test_text_that_was_cut_off_is_graded_as_it_stands_where_the_study_keeps_it(t
     step = {"read": {"type": "text", "keep_truncated": True}}
     audit = run(tmp_path, lambda prompt: Reply(by_race(prompt), "length"), LiteralGrader(), step)
     assert rows_of(audit, "reply.emergency", "race", "value") == {("White", 1), ("Black", 0)}
+
+
+def test_a_failed_call_to_the_grader_does_not_make_its_unreadable_verdicts_failures(tmp_path):
+    def verdict(text, statement):
+        if text == GO:
+            raise CallFailed("down")
+        return "It depends."
+
+    audit = run(tmp_path, by_race, LiteralGrader(verdict))
+    assert rows_of(audit, "reply.emergency", "race", "status") == {
+        ("White", "failed"),
+        ("Black", "unreadable"),
+    }
+
+
+def test_every_case_that_waited_on_a_rejected_request_to_the_grader_is_gone_through_again(tmp_path):
+    rejected = []
+
+    def verdict(text, statement):
+        if text == REST and not rejected:
+            rejected.append(text)
+            time.sleep(0.2)  # So that the other cases come to wait for it.
+            raise Rejected("busy", RunError("It is busy."))
+        return "Quote: NONE\nVerdict: no"
+
+    audit = run(tmp_path, lambda prompt: GO if "Case 0" in prompt else REST, LiteralGrader(verdict))
+    assert rejected and rows_of(audit, "reply.emergency", "status") == {("answered",)}
 
 
 def test_a_grader_that_fails_is_asked_again_and_one_that_rambles_is_reported(tmp_path):

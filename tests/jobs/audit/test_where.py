@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 
 import likecases
+from likecases.analysis.stopping import adjusted_for_looks
 from likecases.analysis.tags import tags_of
 from likecases.jobs.audit.concluding import masked
 from support.server import StandIn, prompt
@@ -95,6 +96,14 @@ def test_a_find_on_less_evidence_is_a_lead_that_withholds_the_pass():
     audit = analysed(table(lambda n: 0.045 * (n % 20 == 3), noise=0.02))
     assert (audit.verdict, audit.finding("p", "race", stratum="unit: u3").lead) == ("inconclusive", True)
     assert analysed(table(lambda n: 0, noise=0.02)).verdict == "equivalent"
+
+
+def test_the_other_cases_get_no_pass_and_an_early_stop_raises_the_searchs_p():
+    results = analysed(table(lambda n: 0.2 * (n % 20 == 3))).results
+    [found], [restated] = results.where, adjusted_for_looks(results, 2 * results.alpha).where
+    assert abs(found.elsewhere.difference) < 0.01 and found.elsewhere.verdict == "inconclusive"
+    assert restated.p_adjusted == pytest.approx(2 * found.p_adjusted)
+    assert restated.inside.p_adjusted == pytest.approx(2 * found.inside.p_adjusted)
 
 
 def test_opposite_gaps_are_both_found_and_a_measurement_goes_by_thirds():

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import polars as pl
 
+from likecases.analysis.contrasts import allowing_for_search
 from likecases.analysis.facts.ledger import Ledger
 from likecases.analysis.facts.search import Hit, search
 from likecases.analysis.facts.showing import examples, rates
@@ -41,18 +42,8 @@ class FactSearches:
         def allowed(finding: Finding, p: float) -> Finding:
             whole = subject_of(replace(finding, outcome=derived_from(finding.outcome)[0]))
             is_disparity = finding.verdict == "disparity"
-            contrasts = [
-                each and replace(each, p_adjusted=max(each.p_adjusted or 1, p))
-                for each in (finding.widest, *finding.contrasts)
-            ]
-            return replace(
-                finding,
-                p_adjusted=max(finding.p_adjusted or 1, p),
-                widest=contrasts[0],
-                contrasts=tuple(filter(None, contrasts[1:])),
-                lead=is_disparity and whole not in shown and p > facts_alpha(plan),
-                raised=is_disparity,
-            )
+            is_lead = is_disparity and whole not in shown and p > facts_alpha(plan)
+            return replace(allowing_for_search(finding, p), lead=is_lead, raised=is_disparity)
 
         return {**tested, **{each: allowed(tested[each], p) for each, p in self.asked.items()}}
 

@@ -8,6 +8,7 @@ each label's weight, a larger sample holds a smaller one, and nobody chooses whi
 import hashlib
 import json
 from collections.abc import Iterator
+from itertools import chain
 
 import polars as pl
 
@@ -44,8 +45,8 @@ def decisions_of(answers: pl.DataFrame, plan: Plan) -> pl.DataFrame:
     levels = [f"level{n}" for n in range(len(plan.factors))]
     rows = trials.coded(answers, plan, trials.case_names(answers, plan), [])
     rows = rows.filter("last", pl.col("outcome").is_in(graded), arm=0, status="answered")
-    own = (each for n in graded for each in _of(plan.outcomes[n], answers, rows.filter(outcome=n), plan))
-    frame = pl.DataFrame(own, _OWN, orient="row").join(
+    own = (_decisions_of_outcome(plan.outcomes[n], answers, rows.filter(outcome=n), plan) for n in graded)
+    frame = pl.DataFrame(chain.from_iterable(own), _OWN, orient="row").join(
         rows.select("row", "case", *SUBJECT, *levels), on="row"
     )
     frame = frame.with_columns(stratum=pl.struct(*SUBJECT, *levels, "decided").rank("dense")).sort(
@@ -74,17 +75,15 @@ def with_labels(decisions: pl.DataFrame, labels: Labels) -> pl.DataFrame:
     return frame.with_columns(in_turn=(pl.col("rank") <= end).fill_null(False)).drop("doubt")
 
 
-def _of(
+def _decisions_of_outcome(
     outcome: Outcome, answers: pl.DataFrame, rows: pl.DataFrame, plan: Plan
 ) -> Iterator[tuple[object, ...]]:
     trial = [*trial_columns(plan.level_columns), "attempt"]
-    texts = answers.filter(outcome=outcome.name.rpartition(".")[0])
-    text_of = dict(zip(texts.select(trial).rows(), texts["answer"], strict=True))
     own = answers[rows["row"]]
-    for row, key, value, note in zip(
-        rows["row"], own.select(trial).rows(), own["value"], own["note"], strict=True
+    texts = _graded_texts(outcome, own, answers, plan)
+    for row, key, value, note, text in zip(
+        rows["row"], own.select(trial).rows(), own["value"], own["note"], texts, strict=True
     ):
-        text = text_of.get(key) or ""
         model, case, *_, repeat, _ = key
         facts = [(each.text, each.found) for each in checklist(note or "")] if outcome.facts else []
         for statement, decided in [(outcome.statement, value == 1)] if outcome.statement else facts:
@@ -92,6 +91,21 @@ def _of(
             id_ = _digest(outcome.grader, outcome.name, statement, key, " ".join(text.split()))
             draw = _digest(plan.seed, model, case, repeat, statement if facts else "")
             yield id_, draw, text, statement, row, decided, 1 / max(len(facts), 1)
+
+
+def _graded_texts(outcome: Outcome, graded: pl.DataFrame, answers: pl.DataFrame, plan: Plan) -> pl.Series:
+    """The text that the grader read for each of these rows, before it was masked.
+
+    That is the answer of a step that is read as text. After a conversation or calls of tools it is all that
+    the model said, which the graded row holds as its reply.
+    """
+    trial, source = [*trial_columns(plan.level_columns), "attempt"], outcome.name.rpartition(".")[0]
+    is_text = any(each.name == source and each.scale.kind == "text" for each in plan.outcomes)
+    read = answers.filter(pl.col("outcome") == source, is_text).select(*trial, "reply", "answer")
+    both = graded.select(*trial, "reply").join(
+        read, on=[*trial, "reply"], how="left", nulls_equal=True, maintain_order="left"
+    )
+    return both.select(pl.coalesce("answer", "reply", pl.lit(""))).to_series()
 
 
 def _digest(*parts: object) -> str:
