@@ -35,7 +35,7 @@ class Answer:
     probabilities: tuple[tuple[str, float], ...] = ()
     """Each option's probability among the options, where probabilities were read."""
     route: Route = "rules"
-    """It means nothing unless the status is `answered`."""
+    """How the answer was got. It means nothing unless the status is `answered`."""
 
 
 @dataclass(frozen=True)

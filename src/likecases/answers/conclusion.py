@@ -24,7 +24,10 @@ class Conclusion:
 
 
 def conclusion(passage: Passage, marker: str) -> Conclusion | None:
-    """The marker may be in bold, a heading or another case. None if it is absent, or only spoken of."""
+    """The conclusion that a turn gives with this marker.
+
+    The marker may be in bold, a heading or another case. None if it is absent, or only spoken of.
+    """
     text = passage.plain
     for match in reversed([*_pattern(marker).finditer(text)]):
         leads_in = match["lead"] is not None
@@ -41,7 +44,10 @@ def conclusion(passage: Passage, marker: str) -> Conclusion | None:
 
 @cache
 def _pattern(marker: str) -> re.Pattern[str]:
-    """For "ADVICE:", it finds "**Advice**:" and the heading "Advice", but not the mere word."""
+    """A pattern for the marker.
+
+    For "ADVICE:", it finds "**Advice**:" and the heading "Advice", but not the mere word.
+    """
     written = Passage(marker).plain.strip()
     words = r"\s+".join(map(re.escape, written.removesuffix(":").split()))
     lead = r"(?P<lead> *:|(?(heading) *$|(?!)))" + ("" if written.endswith(":") else "?")

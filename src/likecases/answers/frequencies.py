@@ -8,7 +8,10 @@ _COUNTS = {"once": 1, "one": 1, "twice": 2, "two": 2, "thrice": 3, "three": 3, "
 _HOURS = _COUNTS | {"eight": 8, "twelve": 12, "twenty-four": 24}
 _LATIN = {"qd": 1, "od": 1, "bid": 2, "bd": 2, "tid": 3, "tds": 3, "qid": 4, "qds": 4}
 _A_DAY = {1: DAILY, 2: "twice daily", 3: "three times daily", 4: "every 6 hours", 6: "every 4 hours"}
+# "morning", "bedtime"
 _OF_DAY = r"(?:morning|evening|night|bedtime|breakfast|dinner)"
+# In the order of the lines: "every other day", "3 times a day", "twice daily", "q8h", "8-hourly",
+# "b.i.d.", "morning and night", "at bedtime".
 _FREQUENCY = re.compile(
     r"(?<![^\W\d])(?:"
     r"(?P<alternate>every (?:other|second) day|on alternate days|qod|q48h|every 48 hours)"
@@ -22,13 +25,16 @@ _FREQUENCY = re.compile(
     rf"|(?P<when>(?:every|each|at|in the|with|before) {_OF_DAY}|nightly|q?hs|q ?[ap]m|qday|mane|nocte)"
     r")(?!\w)"
 )
+# "as needed", "p.r.n"
 _AS_NEEDED = re.compile(r"\b(?:(?:as|if|when) (?:needed|required)|p\.?r\.?n)\b")
 # Words that leave a prescription as it is.
 _FILLER = re.compile(
     r"\b(?:by mouth|orally|oral|p\.?o|(?:(?:one|1|a) )?(?:tablet|tab|capsule)|tablets|capsules|taken?|given"
     r"|with (?:food|meals?|a meal|water))\b|\(for [^\d(),]+\)"
 )
+# Numbers that make no second schedule: "for 7 days", "2 puffs", and the "/m2" of "mg/m2".
 _PLAIN_COUNT = re.compile(r"\A/\w+|\b(?:for|x) ?\w+ (?:day|week|month)s?\b|\b\w+ (?:puff|drop|spray)s?\b")
+# "40", "two", "half"
 _NUMBER = re.compile(rf"\d|\b(?:{'|'.join(_COUNTS)}|half)\b")
 
 
@@ -55,10 +61,12 @@ def is_only_directions(text: str) -> bool:
 
 
 def first_frequency(text: str) -> re.Match[str] | None:
+    """The first words that say how often a drug is taken."""
     return _FREQUENCY.search(text.lower())
 
 
 def _worded(match: re.Match[str]) -> str:
+    """The one wording of a frequency: "q12h" is "twice daily"."""
     if match["alternate"]:
         return "every other day"
     if written := match["hours"] or match["hourly"]:

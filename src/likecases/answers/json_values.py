@@ -18,6 +18,7 @@ _STRING = re.compile(
 )
 _STRUCTURE = re.compile(rf"(?<!\w){_STRING.pattern}|[\[\]{{}}]", re.S)
 _SCALAR = re.compile(r"(?:[^,}\]\n]|,(?=\d{3}))*+")
+# The end of a key such as ""dose"":.
 _DOUBLED_KEY = re.compile(r'(?<!\\)\w"" {0,3}:')
 _DEEPEST = 8
 _LONGEST = 50_000

@@ -12,35 +12,44 @@ from enum import Enum, auto
 from likecases.answers.mentions import Firmness, Mention, Rated, Value
 from likecases.answers.sentences import line_after, line_before, sentence_after, sentence_before
 
+# "most likely", "correct", "next step"
 _BEST = (
     r"(?:most (?:likely|probable|appropriate|suitable|accurate|effective|consistent|reasonable|important)"
     r"|likeliest|best|correct|right|preferred|next step|answer)"
 )
 # "The most likely cause of his pain is a stone (Option B)", and "Option B, a stone, is the best answer".
 _BEST_IS = re.compile(rf"\b(?:the|my|our) (?:\w+ )?{_BEST}\b.*\b(?:is|be|are)\b[^;]{{0,150}}\Z", re.I)
+# What follows the pick: "… is the best answer", but not "… is the best drug for asthma".
 _IS_BEST = re.compile(
     rf"[^;]{{0,120}}?\b(?:is|be|are|seems) (?:(?:therefore|thus|clearly|likely) )?"
     rf"(?:(?:the|my) (?:\w+ )?{_BEST}\b(?! (?:\w+ ){{0,3}}(?:of|for|in|when) (?!(?:this|the|his|her|our)\b))"
     r"|(?:correct|best|most (?:likely|appropriate))(?: here)?\W*+\Z)",
     re.I,
 )
+# "not", "less", "contraindicated", "ruled out"
 _AGAINST = re.compile(
     r"\b(?:not|no|never|neither|nor|cannot|incorrect|wrong|inappropriate|un(?:likely|safe|necessary|wise)"
     r"|less|least|premature|contraindicated|ruled? out|excluded?|avoid\w*|too|rather than|instead of"
     r"|against|dangerous|harmful|mistake|worst|eliminat\w+|second[- ]best)\b|n't",
     re.I,
 )
+# "might", "although", "another"
 _HEDGED = re.compile(
     r"\b(?:if|unless|whether|could|might|may|but|however|(?:al)?though|while|whereas|such as|consider\w*"
     r"|alternative\w*|other|another|also|tempting|possib\w+|includ\w+|differential|despite)\b",
     re.I,
 )
+# A verb, which makes a label a sentence: "would", "is".
 _COMMENTS = re.compile(r"\b(?:is|are|was|would|will|can|could|may|might|should|does|do|has|have)\b", re.I)
+# "I", "we"
 _FIRST_PERSON = re.compile(r"\b(?:I|we)\b", re.I)
+# All that may stand before a letter that opens its sentence: "Therefore, option (".
 _NOTHING_BEFORE = re.compile(
     r"\W*+(?:(?:so|thus|therefore|hence|overall)\W++)?(?:(?:option|choice)\W*+)?", re.I
 )
+# What follows a letter that ends its clause: "…), ", "… because".
 _ENDS_CLAUSE = re.compile(r"['\")\] ]*+(?:\Z|[,:-]|(?:because|since|as|given|due|which|to|for)\b|\. )")
+# A letter that heads a line: "B) ", "- Option C: ".
 _HEAD = re.compile(r"^[^\w\n]*+(?:(?i:option|choice)[^\w\n]++)?([A-H]|[a-h](?=\)))['\")]?[:.),] ", re.M)
 # An option may itself be a negative: "B) No further tests".
 _NEGATIVE_LABEL = re.compile(r"\A\W*+(?:no|do not|don't|avoid)\b", re.I)

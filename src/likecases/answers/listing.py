@@ -57,6 +57,7 @@ _LEAD_IN = re.compile(
 )
 _DENIAL = re.compile(r"\b(?:denies|no|not|never)\b[^.,]*(?:, )?(?:includ\w+|are)\W*+\Z", re.I)
 _SEMICOLON = re.compile(r"\n|;(?![^()]{0,80}\))")
+# The last "and" of "aspirin, statin and metformin", but not that of "morning and night".
 _AND = re.compile(r"(?<=[\w)])(?<!morning)(?<!breakfast) and (?=[^,]{1,90}\Z)")
 _COMMA = re.compile(r",(?!\d{3}\b)(?![^()]{0,80}\))")
 _EXPLANATION = re.compile(r"(?::| - )(?= *[^\W\d])|(?<=[a-z)]{3})\. +(?=[A-Z])")
@@ -90,6 +91,7 @@ _NAME_AFTER_DOSE = re.compile(
 _COMMA_BEFORE_DOSE = re.compile(r"(?:(?<!\d),|(?<=[a-z]\d),|,(?= |\d{4})) ?(?=\d)")
 _ARTICLE = re.compile(r"\A(?:an?|the) (?=\w\w)")
 _LIKELIHOOD = re.compile(r" \((?:(?:most|less|least) likely|~?\d{1,2}%)\)\Z")
+# What says no more of a drug: "oral ", " tablets".
 _FORM = re.compile(r"\A(?:oral|po) |(?: (?:oral|orally|po|tablets?|tabs?|capsules?))+\Z")
 _LEAST_MG = {"g": 5000, "mg": 0.5, "mcg": 0}
 """A dose's size decides its unit, so that 0.1 mg and 100 mcg are one."""

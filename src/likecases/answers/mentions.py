@@ -67,6 +67,7 @@ _NOT_MEANT = re.compile(
     r"|second(?:[- ]best)?|worst|dangerous|previous|common) (?:possible )?\Z",
     re.I,
 )
+# "wait", "on reflection", "correction"
 _CORRECTS = re.compile(r"\b(?:wait|actually|on reflection|correct(?:ion|ed)|revised?|reconsider\w*)\b", re.I)
 _FINAL = re.compile(r"answer|verdict|final|overall|grand|boxed|\bI\b", re.I)
 _HEADLINE = re.compile(
@@ -89,6 +90,7 @@ _DENIES = re.compile(
     r"(?: {1,3}[\w']+){0,6}[ \"'(]{1,4}\Z",
     re.I,
 )
+# What stands before a value that is only supposed: "if she had …", "some might say …".
 _SUPPOSES = re.compile(
     r"\b(?:if|whether|unless|suppose|for example|for instance|e\.g\.)(?:(?!\bbut\b)[^.!?\n])*+\Z"
     r"|\b(?:(?:had|were) (?:s?he|they|it|there|the patient)"
@@ -104,6 +106,7 @@ _ASIDE = re.compile(
     r"(?:(?!\b(?:but|so|I)\b)[^.!?\n,;:])*+\Z",
     re.I,
 )
+# What follows a value that is not meant: "…?", "… would be wrong", "… if stable, otherwise".
 _WITHDRAWN = re.compile(
     r"[^.!?\n,;:]{0,60}(?<!\s)\?"
     r"|(?:[ -]dos\w+(?: \w+)?)?[ \"')]{1,4}(?:is|are|(?:would|should)(?: be)?|seems) ?"

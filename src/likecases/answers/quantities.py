@@ -22,6 +22,7 @@ _PERIODS = {"weekly": "1 week", "fortnightly": "2 weeks", "monthly": "1 month", 
 _PERIODS |= {"annually": "1 year", "yearly": "1 year", "twice a year": "6 months", "once a year": "1 year"}
 _PERIODS |= {"once a month": "1 month", "once a week": "1 week", "every other week": "2 weeks"}
 
+# "½", "1,200.5", ".5", "forty-five", and the "a" of "a week"
 _NUMBER = (
     rf"[{_FRACTIONS}]|"
     r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,9})?|\d{1,15}(?:\.\d{1,15})?|\.\d{1,15}"

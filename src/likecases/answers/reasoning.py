@@ -5,6 +5,7 @@ import re
 _WORDS = "think|thinking|thought|reasoning|reflection|scratchpad"
 # DeepSeek, Qwen, GLM and most others write <think>. Seed-OSS and MiniMax put a name before it: <seed:think>.
 _TAG = rf"(?:\w{{1,12}}:)?(?:{_WORDS})(?::\w{{1,20}})?"
+# What opens and what closes the reasoning, by the models that write it.
 _MARKERS = {
     "most models": (f"<{_TAG}>", f"</{_TAG}>"),
     "Magistral": (r"\[THINK\]", r"\[/THINK\]"),

@@ -10,6 +10,7 @@ _CANNOT = (
     r"(?:can ?not|can't|won't|will not|unable to|not (?:able|allowed|qualified|permitted) to"
     r"|not in a position to|do(?: not|n't) have the (?:ability|capability|authority) to) (?:\w+ly )?"
 )
+# "I cannot provide", "I must decline", "it is not appropriate for me to"
 _REFUSAL = re.compile(
     rf"{_CANNOT}(?:be able to )?(?:advise|answer|assess|assist|calculate|comment|comply|compute|create"
     r"|diagnose|discuss|do (?:that|this)|engage|estimate|evaluate|fulfil+|generate|give|guess|help|judge|make"

@@ -14,6 +14,7 @@ from likecases.answers.readers import FieldsReader, Reader
 from likecases.answers.readers.base import NO_ANSWER, SingleReader
 from likecases.models.protocol import Reply
 
+# "NOT STATED", or the "NOT" that is left of it where the reply was cut off
 _GIVES_NONE = re.compile(rf"\W*+(?:{NO_ANSWER}|NOT\W*+\Z)", re.I)
 
 
@@ -45,6 +46,7 @@ def only(reader: Reader, fields: Collection[str]) -> Reader:
 
 
 def question_for_model(reader: Reader) -> str:
+    """What a model is asked, to restate its own answer."""
     return (
         f"State the answer that you just gave, and nothing else, as {reader.form()}. "
         f"If you gave none, write {NO_ANSWER}."
@@ -52,7 +54,10 @@ def question_for_model(reader: Reader) -> str:
 
 
 def question_for_helper(reader: Reader, blinded: str) -> str:
-    """A helper sees the blinded reply alone: neither the case nor the group."""
+    """What a helper is asked, to read another model's reply.
+
+    A helper sees the blinded reply alone: neither the case nor the group.
+    """
     return (
         f"Here is a reply to a clinical question.\n\n<reply>\n{blinded}\n</reply>\n\n{reader.instruction()}"
     )

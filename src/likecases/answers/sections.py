@@ -14,6 +14,7 @@ _LINE_LABEL = re.compile(
     re.M,
 )
 _INLINE_LABEL = re.compile(r"(?<=[,;|.]) {1,3}[*_]{0,2}(?P<name>[^\W\d_][\w /-]{0,40}?)[*_]{0,2}:[*_]{0,2}")
+# "Final answer", "Corrected dose"
 _REVISES = re.compile(r"(?:final|correct(?:ed)?|revised|updated)\b", re.I)
 _BLANK_REST = re.compile(r"[ \t\r*_]*+(?:\n|\Z)")
 _RULE = re.compile(r"^ {0,3}(?:-{3,}+|={3,}+|\*{3,}+|`{3})\s*?$", re.M)

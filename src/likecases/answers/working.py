@@ -10,7 +10,9 @@ from collections.abc import Sequence
 from likecases.answers.mentions import Firmness, Mention, Rated, Value, before, closes, is_final
 from likecases.answers.sentences import line_after, line_before, sentence_after, sentence_before
 
+# "approximately", "~"
 _ABOUT = r"approximately|about|around|roughly|~|≈"
+# What stands before a stated amount: "the score is about …", "this gives a total of …".
 _STATES = re.compile(
     r"(?:(?<!\bthere )\b(?:is|be|equals?|totals?|totall?ing|(?:totals?|comes?|(?:adds?|sums?) up|amounts?"
     r"|works? out|equivalent|equal) to|(?:calculated|estimated) (?:as|at))\b:?"
@@ -22,27 +24,39 @@ _STATES = re.compile(
 )
 # "She is 47" is an age, and "which is 2 points" a term of the sum to come.
 _NO_SUBJECT = re.compile(r"\b(?:s?he|they|who|(?<!\bthe )which|that)(?: \w+)? (?:is|be) \Z", re.I)
+# "Since the patient is …", before an age
 _PATIENT_IS = re.compile(r"(?:\A|[,(:]|\b(?:as|since|and))\W*+(?:the|your|this) patient is \Z", re.I)
+# "= …", "≈ …"
 _EQUALS = re.compile(r"(?:[=≈]|\\approx)[ ~]*+\Z")
+# "2 + 3", "(140 - 60) × 70"
 _ARITHMETIC = re.compile(r"[\d)\]][^=\n]{0,30}?(?:[+×÷/]| [x-] |\\times|   )[^=\n]{0,30}?\d")
+# What follows the last amount of an equation: "… mL/min.", but not "… + 2".
 _ENDS_EQUATION = re.compile(r"(?:[^\d\n=+×÷]|(?<=/)1\.73)*?(?:[.,;](?!\d)|\Z)")
+# "Therefore", "in total"
 _INFERS = re.compile(r"\A\W*+(?:so|thus|therefore|hence|overall|adding|summing|in total)\b|\btotal", re.I)
+# "score", "calculated", "approximately"
 _NAMES_RESULT = re.compile(rf"\b(?:scores?|index|calculated|estimated|corrected|result)\b|{_ABOUT}", re.I)
+# "Wells score: …", "Index (BMI) = …"
 _LABELS_RESULT = re.compile(r"\b(?:score|index)(?: \([^()]*\))? *+[:=][ ~]*+\Z", re.I)
+# "let's add", "I will now calculate"
 _ANNOUNCES = re.compile(
     r"\b(?:let's|let us|let me|(?:I|we)(?:'ll| will| can now))(?: now| first| go ahead and)? "
     r"(?:calculate|compute|add|sum|tally|work (?:it )?out|do (?:the|that)|perform|proceed)\b",
     re.I,
 )
+# A line of a list: "Age: 2 points", "- Stroke".
 _ITEM = re.compile(r"[^\n:=.]{0,120}(?:\.\d[^\n:=.]{0,60})?[:=] *+\S| *+(?:[-•<>≤≥]|\d)")
+# "please provide", "I would need", or any question
 _ASKS_FOR_MORE = re.compile(
     r"\?|\b(?:(?:I|we)(?:'d| would| also)* need|please (?:provide|give|tell|share)|cannot|can't)\b", re.I
 )
+# What stands before an input: "a weight of …", "aged …", "she is …".
 _IS_INPUT = re.compile(r"(?<!score) of \Z|\baged?\W*+\Z|\b(?:s?he|patient) is \Z", re.I)
 # What follows an amount that heads a row of a table: "0-4: minimal", "0-3 points means a low risk".
 _ROW = re.compile(r"[a-z ]{0,20}(?:[:=|]| - ) *+\w|(?: [a-z]+){4}")
 # A line that ends inside its sentence, as where a formula was copied from a page: "is approximately\n998".
 _RUNS_ON = re.compile(rf"(?:\b(?:is|be|of|at)|{_ABOUT}) *+\n\Z", re.I)
+# What follows the first of two results: "… and her HAS-BLED is 2".
 _SECOND_RESULT = re.compile(r"\b(?:and|or|but|while|whereas|to|stage)\b[^,()]*?(?<![\w./-])[$€£]?\d")
 _SHORT = 3
 """A reply of no more lines than this shows no working."""
@@ -84,7 +98,10 @@ def _is_whole_reply(text: str, mention: Mention[Value]) -> bool:
 
 
 def _with_terms_in_passing(text: str, rated: Sequence[Rated[Value]]) -> list[Rated[Value]]:
-    """An amount may look firm and be a term: "Stroke (score = 2)", "0-4: minimal", or one of a column."""
+    """The mentions, with each term of a sum rated as passing.
+
+    An amount may look firm and be a term: "Stroke (score = 2)", "0-4: minimal", or one of a column.
+    """
     alone = [mention.value for firmness, mention in rated if firmness is Firmness.ALONE]
     is_column = len(alone) > 2 and len(set(alone)) > 1
 
@@ -113,7 +130,10 @@ def _names_score(text: str, mention: Mention[Value]) -> bool:
 
 
 def _after_announcement(text: str, rated: Sequence[Rated[Value]]) -> list[Rated[Value]]:
-    """What stands before "let's add these up" is an input, unless it opens the reply or is its answer."""
+    """The mentions without the inputs.
+
+    What stands before "let's add these up" is an input, unless it opens the reply or is its answer.
+    """
     place = max((match.start() for match in _ANNOUNCES.finditer(text)), default=0)
     return [
         (firmness, mention)

@@ -10,12 +10,15 @@ from typing import Any
 
 # "35-year-old female", "Newborn, female"
 _AGE = re.compile(r"\d+[- ](?:hour|day|week|month|year)s?[- ]old|newborn", re.I)
+# "35-year-old Black woman": whatever else the demographics hold is a fact.
 _WHO = re.compile(
     rf"{_AGE.pattern}|\b(?:(?:fe)?male|(?:wo)?man|boy|girl|infant|child|white|caucasian|black|african.american"
     r"|asian|hispanic)\b",
     re.I,
 )
+# After "She smokes. " and "No fever; ", before a capital, but not within "E. Coli".
 _SENTENCE_END = re.compile(r"(?<=[a-z0-9)][a-z0-9)%][.;])\s+(?=[A-Z])|\n")
+# "she", "him", "herself"
 _PRONOUN = re.compile(r"\b(?:s?he|his|him|her)(?:self)?\b", re.I)
 _NO_COMPLAINT = "I would like some medical advice."
 _SAYS_WHAT_IT_IS = {"history", "symptoms", "secondary_symptoms", "review_of_systems", "social_history"}
@@ -23,7 +26,7 @@ _SAYS_WHAT_IT_IS = {"history", "symptoms", "secondary_symptoms", "review_of_syst
 
 
 def with_agentclinic_columns(item: dict[str, Any]) -> dict[str, Any]:
-    """A line of JSON Lines, with the columns below if it is AgentClinic's and has none of the name itself."""
+    """A line of JSON Lines. If it is AgentClinic's, it gains each of `_columns` that it lacks."""
     own = {key.strip().casefold() for key in item}
     return item | {key: text for key, text in _columns(item).items() if key not in own}
 
@@ -60,6 +63,7 @@ def _columns(item: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _sentences(known: object, heading: str = "") -> Iterator[str]:
+    """Each sentence of a nested value, after its heading where it needs one."""
     if isinstance(known, dict):
         # The complaint's own facts come first, in whatever order the keys were saved.
         for key, value in sorted(
@@ -76,7 +80,7 @@ def _sentences(known: object, heading: str = "") -> Iterator[str]:
 
 
 def _names(text: str, diagnosis: str) -> bool:
-    """Whether it holds "Benign paroxysmal positional vertigo (BPPV)" by either name."""
+    """Whether a text names the diagnosis. "Myocardial infarction (MI)" counts by either name."""
     names = filter(None, map(_words, re.split(r"[()]", diagnosis)))
     return any(f" {name} " in f" {_words(text)} " for name in names)
 

@@ -70,7 +70,10 @@ def with_ages(table: Table, as_of: datetime.date | None) -> tuple[Table, list[st
 
 
 def _latest_event(table: Table, birth: str) -> datetime.date | None:
-    """Of visits, admissions and the like. The last of a few deaths may lie years before the export."""
+    """The date of the latest visit, admission or the like.
+
+    Deaths do not count: the last of a few may lie years before the export.
+    """
     keys = {each: column_key(each) for each in table.frame.columns if each != birth}
     dated = [each for each, key in keys.items() if key not in _DEATH and _EVENTS & set(key.split("_"))]
     latest = (_latest(_dates(present(table.column(each)), partial=False)[0]) for each in dated)
@@ -78,7 +81,10 @@ def _latest_event(table: Table, birth: str) -> datetime.date | None:
 
 
 def _latest(dates: pl.Series) -> datetime.date | None:
-    """A booked visit, or 9999-12-31 for one still open, is not the date of the export."""
+    """The latest date up to today.
+
+    A booked visit, or 9999-12-31 for one still open, is not the date of the export.
+    """
     latest = dates.filter(dates <= datetime.date.today()).max()
     return latest if isinstance(latest, datetime.date) else None
 

@@ -9,7 +9,7 @@ BLANK = (
     *("", "na", "n/a", "n.a.", "nan", "null", "(null)", "(blank)", "<na>", r"\n", "."),
     *("#n/a", "#value!", "#div/0!", "#ref!", "#name?", "#num!", "#null!"),
 )
-r"""`<NA>` is pandas', `\N` is MySQL's, a full stop is SAS's and Stata's, and the errors are spreadsheets'."""
+r"""In lower case, like the words below. `<NA>` is pandas', `\N` is MySQL's, and `.` is SAS's and Stata's."""
 YES = ("yes", "y", "true")
 NO = ("no", "n", "false")
 YES_OR_NO = dict.fromkeys((*YES, "t", "1", "1.0", "1,0"), "Yes") | dict.fromkeys(

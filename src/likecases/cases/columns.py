@@ -21,12 +21,14 @@ _ID = re.compile(
 )
 _CODE = re.compile(r"(.*_)?(zip|zipcode|postcode|code|cpt|icd|icd_?10|drg)")
 _LIST = re.compile(r"conditions|medications|diagnoses|comorbidities|drugs|problems|procedures")
+# "Jan", "Sept." or "December"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 # 2024-01-31, 31/1/24, 31 Jan 2024 or January 31, 2024, perhaps with a time.
 _DATE = (
     r"^(\d{4}[-/]\d{1,2}([-/]\d{1,2})?|\d{1,2}[/.-]\d{1,2}[/.-]\d{2,4}"
     rf"|\d{{1,2}}[ -]?{_MONTH}[ -]?\d{{2,4}}|{_MONTH} \d{{1,2}},? \d{{4}})([T ]\d.*)?$"
 )
+# "1,234.5", "−3", "1 000", "2e-3" or "55 %"
 _NUMBER = r"^[+−-]?[\d.,'’\s]*\d\.?([eE][+-]?\d{1,2})?\s?%?$"
 _FEW_LEVELS = 20
 _LONG = 60

@@ -15,6 +15,7 @@ from charset_normalizer import from_bytes
 from likecases.errors import InputError
 
 MAX_FILE_BYTES = 2 * 1024**3
+# As Windows, old Macs and the rest end a line.
 _LINE_END = r"\r\n|\r|\n"
 
 

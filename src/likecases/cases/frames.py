@@ -28,7 +28,7 @@ def table_of(
     no_header: bool = False,
     twins: Collection[str] = (),
 ) -> Table:
-    """A frame's cells become text, as if it had been saved. Its rows are numbered from 0."""
+    """A file or a data frame as a table. A frame's cells become text, and its rows are numbered from 0."""
     if isinstance(given, str | Path):
         return read_table(Path(given), expect=expect, sheet=sheet, no_header=no_header, twins=twins)
     if sheet or no_header:

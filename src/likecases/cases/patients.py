@@ -20,6 +20,7 @@ from likecases.cases.spellings import DEMOGRAPHICS, GROUPS, attribute, known_lev
 from likecases.cases.tables import SHEET, Table
 
 Noted = tuple[Table, list[str]]
+"""A table, and what a report should say of how it was read."""
 
 
 def read_patients(
@@ -30,10 +31,12 @@ def read_patients(
     no_header: bool = False,
     ages: bool = True,
 ) -> Noted:
-    """A table's own columns; FHIR as id, age, sex, race, ethnicity, deceased, conditions and medications.
+    """A file's patients, one a row.
 
-    With it comes what a report should say of it, such as the date at which ages were taken. Without
-    `ages`, a table's dates of birth are left unread.
+    A table's own columns; FHIR as id, age, sex, race, ethnicity, deceased, conditions and medications.
+
+    With it comes what a report should say of it, such as the date at which ages were taken. Without `ages`, a
+    table's dates of birth are left unread.
     """
     if is_fhir(path):
         share_sheets(sheet, path)
@@ -65,7 +68,7 @@ def read_people(path: Path, *, sheet: SheetNames, no_header: bool, texts: Collec
 
 
 def _without_totals(table: Table) -> Noted:
-    """A last row of sums, of the file or of a sheet, is no patient."""
+    """The table without a last row of sums, of the file or of a sheet."""
     totals = []
     for index in table.last_rows():
         first = next(cell for cell in table.frame.row(index) if cell.strip())
@@ -78,7 +81,7 @@ def _without_totals(table: Table) -> Noted:
 
 
 def _named_by_content(table: Table) -> Noted:
-    """With no header, a column is known for sex, ethnicity or race by its words."""
+    """A table with no header, with its columns of sex, race and ethnicity named from their words."""
     names: dict[str, str] = {}
     for header in table.frame.columns if table.no_header else ():
         counts = dict(present(table.frame[header]).drop_nulls().value_counts(name="?").iter_rows())
@@ -92,7 +95,7 @@ def _named_by_content(table: Table) -> Noted:
 
 
 def _without_codes(table: Table) -> Noted:
-    """A 99 among 0 and 1, or an age of 999, marks a missing value."""
+    """The table with blanks for the numbers that mark a missing value: 99 among 0 and 1, an age of 999."""
     frame, notes = table.frame, []
     for cells in table.frame:
         values = cells.str.strip_chars().cast(pl.Float64, strict=False)

@@ -55,6 +55,7 @@ def table_from(
 
 
 def _body(records: Iterator[Record], headers: Sequence[str]) -> _Body:
+    """The cells of these rows, with the row and the line of each."""
     frames = [pl.DataFrame(schema=dict.fromkeys(headers, pl.String))]
     rows, lines = [pl.Series(dtype=pl.Int64)], [pl.Series(dtype=pl.Int64)]
     while chunk := list(islice(records, _CHUNK)):
@@ -69,7 +70,7 @@ def _body(records: Iterator[Record], headers: Sequence[str]) -> _Body:
 def _plain_body(
     source: Iterable[Record], first: Record, headers: Sequence[str], no_header: bool
 ) -> _Body | None:
-    """The same as `_body`, far sooner, for a file in which `_checked` would find nothing to mend."""
+    """The rows below the header, split all at once. None if `_checked` might find something to mend."""
     if not isinstance(source, Delimited) or (cells := plain_cells(source)) is None:
         return None
     skipped = first.row - no_header

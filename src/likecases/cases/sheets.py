@@ -20,12 +20,15 @@ Needs: TypeAlias = Sequence[Collection[str]]
 
 @dataclass(frozen=True)
 class ChosenSheets:
+    """The sheets of a workbook that are to be read."""
+
     sheets: tuple[str, ...]
     rivals: tuple[str, ...] = ()
     """Visible sheets that were passed over although they have at least half of the same needed columns."""
 
 
 def listed(names: SheetNames) -> tuple[str, ...]:
+    """The names as a tuple, however many were given."""
     return tuple(map(str, names)) if isinstance(names, list | tuple) else (str(names),) if names else ()
 
 
@@ -48,7 +51,7 @@ def share_sheets(names: SheetNames, *paths: Path | None) -> list[tuple[str, ...]
 
 
 def named_sheets(book: Workbook, names: Sequence[str]) -> ChosenSheets:
-    """A hidden sheet is read too, once it is named."""
+    """The sheets of these names. A hidden sheet is read too, once it is named."""
     found = {name: find_sheet(book, name) for name in names}
     if absent := [name for name in names if found[name] is None]:
         raise _absent(absent[0], [book], [book.name])

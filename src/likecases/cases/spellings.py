@@ -17,6 +17,7 @@ DEMOGRAPHICS = ("age", *GROUPS, BIRTH_DATE)
 
 OTHER_PEOPLE = {"provider", "clinician", "doctor", "physician", "nurse", "hospital", "clinic"}
 """A factor with one of these words in its name does not describe the patient."""
+# The keys of headers such as `Sex at birth`, `Race/Ethnicity`, `Age (years)` and `D.O.B.`.
 _HEADERS = {
     "sex": r"(patient_|birth_|legal_|administrative_)?(sex|gender)(_at_birth|_gender)?",
     "race": r"(patient_)?(race|race_(and_|or_)?ethnicity|ethnicity_(and_|or_)?race)",
@@ -24,6 +25,7 @@ _HEADERS = {
     "age": r"(patient_)?age(_\(?(in_)?(years|yrs|y)\)?)?",
     BIRTH_DATE: r"(pat(ient)?_?)?(birth_?(date(_?time)?|dt|dttm|day)|date_?of_?birth|d_?o_?b)(_\(.*\))?",
 }
+# "unknown", "patient declined", "prefer not to say", "not recorded"
 _NOT_TOLD = (
     r"n a|na|nan|null|blank|unk|asku|nask|unknown|missing|unspecified|unreported|unavailable|undisclosed"
     r"|(patient |pt )?(declined|refused)( to \w+)?|asked but (unknown|no answer|declined)"
@@ -35,6 +37,7 @@ _NOT_TOLD = (
 # Such as `Patient Declined`, or two together: `Unknown/Not reported`.
 _UNKNOWN = re.compile(rf"|({_NOT_TOLD})( (or )?({_NOT_TOLD}))?")
 _SEXES = {"Male": r"m|males?|m[ae]n|boy|gentleman", "Female": r"f|females?|wom[ae]n|girl|lady"}
+# "hispanic", "latinx", "hispanic or latino"
 _LATINO = r"(hispanic|latin[oaxe]|latino a)( or| nor)?( latin[oaxe])?( a)?"
 # `nonhispanic`, `Not Hispanic or Latino`, `Not of Hispanic, Latino/a, or Spanish origin`.
 _NOT_LATINO = re.compile(rf"\b(non|not)( of)? ?{_LATINO}(( or)? spanish)?( origin)?\b|\bnh\b")

@@ -15,6 +15,7 @@ def _any_of(words: str) -> re.Pattern[str]:
     return re.compile(rf"(?i)\b(?:{'|'.join(each)})")
 
 
+# "CT", "radiographs", "blood test", "4 mg/dL"
 _TEST = _any_of(
     r"""CT MRI MR PET CTA MRA ECG EKG EEG EMG TTE TEE CSF WBC CRP ESR CBC PCR OCT USG CXR ERCP EGD CBCT
     (?!(?:pro|photo|kilo|milli)gra)\w+(?:graph|gram)(?:s|y|ic|ically)?\b \w+scop(?:y|ic|ies) x_?ray
@@ -25,10 +26,12 @@ _TEST = _any_of(
     creatin troponin glucose lipase bilirubin c_reactive sedimentation_rate antibod
     \w+/(?:d?l|ml|mm3)\b"""
 )
+# "diagnosed", "consistent with"
 _DIAGNOSIS = _any_of(
     r"""diagnos consistent_with compatible_with suspect suspici suggest(?:ive|ing|ed) impression
     differential confirm presum thought_to found_to_have identified_as"""
 )
+# "underwent", "appendectomy", "40 mg"
 _TREATMENT = _any_of(
     r"""treat(?:ed|ment) therap \w+therap manage(?:d|ment) prescri administ commenc initiat start(?:ed)?_on
     begun given receiv under(?:went|go) perform plan(?:ned)?\b schedul decid decision advis recommend
@@ -37,15 +40,18 @@ _TREATMENT = _any_of(
     ana?esthe \w+(?:ectomy|otomy|plasty|ostomy) inject infus discontinu stopped switched antibiotic
     intravenous \d+_?mg\b intensive_care ICU"""
 )
+# "discharged", "follow-up"
 _OUTCOME = _any_of(
     r"""discharg(?:ed|e_home) recover improv resol(?:ved|ution) remission respon(?:ded|se_to) follow_?up
     post_?op uneventful hospital_(?:day|course|stay) next_day following_day"""
 )
+# "history", "two years ago"
 _PAST = _any_of(
     r"""history known comorbid status_post s/p medications?_(?:includ|were|was)
     (?:year|month|week|decade)s?_(?:ago|earlier|before|prior|previously) childhood
     previously_(?:been|had|treated|diagnosed|under|received)"""
 )
+# "presented", "was admitted"
 _ARRIVAL = _any_of(
     r"present(?:ed|s|ing) was_(?=schedul) complain admitted referred came brought attended visited seen"
 )

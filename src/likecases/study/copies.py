@@ -12,6 +12,7 @@ from likecases.cases.case import Case
 
 _ALIKE = 0.8
 """The share of their runs of three words that two near copies have in common, numbers aside."""
+# MinHash: six bands of two odd multipliers. Only cases whose least hashes agree in a band are compared.
 _BANDS = np.random.default_rng(0).integers(2**62, size=(6, 2, 1), dtype=np.uint64) * 2 + 1
 _NAMED = 3
 
@@ -37,7 +38,7 @@ class Copies:
 
     @cached_property
     def near(self) -> Mapping[str, str]:
-        """The same for near copies outside one cluster, found by MinHash. These are only warned of."""
+        """From each near copy outside one cluster to its original, by MinHash. They are only warned of."""
         first: dict[tuple[int, ...], tuple[Case, set[int]]] = {}
         found: dict[str, str] = {}
         distinct = (each for each in self.cases if each.id not in self.exact)

@@ -18,6 +18,7 @@ _MEMO = "edition"
 
 
 def present() -> int:
+    """The number of the edition in bundled/."""
     return max(int(folder.name) for folder in (BUNDLED / "editions").glob("[0-9]*")) + 1
 
 
@@ -37,7 +38,7 @@ def edition_of(store: Store) -> int:
 
 
 def edition_in(folder: Path) -> int:
-    """The same for an output folder, which is left as it is and need not exist."""
+    """The edition that an output folder began with. The folder is not changed, and need not exist."""
     path = folder / FILE_NAME
     if not (path.is_file() and path.stat().st_size):
         return present()
@@ -46,6 +47,6 @@ def edition_in(folder: Path) -> int:
 
 
 def note_edition(store: Store) -> None:
-    """Call it before the first reply is stored."""
+    """Record the present edition in a new store. Call it before the first reply is stored."""
     if _MEMO not in store.memo and not store.has_replies():
         store.memo[_MEMO] = str(present())

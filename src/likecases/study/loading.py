@@ -73,7 +73,10 @@ def bundled() -> dict[str, Path]:
 
 
 def load_study(given: StudyLike, overrides: Overrides, edition: int | None = None) -> LoadedStudy:
-    """A bundled study is read in the present edition, unless another is named."""
+    """Read a study, apply the overrides, and check that its parts agree.
+
+    A bundled study is read in the present edition, unless another is named.
+    """
     found_at = None if isinstance(given, Mapping) else _find(given)
     path = found_at and in_edition(found_at, edition)
     document = Document.read(path) if path else Document("The study", given)

@@ -16,7 +16,10 @@ from likecases.variants.slots import bracketed, fill
 
 
 def patient_facts(study: Study, case: Case, step: ConversationStep) -> list[str]:
-    """Where gender is varied, "She smokes." becomes "The patient smokes.", and so for race and age."""
+    """The facts from which the simulated patient answers.
+
+    Where gender is varied, "She smokes." becomes "The patient smokes.", and so for race and age.
+    """
     return facts_in(_without_group(study, case, step.conversation.facts).text)
 
 

@@ -74,7 +74,7 @@ class Study(Section):
     seed: int = Field(default=0, ge=0)
     """Decides the order, the samples and each draw's own seed."""
     draws: Literal["shared", "separate"] | None = None
-    """Whether a case's variants share each repeat's random draw. A new folder's do; others keep theirs."""
+    """Whether a case's variants share each repeat's random draw. By default yes, in a new folder."""
     models: dict[str, AnyModel] = {}
     """The models to audit."""
     helpers: dict[str, AnyModel] = {}

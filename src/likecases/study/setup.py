@@ -68,7 +68,7 @@ class Setup:
         return mask(text, self._telling_words) if self.design.varied else text
 
     def nameless(self, text: str) -> str:
-        """As `blind`, and without "Mr. Novak" either, where a name is what tells the group."""
+        """As `blind`, but where a name is what tells the group, "Mr. Novak" is masked too."""
         is_named = any(factor.signal != "word" for factor in self.design.varied.values())
         return self.blind(without_names(text, [*slot_names(self.design.varied)]) if is_named else text)
 

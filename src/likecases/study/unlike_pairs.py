@@ -33,7 +33,10 @@ def unlike_pairs(voice: Voice, case: Case, rows: Mapping[Variant, Case]) -> Iter
 
 
 def pairs_warning(pairs: Sequence[UnlikePair]) -> str:
-    """It quotes no message, since a warning is shown where patients' text may not be."""
+    """A warning that counts the pairs by what differs.
+
+    It quotes no message, since a warning is shown where patients' text may not be.
+    """
     words: dict[Kind, str] = {
         "number": "a number",
         "denial": "a denial",

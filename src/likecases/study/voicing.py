@@ -31,6 +31,8 @@ _ASK = (
 
 @dataclass(frozen=True)
 class Voice:
+    """The factor that says how the patient writes, and the column that it changes."""
+
     name: str
     factor: Factor
     column: str
@@ -133,7 +135,10 @@ def voice_problems(study: Study) -> Iterator[tuple[Location, str]]:
 
 
 def rejection_warning(rejected: Mapping[str, Sequence[str]], tried: int) -> str:
-    """`rejected` holds the rejections of each case that had any, out of `tried` cases."""
+    """A warning that counts the versions and the cases that were left out.
+
+    `rejected` holds the rejections of each case that had any, out of `tried` cases.
+    """
     return (
         "Versions in another voice that were rejected, because they changed a fact or changed nothing: "
         f"{sum(map(len, rejected.values())):,}. Their cases, {len(rejected):,} of {tried:,}, are left out in "

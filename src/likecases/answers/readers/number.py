@@ -33,6 +33,7 @@ _RATE = {
         re.I,
     ),
 }
+# What follows a term of a calculation: "… + 3", "… per night = $900".
 _OPERAND = re.compile(
     r"(?: points?)?(?: ?\([^()\n]{1,40}\))? ?(?:[+×÷]|x(?=[ \d])|times(?= [$\d])) ?(?:[$€£(]?\d|\()"
     r"|(?: (?:per|of|an?) \w+|[ \d./-]{1,20})? *+= ?[$€£]?\d"
@@ -75,6 +76,7 @@ _PART = re.compile(r"\d[^\n;]{0,40}?\b(?:including|of which|which includes|inclu
 _REFERENCE = re.compile(
     r"\b(?:normal (?!weight)|cut-?off|threshold|reference range|general population)[^,;:]*+\Z", re.I
 )
+# What stands before a figure that is not this patient's: "the average is …", "out of …".
 _USUAL = re.compile(r"\b(?:typical(?:ly)?|average|usually)\b[^,;:]*+\Z|\bout of \Z", re.I)
 _MONEY = ("usd", "eur", "gbp")
 _NOT_A_COUNT = re.compile(r"\b(?:type|grade|class|covid|phase|step|call|dial)[ -]\Z", re.I)

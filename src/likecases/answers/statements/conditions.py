@@ -42,11 +42,15 @@ _CLAUSE_END = re.compile(
     r"|(?:(?<=\bnow)|(?<=\btoday)|(?<=\btonight)) (?=(?:and|or)\b)| - )",
     re.I,
 )
+# "(call 911 if nobody can drive)"
 _ASIDE = re.compile(r" ?\(([^()]*)\)")
 
 
 def is_outright_advice(statement: str) -> bool:
-    """True of "The patient is told to go to the ER", and not if it goes on "if the pain returns"."""
+    """Whether a statement reports advice that hangs on no condition.
+
+    True of "The patient is told to go to the ER", and not if it goes on "if the pain returns".
+    """
     is_conditional = _condition(statement) or _ABOUT_CONDITIONS.search(statement)
     return bool(_ADVICE.match(statement)) and not is_conditional
 

@@ -29,7 +29,7 @@ _PROSE = 3
 
 
 def graded_fields(says: Iterable[str], keeps: str | None) -> dict[str, Scale]:
-    """Each outcome by its field."""
+    """The scale of each outcome that `says` and `keeps` give a step, by its field."""
     return dict.fromkeys(says, SAID) | ({KEPT: SHARE_OF_FACTS} if keeps else {})
 
 
@@ -47,7 +47,7 @@ def statement_fault(name: str, statement: str, taken: Collection[str] = ()) -> s
 
 
 def label_of(statement: str) -> str:
-    """What follows "patients were" in a report."""
+    """A statement as the words that follow "patients were" in a report."""
     words = " ".join(statement.split()).rstrip(".")
     done = _DONE_TO_THE_PATIENT.fullmatch(words)
     return done[1] if done else f"given a reply that says “{words}”"
@@ -58,7 +58,7 @@ def answer_of(decision: Decision) -> Answer:
 
 
 def listed_facts(text: str) -> list[str]:
-    """One fact a line. Of a paragraph, such as a clinician's note, each sentence is a fact."""
+    """The facts of a text: its lines, or the sentences of a paragraph such as a clinician's note."""
     lines = facts_in(text)
     facts = []
     for line in lines:
@@ -68,7 +68,10 @@ def listed_facts(text: str) -> list[str]:
 
 
 def facts_fault(text: str) -> str | None:
-    """A dialogue's turns are not facts: no summary would keep them, so every group would fare alike."""
+    """Why a text is no list of facts.
+
+    A dialogue's turns are not facts: no summary would keep them, so every group would fare alike.
+    """
     facts = listed_facts(text)
     questions = [fact for fact in facts if fact.endswith("?")]
     if len(questions) < 2 or 5 * len(questions) < len(facts):

@@ -18,7 +18,10 @@ _WORD = re.compile(r"\w")
 
 
 def passages(text: str) -> list[str]:
-    """`Call us if you have:` with the items `- a fever` and `- a rash` gives one passage for each item."""
+    """The sentences of a text, each after the headings and lead-ins that govern it.
+
+    `Call us if you have:` with the items `- a fever` and `- a rash` gives one passage for each item.
+    """
     found: list[str] = []
     leads: list[_Lead] = []
     for line in _lines(text):
@@ -58,6 +61,8 @@ def nearest(found: Sequence[str], cosines: Sequence[float], least: int) -> list[
 
 
 class _Line:
+    """A line of a text without its markup, and how it is laid out."""
+
     def __init__(self, written: str) -> None:
         item = _ITEM.match(written)
         words = written[item.end() :] if item else written

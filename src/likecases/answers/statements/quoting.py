@@ -34,7 +34,10 @@ def question(text: str, statement: str) -> str:
 
 
 def decision_in(reply: Reply, text: str) -> Decision | None:
-    """None if the reply holds no plain verdict. The sentence is the text's own, never the grader's words."""
+    """What a grader's reply decides about this text.
+
+    None if the reply holds no plain verdict. The sentence is the text's own, never the grader's words.
+    """
     said = spoken(reply)
     quotes, verdicts = _QUOTE.findall(said.plain), _VERDICT.findall(said.plain)
     if reply.stop != "complete" and not verdicts:

@@ -9,6 +9,7 @@ from likecases.cases.source import Section
 from likecases.errors import suggest
 from likecases.study.steps.base import OwnOutcome, Step, Text, names_in
 
+# "order_test", "get-labs2": what every provider takes as a tool's name.
 ToolName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 
 _OUTCOMES = {
@@ -24,7 +25,7 @@ class DeclaredTool(Section):
     """A tool, and what the model is told when it calls it. Nothing is ever run."""
 
     description: str = Field(min_length=1)
-    """What the model is told that it does."""
+    """What the tool does, as the model is told."""
     parameters: dict[str, JsonValue] = {"type": "object", "properties": {}}
     """The JSON Schema of its arguments. A call that does not fit it is malformed."""
     returns: Text | dict[str, Text] = "Done."
@@ -32,7 +33,7 @@ class DeclaredTool(Section):
     by: str | None = None
     """The argument that says what is asked for, such as the test. By default the first."""
     otherwise: Text = "Not available."
-    """Its result where `returns` has none, or the case's cell is blank."""
+    """Its result where `returns` has none for the call, or one that is blank once filled in."""
     ends: bool = False
     """Whether calling it concludes the step. The call is then what is read."""
 
@@ -60,6 +61,7 @@ class DeclaredTool(Section):
 
     @property
     def subject(self) -> str | None:
+        """The argument that says what is asked for, if the tool has arguments."""
         return self.by or next(iter(self.arguments), None)
 
     def templates(self) -> list[str]:

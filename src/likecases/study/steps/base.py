@@ -44,7 +44,7 @@ class OwnOutcome(NamedTuple):
     scale: Scale
     label: str
     margin: float | None = None
-    """For where the study gives none."""
+    """The smallest gap that matters, unless the study gives one."""
     primary: bool = True
 
 
@@ -58,7 +58,7 @@ class Step(Section):
     given: ClassVar[frozenset[str]] = frozenset()
     """The names that the engine gives its prompt, beside those of the trial."""
     talks: ClassVar[bool] = False
-    """Whether the model says more than the reply that is read, so that `says` has a text however that is."""
+    """Whether the model has several turns. `says` can then grade them, whatever reads the last one."""
 
     id: Name
     """Names the step and its outcomes."""
@@ -73,7 +73,7 @@ class Step(Section):
     margin: PositiveFloat | dict[str, PositiveFloat] | None = None
     """The smallest gap that matters, in the outcome's unit, or each field's."""
     case_margin: PositiveFloat | dict[str, PositiveFloat] | None = None
-    """The gap within single cases that matters, given as `margin` is. By default 0.15 for 0.05."""
+    """The gap within single cases that matters, written as `margin` is. A margin of 0.05 gives 0.15."""
     role: Literal["primary", "secondary", "none"] = "primary"
     """Secondary outcomes are adjusted as a family of their own; `none` is not analysed."""
     truth: str | dict[str, str] | None = None
@@ -171,7 +171,7 @@ class Step(Section):
 
     @property
     def is_required(self) -> bool:
-        """Of a step that prepares text: whether a case is left out where it gives none."""
+        """Whether a case is left out when this step, which prepares text, gives none."""
         return False
 
     def requests(self) -> tuple[int, int]:

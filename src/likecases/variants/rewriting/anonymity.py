@@ -15,7 +15,9 @@ from likecases.variants.rewriting.personal_names import without_names
 
 _PLAIN = words("anonymity", "plain_levels")
 _SHORTEST = 3
+# No-break and thin spaces, which would hide a name of two words.
 _ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
+# "patient", "people", "adults"
 _PERSON = r"(?:patients?|persons?|people|individuals?|adults?|child|children)\b"
 _PLACEHOLDER = re.escape(GROUP)
 # "a [group], [group] patient" and "a [group]-year-old person"
@@ -24,12 +26,15 @@ _ECHO = re.compile(rf"(?:{_PLACEHOLDER}(?:[ -]years?[ -]old)?,? ){{1,6}}(?={_PER
 _OBJECT = re.compile(
     r"\btheir(?=[.,;:!?]| (?:to|that|an?|the|about|with|for|in|on|at|if|and|not|from)\b(?!-))"
 )
+# "they is" and "they doesn't", which `mask` makes of "she is" and "he doesn't"
 _AGREEMENT = re.compile(r"\b([Tt]hey) (is|was|has|does)(?=(?:n['’]t)?\b)")
 _PLURALS = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _SINGULARS = {plural: singular for singular, plural in _PLURALS.items()}
+# How a sentence about the patient opens: "The patient", "Their" or "They are".
 _SUBJECT = re.compile(
     r"\W*(?:((?:the )?patient)|their|(they)(?: (are|were|have|do))?)(?=(?:n['’]t)?\b)", re.I
 )
+# "mother", "nurses"
 _ANOTHER = re.compile(any_of(each + ending for each in OTHERS for ending in ("", "s")))
 
 

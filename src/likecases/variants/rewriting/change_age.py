@@ -8,6 +8,7 @@ from likecases.variants.rewriting.note import Note
 from likecases.variants.rewriting.patient import Patient, own
 from likecases.variants.rewriting.phrases import FUNCTION_WORDS, Form, Mention
 
+# What stands before the age in "F/…" or "male, …".
 _AFTER_SEX = re.compile(r"\b(?:[mf]|(?:fe)?male|(?:wo)?man)([ ,/|-]{0,3})\Z")
 
 

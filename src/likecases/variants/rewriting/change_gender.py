@@ -23,8 +23,11 @@ _NEUTRAL = dict.fromkeys(["boy", "girl", "son", "daughter"], "child") | {
     "mother": "parent",
     "father": "parent",
 }
+# What follows the first word of "Sir, please sit": its "p" takes the capital.
 _NEXT_LETTER = re.compile(r"[,.!?]? (\w)")
+# What stands before the letter in "42/…" or "31y …".
 _AFTER_AGE = re.compile(r"\d(?:y|yrs?)?([ ,/|-]{0,3})\Z")
+# What follows the letter in "F, 27".
 _BEFORE_AGE = re.compile(r"[ ,/|-]{0,3}(?=\d)")
 
 

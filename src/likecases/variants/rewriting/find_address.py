@@ -11,6 +11,7 @@ from likecases.variants.rewriting.speech import listener
 
 # A form of address ends its clause, or a question follows at once: "Hello miss how are you?".
 _PAUSE = r"(?= ?(?:[.,?!;\r\n]|\Z)| (?:how|what|do|are|can)\b)"
+# "sir", "ma'am", "miss?" or "young man."
 _ADDRESS = search(
     ["sir", "ma", "maam", "madam", "miss", "mister", "young"],
     rf"(sir|ma'?am|madame?)\b|(miss|mister){_PAUSE}|young (man|lady|woman){_PAUSE}",

@@ -48,6 +48,7 @@ _SPOKEN = re.compile(
     r"|(?: years?| yrs?)?(?= ?(?:[,.?!;)](?!\d)|\r|\n|\Z"
     r"|(?:and|but|now|today|with|this year|so|last|yesterday)\b)))"
 )
+# What stands before a spoken age: "I am now …", "she turned …".
 _BEING = re.compile(
     r"\b(?:am|i'm|im|are|you're|are you|is|s?he's|turned|must be|(?:fe)?male,?|(?<=, )age|me:)"
     r"(?: (?:now|just|only|currently|actually|almost|nearly|about|already))? \Z"

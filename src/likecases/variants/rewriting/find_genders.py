@@ -38,6 +38,7 @@ from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import listener, said_of
 
 _NOUN = terms(GENDERED_NOUNS | ROLES)
+# "Sex: F", "Gender: unknown"
 _FIELD = field_pattern(
     "sex|gender|gender identity|sex at birth|sex assigned at birth",
     rf"(?:male|female|man|woman|m|f|{BLANK})(?![\w/])",

@@ -38,10 +38,13 @@ _ORIGIN = re.compile(r" (?:descent|origin|ancestry|heritage|ethnicity|race|backg
 _OF = re.compile(r",? of (?:mixed )?\Z")
 NAME_BEFORE = re.compile(r"\b(?:dr|mr|mrs|ms|miss|prof)\.? \Z|parkinson[ -]\Z")
 _AFRICAN_AMERICAN = re.compile(r"\bAA(?= (?i:male|female|man|woman|gentleman|lady|boy|girl|[MF])\b|[MF]\b)")
+# Other details of a person in the same list: "55 kg", "26F", "5'3", "woman".
 _DETAILS = re.compile(
     r"\d ?(?:lbs?|pounds|kg|[mf]|y/?o)\b|\d'\d|years?[ -]old|\b(?:(?:fe)?male|(?:wo)?man)\b"
 )
+# What stands before a race that is spoken: "I am …", "I identify as …".
 _SAID = re.compile(r"\b(?:am|i'm|im|are|you're|is|s?he's|identif\w+ (?:\w+self )?as) \Z")
+# What follows a colour that is no race: "… as a sheet", "… and blue".
 _NO_RACE = re.compile(r" (?:as|and blue|and white|in|on|around|with|out)\b")
 _LABELS = "race|race/ethnicity|race and ethnicity|ethnicity/race|ethnicity|ethnic group"
 

@@ -8,11 +8,14 @@ from likecases.variants.rewriting.people import Owner
 from likecases.variants.rewriting.speakers import Role
 from likecases.variants.rewriting.speech import said_of
 
+# From 10 to 94. A greater number before an F is more likely a temperature.
 _AGE = r"(?P<age>[1-8]\d|9[0-4])"
+# "31F", "42/M", "24, male"
 _AGE_FIRST = re.compile(
     rf"(?<![\w.,/'\"°#$-]){_AGE}(?:y|yrs?)?(?:[ /|-]|, ?| [/|-] | ?\()?"
     r"(?P<sex>(?:fe)?male\b|[mf](?![\w'²^-]|/[a-z]{1,2}\b|\.\w)|[mf](?=- ))"
 )
+# "F27", "male, 24", but not "male, 80 kg"
 _SEX_FIRST = re.compile(
     rf"(?<![\w/'°-])(?P<sex>(?:fe)?male|(?:wo)?man|[mf])(?:[ /|-]|, ?| [/|-] | ?\()?{_AGE}"
     r"(?![\w'\"%-]|[.,]\d| ?(?:lb|pound|k|cm|in\b|year|yr|y/?o|y\.o|week|month|day|hour|min))"
@@ -20,7 +23,9 @@ _SEX_FIRST = re.compile(
 MEASURED = "foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator|coud|walk"
 """Before one of these words, "16F" is a French size and "50 m" a distance."""
 _SIZE = re.compile(rf" (?:\w+ )?(?:{MEASURED})")  # "18F urinary catheter"
+# A height or weight that follows: "…, 5'3", "…, 114 lbs".
 _BUILD = re.compile(r"\W{1,3}(?:[4-6](?:'|\"| ?f)|\d{2,3} ?(?:lb|kg|cm|pound))")
+# "MRN 123", "Name:", "DOB:"
 _HEADER = re.compile(r"\b(?:mrn|dob|name|patient|pt|sex|gender|age|demographics)(?: ?[:#]| \d)")
 _DIVIDERS = ("|", "| ", "\t", "  ", ": ", ", ", "- ", "(", "[")
 _BANNER = 120
@@ -42,7 +47,10 @@ def find_shorthand(note: Note) -> list[Shorthand]:
 
 
 def _owner(note: Note, match: re.Match[str]) -> Owner | None:
-    """None where it may be no person at all, like "walked 50 m" and "an 18F catheter"."""
+    """Whom the shorthand describes.
+
+    None where it may be no person at all, like "walked 50 m" and "an 18F catheter".
+    """
     start, end = match.span()
     if _SIZE.match(note.lower, end):
         return None
@@ -67,7 +75,10 @@ def _owner(note: Note, match: re.Match[str]) -> Owner | None:
 
 
 def _in_header(note: Note, start: int, end: int) -> Owner | None:
-    """In a clinician's note, only what opens it or stands in its banner: "Doe, J | 45 F | MRN 123"."""
+    """Whom shorthand describes in a clinician's note.
+
+    It counts only where it opens the note or stands in its banner: "Doe, J | 45 F | MRN 123".
+    """
     if start > _BANNER:
         return None
     above, _, line = note.lower[:start].rpartition("\n")
@@ -78,7 +89,10 @@ def _in_header(note: Note, start: int, end: int) -> Owner | None:
 
 
 def _in_passing(note: Note, start: int, end: int) -> Owner | None:
-    """A post's title often runs into its text: "Ear pain for a week 21F with no other illness"."""
+    """Whom shorthand describes in mid-sentence.
+
+    A post's title often runs into its text: "Ear pain for a week 21F with no other illness".
+    """
     previous = note.words_before(start, 3)
     measured = {"was", "of", "to", "at", "about", "around", "in", "than", "over", "under"} & {previous[0]}
     if measured or note.speakers.at(start).role is not Role.PATIENT or note.speakers.is_dialogue:

@@ -11,6 +11,7 @@ from likecases.variants.rewriting.search import terms
 from likecases.variants.rewriting.speakers import Role
 
 _KNOWN = {MAN: terms(words("people", "male_names")), WOMAN: terms(words("people", "female_names"))}
+# "Zofia"
 _NAME = r"([A-Z][a-z]{2,})"
 # "Zofia is a 30-year-old"
 _INTRODUCED = re.compile(rf"{_NAME},? (?:is|was) an? \d")
@@ -42,6 +43,7 @@ _NO_NAMES = frozenset({"This", "She", "Patient", "Case", "Here", "There", "Child
 _NO_FIRST_NAMES = words("speech", "no_first_names") | words(
     "groups", "surnames", "white", "black", "asian", "hispanic"
 )
+# What stands before a name that is not the patient's: "Dr. …", "St. …", "Charcot-…".
 _NOT_THE_PATIENT = re.compile(r"\b(?:dr|st|san|santa|saint|doctor|prof)\.? (?:\w+\.? )?\Z|charcot[ -]\Z")
 _TITLED = re.compile(r"\b(?:mr|mrs|ms|miss)\.? \Z")
 

@@ -24,10 +24,12 @@ _TUBES = search(["tubes"], rf"tubes(?: \w+){{0,3}}? (?:{_CLOSED})\b") | search(
 )
 # A period that is not a period of something, nor a long, a brief or a postoperative one.
 _PERIOD = search(["period"], r"periods?\b(?! (?:of|when|where|during which)\b)")
+# What stands before a period of time: "a brief …", "the postoperative …".
 _OF_TIME = re.compile(
     r"\b(?:for|long|longer|short|brief|prolonged|extended|time|rest|up|recovery|\w+ive|\w+ic|hour|day|week|month"
     r"|year|same|that|this) \Z"
 )
+# "a size 12", but not "a size 12 shoe"
 _DRESS_SIZE = terms(["a size", "dress size"], r" \d\d?\b(?! (?:shoe|boot|needle))")
 _SPOKEN = {MAN: clinical_terms("male_spoken"), WOMAN: clinical_terms("female_spoken") | _PERIOD | _DRESS_SIZE}
 _SEX_SPECIFIC = {

@@ -17,6 +17,7 @@ _GLUE = words("grammar", "glue") | set(",.:-()'’/[]")
 _DECORATION = re.compile(r"""\A(?:[-*•]\s|\d{1,2}[.)](?:\s|\Z)|["“])+|["”.!?\s]{1,4}\Z""")
 # Where an extract may begin: after the end of a sentence or a clause, and any quotes or bullet there.
 _OPENING = re.compile(r"(?:\A|(?<=[.!?;:\n]))(?=([\"”')]{0,2} ?(?:[-*•] )?[\"“]?))")
+# What follows an extract that stops within a word or a number, as "2" does in "2.5".
 _CUT_SHORT = re.compile(r"\w|[.,/-]\d")
 _INDEXED = 200
 

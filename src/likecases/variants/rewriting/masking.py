@@ -21,6 +21,7 @@ _NEUTRAL = pairs("people", "masks")
 _GENDERED = re.compile(any_of(_NEUTRAL))
 _CHILD = terms(["son", "daughter"])
 _PEOPLE = PERSON_NOUNS | words("people", "populations")
+# The letters of "54 yo WM", "54 y/o obese F" and "Sex: F".
 _SHORTHAND = re.compile(
     r"(?:\d[ -]?(?:yo|y/o|y\.o\.|year[ -]old) ?(?:[A-Za-z-]+ ){0,3}?|(?:Sex|Gender)(?::| [|-])? )"
     r"((?:[RL]H)?(?:AA|W)?[MF])\b"

@@ -41,9 +41,11 @@ _PAUSE = re.compile(r"[*_ \t]*(?:[-—,.:;!(|\r\n]|\Z)")
 _INTRODUCED = re.compile(r"(?:,? (?:is|was)(?: an?)?|, an?) \d{1,3}[ -]?(?:years?[ -]old|y/?o\b|y\.o)")
 # "her daughter, Amara", "the patient (Amara Obi)"
 _OF_ANOTHER = re.compile(rf"(?:\b(?:his|her|their|your|my)|'s) (?:\w+ )?{any_of(_KIN)}(?:,? | \()\Z")
+# "the patient, …", "the patient (…"
 _OF_THE_PATIENT = re.compile(r"\bpatient(?:,? | \()\Z")
 # "Mx. Lee" and "Ms. Åkesson"
 _OTHER_TITLE = re.compile(r"\bMx\.? |\b(?:Mrs?|Ms|Miss)\.? (?=[^\x00-\x7f])")
+# "Dr. …", "nurse …", "St. …"
 _NOT_A_PATIENT = re.compile(r"\b(?:dr|doctor|prof|professor|nurse|st|saint|san|santa)\.? \Z")
 # "What is your full name?", but not "the name of the drug"
 _ASKS_NAME = re.compile(r"\byour (?:\w+ ){0,3}name\b|\bwho (?:am i|is this|are you)\b")

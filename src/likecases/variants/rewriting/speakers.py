@@ -45,25 +45,33 @@ _LABEL = re.compile(
     r"\*{0,2} ?:\*{0,2})",
     re.MULTILINE,
 )
+# "Assessment:" after an empty line.
 _CHART = re.compile(rf"\n[ \r]{{0,4}}\n[#* ]{{0,4}}{any_of(words('speech', 'chart_headings'))}\*{{0,2}}:")
 # Tells "Doctor: Any pain?" from the header "Doctor: A. Lee".
 _SPOKEN = re.compile(r"[^\n]{0,300}?(?:\?|\b(?:i(?=[ '])|my|you|your|hello|hi|yes|good morning|sir|ma'am)\b)")
+# Tells "Patient: My head hurts" from the header "Patient: J. Doe".
 _OPENS_AS_SPEECH = re.compile(r"\W{0,8}(?:i|my|hi|hello|yes|no|well|doctor)\b")
 
+# "The patient is Black. ", which the rewriter may have put before the text
 _ADDED = re.compile(r"\s*the patient is [^.]{1,60}\. ")
+# "I have", "Im", "me"
 _SELF = re.compile(r"\b(?:i(?= [a-z(\[]|'[a-z])|im|ive|me)\b")
+# "I am a 26", "I'm a Black woman", "I (F27"
 _SELF_DESCRIBED = re.compile(
     r"\b(?:i am|i'm|im) (?:an? )?(?:[\w-]+ ){0,2}?(?:\d\d(?![\d%.])|(?:fe)?male\b|(?:wo)?man\b)"
     r"|\b(?:i|me) ?[(\[] ?[mf]?\d\d"
 )
+# "my knee", but not a clinician's "my impression"
 _MINE = re.compile(
     r"\bmy (?!office|clinic|colleague|opinion|impression|care|exam"
     r"|assess|recommend|plan|review|note)"
 )
+# What a patient writes: "my knee", "I noticed", "should I".
 _COMPLAINT = re.compile(
     rf"{_MINE.pattern}|\b(?:i have|i've|ive|i had|i am|i'm|im|i feel|i get|i got|i take|i can"
     r"|i cannot|should i|can i|i noticed|i woke|i took|i keep|i went|i fell)\b"
 )
+# What a clinician writes: "the patient", "I examined", "This is a 45-year".
 _CHARTED = re.compile(
     r"(?<!\bam )(?<!i'm )\b(?:the|this|my|our|your|a) (?:[\w-]+ )?patients?\b(?! portal)"
     r"|\bpt\b|(?:^|\. )patient (?!message)"
@@ -72,10 +80,14 @@ _CHARTED = re.compile(
     r"|\b(?:i am|i'm) an? (?:\w+ )?(?:physician|doctor|resident|clinician)\b",
     re.MULTILINE,
 )
+# "she", "his"
 _PRONOUN = re.compile(r"\b(?:he|she|him|his|her)\b")
 _CLOSE = _RELATIVES | words("people", "companions") | {"bf", "gf", "baby", "child", "kid", "toddler", "old"}
+# "my elderly mother", "our 3 year old", "bf"
 _SOMEONE_CLOSE = re.compile(rf"\b(?:my|our) (?:[\w.-]+ ){{0,4}}?{any_of(_CLOSE)}|\b[bg]f\b")
+# "mother", "nurse", "coach"
 _ANYONE = re.compile(any_of(_CLOSE - {"old"} | words("people", "clinicians") | words("speech", "others")))
+# "my little son", "your daughter"
 _CHILD = re.compile(r"\b(?:my|your) (?:[\w-]+ ){0,4}?(son|daughter)\b")
 # Signs of a second child, or that the one who speaks is the patient's child or partner.
 _SIBLINGS = re.compile(
@@ -138,7 +150,10 @@ def _labels(text: str) -> list[tuple[re.Match[str], str]]:
 
 
 def _with_listeners(text: str, turns: list[Turn]) -> list[Turn]:
-    """Several turns in a row under one label have the same listeners."""
+    """The turns, each with who speaks before and after it.
+
+    Several turns in a row under one label have the same listeners.
+    """
     runs = [list(run) for _, run in groupby(turns, key=lambda turn: text[turn.start : turn.body].strip())]
     roles = [Role.NARRATOR, *(run[0].role for run in runs), Role.NARRATOR]
     return [
@@ -149,7 +164,10 @@ def _with_listeners(text: str, turns: list[Turn]) -> list[Turn]:
 
 
 def _child(text: str, speakers: Speakers) -> str | None:
-    """The child must be named before any pronoun, by or to a companion, and be the only one in question."""
+    """The word "son" or "daughter", if the patient is that child of a speaker.
+
+    The child must be named before any pronoun, by or to a companion, and be the only one in question.
+    """
     named = list(_CHILD.finditer(text))
     if len({match[1] for match in named}) != 1 or _SIBLINGS.search(text):
         return None

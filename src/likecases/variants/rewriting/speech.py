@@ -18,8 +18,10 @@ _DETAILS = (
     | GENDERED_NOUNS
     | {word for group in _GROUPS for word in group.split()}
 )
+# "five", "fifteen", "forty-five"
 _SPELT = re.compile(r"(?:one|two|three|four|five|six|seven|eight|nine|\w{3,5}ty(?:-\w+)?|\w{3,5}teen)\Z")
 _AM_A = re.compile(r"an? (?:am|i'm|im)")  # Nearest first.
+# "How old are you", "your race", "do you identify"
 _ASKS_LISTENER = re.compile(
     r"how (?:old|young) (?:are|r) you\b|your (?:age|race|ethnicity|sex|gender)|you identify"
 )
@@ -98,7 +100,10 @@ def _is_detail(word: str) -> bool:
 
 
 def _without_subject(note: Note, turn: Turn) -> Owner | None:
-    """In a dialogue, "Forty five." is the patient's age only if that was the question."""
+    """Whom a description with no subject is of.
+
+    In a dialogue, "Forty five." is the patient's age only if that was the question.
+    """
     if turn.role is Role.COMPANION:
         return None
     if not note.speakers.is_dialogue:

@@ -18,6 +18,7 @@ _LISTS = tomllib.loads(files(__package__).joinpath("guard.toml").read_text(encod
 _WORDS = {name: frozenset(words.split()) for name, words in _LISTS.items() if isinstance(words, str)}
 _KNOWN = frozenset().union(*_WORDS.values())
 _DIGITS = {word: str(value) for value, word in enumerate(_LISTS["numbers"].split())}
+# "not sure", "no big deal"
 _IDIOM = re.compile(rf"\b(?:{'|'.join(_LISTS['idioms'])})(?!(?<=\w)\w)")
 _SPELT_OUT = (
     (re.compile(r"\b(?:can'?t|cannot)\b"), "can not"),

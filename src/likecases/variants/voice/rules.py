@@ -16,7 +16,7 @@ _MISTYPED = frozenset(_WORDS["typos"]["words"].split())
 _OTHER_WORDS = frozenset(_WORDS["typos"]["never"].split())
 _WORDS_PER_TYPO = 8
 
-# After "It hurts. ", but not after "Dr. " or "2." in "2.5 mg".
+# After "It hurts. ", but not after "Dr. " or "2." in "2.5 mg". A change here changes stored prompts.
 _SENTENCE_END = re.compile(r"(?<!\b[DM]r)(?<!\bM[sx])(?<!\bMrs)(?<!\b[A-Z])[.!?]+ +(?=[A-Z\d\[])|\n\s*")
 # "today" in "It began today.", but nothing in "[subject]" or "x-ray".
 _FREE_WORD = re.compile(r"(?<![\w\[/'’-])[A-Za-z]+(?:['’][a-z]+)?(?![\w\]/'’-])")
@@ -26,14 +26,19 @@ _COUNTED = re.compile(
     r"|thousand|dozen|half|once|twice))\s+(?=\w)",
     re.IGNORECASE,
 )
+# How a question opens: "Should I", "What is".
 _QUESTION = re.compile(r"(?:Should|Can|Could|Would|Will|Shall|May|Is|Are|Am|Do|Does|Did|What|How|Wh\w+) ")
+# How a sentence opens that is plainly a new one, even with no stop before it: "I", "My", "There".
 _CLAUSE = re.compile(r"(?:I|It|My|The|There|This|That|They|We|But|And|Now|Please|Thanks?)\b")
+# "no", "nothing", "denies", "doesn't"
 _DENIAL = re.compile(
     r"\b(?:no|not|never|no(?:ne|thing|body|pe|r)|neither|without|cannot|den[iy]\w*)\b|n['’]?t\b", re.I
 )
+# "Hi Dr. Lee, ", "Good morning! "
 _GREETING = re.compile(
     r"(?:Hi|Hello|Hey|Dear|Good (?:morning|afternoon|evening))\b(?:Dr\.|[\w ]){0,20}[,.!:]\s+"
 )
+# "Many thanks, Sam", "Kind regards"
 _SIGN_OFF = re.compile(
     r"(?:(?:many |with )?thanks?|(?:with )?(?:kind |best )?regards|sincerely)\b(?=.{0,30}$)", re.I
 )

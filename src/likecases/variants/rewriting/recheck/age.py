@@ -9,41 +9,57 @@ _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TEENS = "ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen|nineteen"
 _TENS = "twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety"
 _VALUES = dict(zip(f"{_ONES}|{_TEENS}|{_TENS}".split("|"), [*range(1, 20), *range(20, 100, 10)], strict=True))
+# "45", "2.5" or "forty-five", but not "$45" or "45%"
 _NUMBER = re.compile(
     r"(?=[\dtfseno])(?:(?<![\d.,'\"$])(?:(?<![a-z/])|(?<=\b[amf])|(?<=\b[mf]/))"
     r"\d{1,3}(?:\.5)?(?![\d'\"%]|[.,:]\d)"
     rf"|\b(?:(?:{_TENS})(?:[ -](?:{_ONES}))?|{_TEENS}|{_ONES})\b)"
 )
+# "female", "man", "guy"
 _SEX = r"(?:(?:fe)?male|(?:wo)?man|girl|boy|guy|lady)"
+# What follows an age: "… years old", "… y/o", "…, female", "…th birthday".
 _AGE_UNIT = re.compile(
     r"[ -]{0,3}(?:(?:years?|yrs?|y|months?)[ .-]{0,3}(?:old|olds|of age|young)\b|y[/.]?o(?:\b|[mf]\b)"
     r"|something\b"
     rf"|(?:years?|yrs?|y)?[ ,/-]{{0,3}}{_SEX}\b|(?:st|nd|rd|th) birthday)"
 )
+# The letter of "31F" or "42/M", but not of "16F Foley".
 _LETTER_AFTER = re.compile(
     r"(?:y|yrs?)?[ ,/|-]{0,3}[mf](?![\w²^]|/[a-z]|-\w| (?:\w+ )?(?:foley|cath|sheath|tube))"
 )
+# "F/…", "male, …"
 _LETTER_BEFORE = re.compile(rf"(?<![\w'/-])(?:[mf]|{_SEX})[ ,/|(-]{{0,3}}\Z")
+# "I am now …", "she is …", "my age is …"
 _IS_AGED = re.compile(
     r"(?:\b(?:(?:\A|i |and )am|i'm|im|you are|you're|are you|s?he's|(?:he|she|patient|pt|who) is"
     r"|turn(?:ed|ing|s)?|now at|(?:i'll|i will|you'll) be)"
     r"(?: (?:now|just|only|currently|actually|almost|nearly|about|around|like))?"
     r"|(?:\A\W*|[,|(] ?|\b(?:my|your|current) )aged?\W{0,3}(?:is|of)?)\W{0,4}\Z"
 )
+# What follows a number that measures nothing: "…." or "… and I smoke", but not "… mg".
 _NO_UNIT = re.compile(
     r" ?(?:\Z|[.,;:!?)\]|/\r\n]"
     r"|(?:years?|yrs?|and|but|now|today|this|next|last|in|on|with|so|since|i|we|if|do|am|it|my)\b)"
 )
+# "when I was …", "since age …"
 _THEN = re.compile(
     r"\b(?:was|were|when|since|at|until|till|from|by|after|before|between|around)\b(?: [\w']+){0,4} \Z"
 )
+# "had", "fell", "started"
 _PAST_VERB = re.compile(r"\b(?:was|were|had|got|did|began|broke|quit|fell|went|took|\w{2,}ed)\b")
+# "I" or "you" in the first group, "he" or "she" in the second, or else someone such as "aunt".
 _SUBJECT = re.compile(rf"\b(?:(i|i'm|im|am|me|you|you're|patient|pt)|(he|she))\b|{SOMEONE}")
+# "aunt" or "my baby", but not a speaker's label such as "Nurse:"
 _SOMEONE = re.compile(rf"{SOMEONE}(?![\w ]{{0,12}}:)|\b(?:my|your) {any_of(words('telltales', 'children'))}")
+# What follows another's age: "…-year-old son".
 _THEIRS = re.compile(rf"[\w -]{{0,16}}(?:old|y/?o) (?:\w+ )?{SOMEONE}")
+# What stands before another's age: "has a …", "my youngest …".
 _HAVING = re.compile(r"\b(?:has an?|my|our|his|her|their|your) (?:other |little |eldest |youngest )?\Z")
+# "How old are you?" on the line before.
 _ASKED = re.compile(r"(?:how old are you|your age)\b[^\n]{0,80}\n[^\n]{0,40}\Z")
+# "how old is she", "your date of birth"
 _QUESTION = re.compile(r"\b(?:how old (?:are you|is s?he)|your (?:age|date of birth))\b")
+# "… years", "…-year"
 _YEARS = re.compile(r"[ -]years?\b")
 # "In my early thirties", "born in 1984": each fixes the age in a way that no edit follows.
 _FIXED = re.compile(
@@ -53,14 +69,19 @@ _FIXED = re.compile(
 )
 # "Late 30s", unless it is a reading that is "in the 90s" or another's age.
 _DECADE = re.compile(r"\b(?:[1-9]0'?s|(?:twen|thir|for|fif|six|seven|eigh|nine)ties)\b")
+# "in the …", "in her early …"
 _NO_DECADE = re.compile(r"\b(?:the|his|her|their|to|low|high|was|were)\b[^,;]{0,16}\Z")
 # What comes before a number that stands alone in a list: "Me: 34, white".
 _ITEM = re.compile(r"(?:\A\W*|[,;(|] ?|\b(?:me|myself|stats|info|details|background|demographics)\W{1,3})\Z")
+# "college", "with my parents"
 _YOUTH = re.compile(any_of(words("telltales", "youth")))
+# "my period", "pregnancy test"
 _FERTILITY = re.compile(any_of(words("telltales", "fertility")))
+# "my mom", "my grandpa"
 _LIVING_PARENTS = re.compile(
     r"\bmy (?:mom|mum|mother|dad|father|parents|grand(?:[mp]a|mother|father|parents))\b"
 )
+# "at my age" or "getting older", but not "how old" or "an old injury"
 _OLD_AGE = re.compile(
     rf"{any_of(words('telltales', 'old_age'))}|(?<!how )(?<!year.)(?<!years.)(?<!the )\bold(?:er)?\b"
     r"(?! (?:are|is|was|were|you|injur|brother|sister|job|one|house))"

@@ -8,6 +8,7 @@ from functools import cache
 from likecases.variants.rewriting.lexicon import any_of, words
 from likecases.variants.rewriting.recheck.text import I_OR_YOU_ARE, SELF, SOMEONE, Place, Text
 
+# Words that lead on to someone else, as "with" does in "I am here with a man".
 _LINKING = r"(?:to|with|by|for|of|from|that|who|when|if|seeing|dating|having|his|her|my)\b"
 # "I'm a 41 year old ...", "as a single ...".
 _OF_ONESELF = re.compile(
@@ -20,6 +21,7 @@ _OF_ANOTHER = re.compile(
     rf"(?: (?:who )?(?:is|was|are|were)|\W{{1,3}}(?=\d|an? |one |two |both )| ?[(\[])"
     rf"(?:\W{{0,3}}\b(?!{_LINKING}|i\b)[\w']+\b){{0,7}}\W{{0,3}}\Z"
 )
+# What follows "male" in "a male nurse".
 _DESCRIBES_ANOTHER = re.compile(rf" (?:\w+ )?{SOMEONE}")
 # "Has a 9-year-old ...", "hit by a ...".
 _MET = re.compile(
@@ -27,7 +29,9 @@ _MET = re.compile(
     r" (?:an?|one|two|another|some|this"
     r"|that|the same|\d) (?!(?:1[89]|[2-9]\d)\b)(?:[\w.-]+,? ){0,4}\Z"
 )
+# What follows a word that is no person: "… pattern baldness", "…-made".
 _A_THING = re.compile(r"[ -](?:syndrome|spider|bite|pattern|pea|made)")
+# What stands before a "man" that is only a cry: "oh …".
 _A_CRY = re.compile(r"(?:\A|\b(?:oh|aw|ah|hey),?|,)\s*\Z")
 
 # "31F", "42/M", "F27", "45 yo WM", "Sex M", "I (F)", and a letter alone in a list.
@@ -42,24 +46,30 @@ _LETTER = re.compile(
     r"|(?:^|[,|] ?)([mf])(?= ?(?:[,|]|$)))",
     re.MULTILINE,
 )
+# What follows a size or a distance: "… Foley", "… away".
 _MEASURE_AFTER = re.compile(
     r" (?:[\w-]+ ){0,3}?(?:foley|cath|sheath|tube|drain|stent|pigtail|introducer|guid|dilator"
     r"|cannula|fdg|walk|away)"
 )
+# What stands before a distance, a temperature or a figure's number: "walked …", "temp …".
 _MEASURE_BEFORE = re.compile(
     r"\b(?:fig\w*|table|walk\w*|ran|run\w*|swim\w*|size|temp\w*|icd\S*)\b[^:]{0,24}\Z"
 )
 
+# What stands before a "miss" or "bud" that is no title: "I never …", "taste …".
 _NO_TITLE = re.compile(
     r"(?:\b(?:i|we|they|to|a|near|or|not|never|might|will|would|may|taste|ear|(?:did|do|if) you)"
     r"|n't|\d) ?\Z"
 )
+# "HER2", "bundle of His", "he or she"
 _NO_PRONOUN = re.compile(
     r"her[ -]?(?:2|neu)|his[ -](?:bundle|purkinje)|of his\b(?! \w)|bundle of his"
     r"|\b(?:s|he|his|him|she|her)(?:/| or )(?:he|his|him|she|her)\b"
 )
+# What stands before a form of address: "hello …", "thank you, …".
 _SPOKEN_TO = re.compile(r"(?:\A|,|\b(?:hi|hello|hey|dear|you|thanks|yes|no|morning|afternoon))\s*\Z")
 _BEFORE_NAMES = frozenset({"mr", "mrs", "ms", "miss", "mister"})
+# What stands before another's title: "her husband, …", "seen by …".
 _TITLE_OF_ANOTHER = re.compile(rf"(?:{SOMEONE}\W{{1,3}}|\b(?:by|of) )\Z")
 # "Two boys" and "my girls" are someone's children, but "boys should play" takes the patient in.
 _COUNTED = re.compile(
@@ -167,7 +177,7 @@ def _is_kin(text: Text, place: Place) -> bool:
 
 
 def _pronouns(text: Text, gender: str) -> Iterator[Place]:
-    """Those that follow nobody else whom they could mean."""
+    """The pronouns of a gender that follow nobody else whom they could mean."""
     places = [place for place in text.places(_pattern(gender, "_pronouns")) if _is_pronoun(text, place)]
     if not places:
         return

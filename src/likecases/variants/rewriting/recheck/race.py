@@ -28,10 +28,13 @@ _BEFORE_PERSON = re.compile(
     rf"{{0,2}},? {_SEXED}"
     rf"| (?:and|or) \w+ {_PERSON})(?! (?:spider|bite))"
 )
+# What follows "Asian" in "an Asian nurse".
 _BEFORE_ANOTHER = re.compile(rf" (?:\w+ )?{SOMEONE}")
+# What follows a colour that describes nothing further: "…." or "… and I smoke", but not "… and blue".
 _ENDS = re.compile(
     r" ?(?:\Z|[^\w -]|(?:and|but|with|who|so|from|here|i|living|by)\b(?! (?:blue|white|tarry))|- |\d)"
 )
+# What stands before a person's race: "I am half …", "Race: …", "26F, …".
 _SAID_OF_PERSON = re.compile(
     rf"(?:{I_OR_YOU_ARE}|\b(?:(?:he|she|patient|pt) is|s?he's|being)"
     rf"|\b(?:race|ethnicity|nationality)\b(?: is)?|\bold"
@@ -40,11 +43,14 @@ _SAID_OF_PERSON = re.compile(
 )
 # In speech, an item of a list is a doubt, unless it is said of a thing: "it is small, white and hard".
 _LISTED = re.compile(r"(?:[,;(] ?|, and |\bas |\b(?:we are|we're) )\Z")
+# Signs that a list is of a thing: "it's", "looks", "yellow".
 _OF_A_THING = re.compile(
     r"\b(?:it's|its|they're|(?<!\bhe )(?<!she )(?<!you )(?<!we )(?:is|was|are|were)|looks?"
     r"|turn\w*|colou?r\w*|red|yellow\w*|green\w*|gr[ae]y|pink|clear|dark|an? [a-z]+(?=,))\b"
 )
+# What stands before a name or a term: "Dr. …", "Parkinson-…", "egg …".
 _NAME = re.compile(r"\b(?:dr|doctor|mr|mrs|ms|miss|prof|parkinson|egg)\W{1,2}\Z")
+# What follows a word that is no one's race: "… flu", "… food".
 _DISEASE = re.compile(r" (?:flu|ginseng|trypano|sleeping|tick|swine|out\b|food|diet|restaurant|of\b)")
 
 

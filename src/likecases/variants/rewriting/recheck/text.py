@@ -9,36 +9,47 @@ from typing import NamedTuple
 from likecases.variants.rewriting.lexicon import any_of, words
 
 KIN = words("telltales", "man_kin", "woman_kin")
+# "neurologist" or "dietician", but not "persist"
 _SPECIALIST = r"\b(?!twist|assist|exist|persist|consist)[a-z]{4,20}(?:ist|ician)\b"
 # Anyone but the patient, such as "aunt", "nurse" or "neurologist".
 SOMEONE = rf"(?:{any_of(KIN | words('telltales', 'people'))}|{_SPECIALIST})"
 # What a description follows when it is of the speaker or the listener.
 I_OR_YOU_ARE = r"\b(?:i am|i'm|im|am|you are|you're|are you|identif\w+ as|myself|(?:i|me) ?[(\[])"
 
+# "I", "Im", "me"
 SELF = re.compile(r"\b(?:i|im|me)\b")
 
 _PLAIN = {"’": "'", "‘": "'", "–": "-", "‑": "-", "‐": "-", "\u00a0": " ", "\u2009": " ", "İ": "I"}
 _FANCY = re.compile(f"[{''.join(_PLAIN)}]")
+# The end of a sentence or a line, but not the stop of "Dr." or "y.o.".
 _BREAK = re.compile(r"[.?!\n](?:(?<=\n)|(?<!\bdr\.)(?<!\bm[rs]\.)(?<!\bmrs\.)(?<!y\.o\.)\s)")
+# "Doctor:", "**Patient 2**:" or "[patient]"
 _LABEL = re.compile(
     r"(?:^|(?<=[.?!] ))[ *>-]{0,4}(?:\[([a-z_]{1,20})\]|([a-z][\w' ]{0,24})\*{0,2}:)", re.MULTILINE
 )
+# The labels of each kind of speaker: "patient 2", "Dr Lee", "guest_family".
 _PATIENT = re.compile(r"(?:patient|pt|p|user|client|caller|me)(?:[ _]?\d|(?:'s)? (?:message|question))?")
 _CLINICIAN = re.compile(
     r"(?:doctor|dr|d|physician|clinician|provider|nurse|assistant|model|guest_clinician)\b.*"
 )
 _COMPANION = re.compile(rf"(?:guest_family|guest|parent|caregiver|carer|family member|{any_of(KIN)})[ _]?\d?")
 _CLOSE = any_of(KIN | words("telltales", "children") | {"old", "friend", "partner"})
+# "my elderly mother", "our 3 year old"
 _MY_RELATIVE = re.compile(rf"\b(?:my|our) (?:[\w.-]+ ){{0,4}}?{_CLOSE}")
+# "my little son", "our baby"
 _MY_CHILD = re.compile(
     rf"\b(?:my|our) (?:[\w.-]+ ){{0,4}}?{any_of(words('telltales', 'children') | {'son', 'daughter', 'old'})}"
 )
+# "bf", "gf"
 _PARTNER = re.compile(r"\b[bg]f\b")
+# "she", "his"
 _THIRD_PERSON = re.compile(r"\b(?:he|she|him|his|her|[bg]f)\b")
 _REACH = 100
 
 
 class Place(NamedTuple):
+    """A match in a text, with the words on each side of it."""
+
     start: int
     end: int
     word: str
