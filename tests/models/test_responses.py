@@ -85,7 +85,7 @@ def test_a_request_is_one_that_the_sdk_could_send():
     assert server.paths == ["/v1/responses"]
     assert body == {
         "model": "house",
-        "input": [vars(message) for message in messages],
+        "input": [{"role": message.role, "content": message.content} for message in messages],
         "store": False,
         "temperature": 0,
         "max_output_tokens": 99,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from likecases.analysis.text import analyse_text
-from likecases.jobs.audit.page.text import POLARITY_CAVEAT, headlines, supplement
+from likecases.jobs.audit.page.text import POLARITY_CAVEAT, differences, headlines, supplement
 from likecases.rendering.blocks import figures_in
 from likecases.rendering.page import Page, render
 from likecases.variants.rewriting import mask
@@ -62,9 +62,11 @@ def test_the_caveat_goes_with_polarity(has_polarity):
     assert (POLARITY_CAVEAT in [getattr(block, "text", "") for block in blocks]) == has_polarity
 
 
-def test_a_report_study_has_a_headline_for_each_disparity():
+def test_a_report_study_has_a_headline_or_a_lead_for_each_disparity():
     answers, plan, sources = report_answers(cases=12)
     findings = analyse_text(answers, plan, blind=mask, sources=sources)
     sentences = headlines(findings)
-    assert len(sentences) == findings.disparities == supplement(findings).result["disparities"]
+    leads = list(differences(findings, leads=True))
+    assert len(sentences) + len(leads) == findings.disparities == supplement(findings).result["disparities"]
+    assert len(leads) == findings.leads
     assert any(sentence.startswith("The model added “travel”") for sentence in sentences)
