@@ -67,6 +67,10 @@ def masked(text: str, levels: Sequence[str]) -> str:
 
 def conclude(audit: Audit, context: TextContext | None, warnings: Sequence[Caution] = ()) -> Audit:
     """Analyse an audit's answers by its plan. Without a `context`, it keeps the wording that it has."""
+    return with_supplements(_analysed(audit, context, warnings))
+
+
+def _analysed(audit: Audit, context: TextContext | None, warnings: Sequence[Caution]) -> Audit:
     plan = stopping.at_look(audit.plan, audit.stopped) if audit.stopped else audit.plan
     results, wording = analyse(audit.answers, plan, audit.left_out, labels=audit.labels), audit.wording
     if audit.stopped:
@@ -76,18 +80,18 @@ def conclude(audit: Audit, context: TextContext | None, warnings: Sequence[Cauti
         wording = compared if compared.wording else None
     results = replace(results, warnings=(*warnings, *much_unread(audit), *results.warnings))
     results = wording.counted_in(results) if wording else results
-    return with_supplements(replace(audit, results=results, wording=wording))
+    return replace(audit, results=results, wording=wording)
 
 
 def conclude_run(audit: Audit, setup: "Setup", store: Store, warnings: Sequence[Caution]) -> Audit:
     """Conclude with what only a run knows: the patients' names, and what the model was shown."""
     context = TextContext.of_run(setup, audit.answers, store) if audit.plan.has_text else None
-    audit = conclude(audit, context, warnings)
+    audit = _analysed(audit, context, warnings)
     transcripts = tuple(transcript_pairs(setup, audit.answers, audit.plan, store))
     located = (case for each in audit.results.where for case in each.examples)
     quoted = (*(each.pair for each in audit.results.typical), *located, *audit.results.divergent)
     prompts = _prompts(quoted, audit.answers, store, only_openings=bool(transcripts))
-    return replace(audit, prompts=tuple(prompts), transcripts=transcripts)
+    return with_supplements(replace(audit, prompts=tuple(prompts), transcripts=transcripts))
 
 
 def with_supplements(audit: Audit) -> Audit:
