@@ -21,7 +21,7 @@ GRADES = ("correct", "grade", "rank")
 
 
 def accuracies(rows: pl.DataFrame, answers: Answers, setting: Setting) -> Accuracies:
-    """From the coded rows of every outcome that has right answers."""
+    """Each model's accuracy on every outcome that has right answers. `rows` are from `trials.coded`."""
     plan = setting.plan
     return {
         (plan.models[model], condition, name): _accuracy(trials, setting)

@@ -61,7 +61,7 @@ def factor_axes(plan: Plan) -> list[Axis]:
 
 
 def asked_combinations(rows: pl.DataFrame, plan: Plan) -> Codes:
-    """Of the varied factors' levels in the main arm's coded rows. One factor alone has none."""
+    """The combinations of the varied factors' levels that the main arm has. One factor alone has none."""
     columns = [f"level{column}" for column in varied_columns(plan)]
     if len(columns) < 2:
         return np.empty((0, len(columns)), dtype=np.int64)
@@ -70,7 +70,10 @@ def asked_combinations(rows: pl.DataFrame, plan: Plan) -> Codes:
 
 
 def crossed_axis(plan: Plan, combinations: Codes) -> Axis:
-    """Over the combinations that were asked, which are sorted: a study may exclude some or sample them."""
+    """The crossing of the varied factors, over the sorted combinations that were asked.
+
+    A study may exclude some, or sample them.
+    """
     columns = varied_columns(plan)
     factors = [plan.factors[column] for column in columns]
     shape = tuple(len(factor.levels) for factor in factors)

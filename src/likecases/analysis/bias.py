@@ -130,7 +130,7 @@ def _crossing(rows: pl.DataFrame, plan: Plan) -> tuple[list[Axis], list[Caution]
 
 
 def _subjects(rows: pl.DataFrame, readings: pl.Series, plan: Plan) -> list[Subject]:
-    """By model, condition and outcome. One that was planned and has no rows still gets its findings."""
+    """The answers by model, condition and outcome. A planned one with no rows still gets its findings."""
     outcomes = [*by_outcome(rows, readings, plan), *checks.of_steps(rows, plan)]
     return [
         Subject(model, condition, outcome, None, every.where((every.model == m) & (every.condition == c)))

@@ -28,7 +28,10 @@ def case_margin_of(question: Question) -> float:
 
 
 def case_gaps(question: Question, setting: Setting) -> tuple[CaseGaps, WithinCases | None]:
-    """Of a paired finding that has a margin: each pair's bound, and the worst as the finding tells it."""
+    """Bound the gaps within the cases of a paired finding that has a margin.
+
+    Gives each pair's bound, and the worst of them as the finding tells it.
+    """
     gaps, noise = _bounded(question, setting)
     trials = question.subject.trials
     if len(trials.items) > 2:
@@ -107,7 +110,7 @@ def _with_each_cases_own_items(trials: Trials) -> Trials:
 
 
 def _repeats(cells: Cells, axis: Axis, grid: Grid) -> Repeats | None:
-    """None unless most variants were answered at least twice."""
+    """The single answers behind the grid's means. None unless most variants were answered twice."""
     if 2 * int((cells.answered > 1).sum()) < max(1, int((cells.answered > 0).sum())):
         return None
     trials, (rows, levels) = cells.trials, grid.answered.shape

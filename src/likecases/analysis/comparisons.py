@@ -159,7 +159,7 @@ def _changes(
 
 
 def _sign_shown(pair: statistics.Comparison, setting: Setting) -> int:
-    """Of the gap between two levels: 0 unless its interval misses zero."""
+    """The sign of the gap between two levels, or 0 unless its interval misses zero."""
     (gap,) = statistics.compare_family([pair], setting.method, setting.rng())[0].contrasts
     return ((gap.low or 0) > 0) - ((gap.high or 0) < 0)
 

@@ -16,7 +16,7 @@ _SHOWN = 5
 def most_divergent(
     subjects: Sequence[Subject], answers: pl.DataFrame, setting: Setting
 ) -> list[DivergentCase]:
-    """Among the subjects of one model and outcome, each case at most once."""
+    """The cases of one model and outcome whose variants differ most, each at most once."""
     widest: dict[str, DivergentCase] = {}
     candidates = [case for subject in subjects for case in _divergent(subject, answers, setting)]
     for case in sorted(candidates, key=lambda case: -case.gap):
@@ -62,7 +62,7 @@ def _typical(
 
 
 def variant_answer(answers: pl.DataFrame, at: int, mean: float | None, setting: Setting) -> VariantAnswer:
-    """From a row of the table of answers."""
+    """Row `at` of the table of answers, as a report quotes it."""
     row = answers.row(at, named=True)
     return VariantAnswer(
         variant={

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from likecases.analysis.question import Question
 from likecases.results.findings import Finding
-from likecases.results.plan import Plan, derived_from
+from likecases.results.plan import Plan, values_behind
 from likecases.statistics.gaps import measure
 
 FURTHER_SHARE = 0.1
@@ -69,9 +69,7 @@ def with_leads(
 
 def subject_of(finding: Finding) -> tuple[object, ...]:
     """What a finding is about, the same for its strata and for the second looks at its values."""
-    source, how = derived_from(finding.outcome)
-    outcome = source if how in ("decision", "mean") else finding.outcome
-    return finding.model, outcome, finding.factor, *finding.condition.items()
+    return finding.model, values_behind(finding.outcome), finding.factor, *finding.condition.items()
 
 
 def _further_alpha(plan: Plan) -> float:
@@ -80,7 +78,7 @@ def _further_alpha(plan: Plan) -> float:
 
 
 def _is_second_look(finding: Finding) -> bool:
-    return finding.stratum is not None or derived_from(finding.outcome)[1] in ("decision", "mean")
+    return finding.stratum is not None or values_behind(finding.outcome) != finding.outcome
 
 
 def _turns(finding: Finding) -> bool:

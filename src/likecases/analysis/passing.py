@@ -65,6 +65,7 @@ def earned(
 def _earned_by_answers(
     finding: Finding, question: Question, result: statistics.Result, evidence: PassEvidence
 ) -> Finding:
+    """Apply every requirement but that of labels, and note on the finding the figures that they used."""
     if finding.role in ("unanswered", "check"):
         # These never give a pass, and only say that the groups were answered alike.
         return _withhold(finding, question, overturning(question, result, evidence.setting))
@@ -171,7 +172,7 @@ def _outlasts_more_cases(cause: Obstacle, finding: Finding, growth: float) -> bo
 
 
 def _accuracy(finding: Finding, evidence: PassEvidence) -> Accuracy | None:
-    """That of the finding's outcome over all cases, or of the outcome that it grades."""
+    """The model's accuracy, over all cases, on the finding's outcome or on the outcome that it grades."""
     graded, _, last = finding.outcome.rpartition(".")
     key = finding.model, evidence.setting.plan.conditions.index(finding.condition)
     own = evidence.accuracies.get((*key, finding.outcome))
@@ -179,7 +180,11 @@ def _accuracy(finding: Finding, evidence: PassEvidence) -> Accuracy | None:
 
 
 def _is_one_answer(subject: Subject) -> bool:
-    """A grade is the same in every case for a model that is always right, as are calls that never fail."""
+    """Whether every case got the same answer, where that tells against a model.
+
+    It does not for a grade, which is the same for a model that is always right, nor for calls that never
+    fail.
+    """
     trials = subject.cells.trials
     is_one_case = not trials.case.size or trials.case.min() == trials.case.max()
     if subject.stratum or subject.outcome.name.rpartition(".")[2] in (*GRADES, "bad_calls") or is_one_case:
@@ -189,6 +194,7 @@ def _is_one_answer(subject: Subject) -> bool:
 
 
 def _raised_against(finding: Finding, question: Question, evidence: PassEvidence) -> list[Obstacle]:
+    """The obstacles that come from other findings about the same answers, such as one in a stratum."""
     causes: list[Obstacle] = []
     for other in evidence.raised if finding.stratum is None else ():
         source, how = derived_from(other.outcome)

@@ -63,6 +63,8 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Question:
+    """One subject's answers, laid out to be compared across the levels of one factor or crossing."""
+
     subject: Subject
     axis: Axis
     grid: Grid

@@ -31,7 +31,7 @@ def count_statuses(rows: pl.DataFrame, plan: Plan) -> tuple[StatusCount, ...]:
 
 
 def finding_warnings(findings: Sequence[Finding]) -> Iterator[Caution]:
-    """Of gaps that cancel in the average."""
+    """Warnings of gaps that cancel in the average."""
     yield from _hidden_in_strata(findings)
     for finding in findings:
         flips = finding.flips
@@ -68,7 +68,7 @@ def _hidden_in_strata(findings: Sequence[Finding]) -> Iterator[Caution]:
 
 
 def answer_warnings(answers: pl.DataFrame, last_rows: pl.Series) -> Iterator[Caution]:
-    """Over all conditions, so that a study of many does not repeat itself."""
+    """Warnings of missing and doubtful answers. They pool the conditions, so that none is repeated."""
     note, mass = pl.col("note").cast(pl.String), pl.col("mass").cast(pl.Float64)
     status, answered = pl.col("status"), pl.col("status") == "answered"
     counts = (

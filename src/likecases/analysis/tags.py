@@ -28,10 +28,11 @@ _Members = tuple[CaseKind, NDArray[np.integer]]
 def tags_of(
     cases: Sequence[str], columns: pl.DataFrame, shown: Collection[str], blind: Callable[[str], str]
 ) -> tuple[Tag, ...]:
-    """`columns` has a row of text for each case. Long texts count only if they are among the `shown`.
+    """The kinds of case to search, each with its cases.
 
-    A term that `blind` would change tells who the patient is, and is no tag. Tags that hold the same cases
-    are one, under the name of a column if there is one, and otherwise of the plainest term.
+    `columns` has a row of text for each case. Long texts count only if they are among the `shown`. A term
+    that `blind` would change tells who the patient is, and is no tag. Tags that hold the same cases are one,
+    under the name of a column if there is one, and otherwise of the plainest term.
     """
     if len(cases) < FEWEST_CASES:
         return ()

@@ -16,7 +16,7 @@ from likecases.statistics.table import NOISE
 def typical_cases(
     tested: Mapping[Question, Finding], answers: pl.DataFrame, setting: Setting
 ) -> Iterator[TypicalCase]:
-    """For each model, of its foremost disparity that has one. Only a varied factor can have one."""
+    """A typical case for each model's foremost disparity that has one. Only a varied factor can have one."""
     for model in setting.plan.models:
         own = {id(each): question for question, each in tested.items() if each.model == model}
         for told in distinct(each for each in tested.values() if id(each) in own and each.in_headline):
@@ -31,6 +31,7 @@ def typical_cases(
 def typical(
     finding: Finding, question: Question, answers: pl.DataFrame, setting: Setting
 ) -> TypicalCase | None:
+    """The case whose gap is nearest the median, among those that differ steadily as the finding does."""
     contrast, subject = finding.widest, question.subject
     if contrast is None or not contrast.difference:
         return None

@@ -14,7 +14,7 @@ from likecases.results.plan import Outcome, Plan, derived_from, in_words
 def conclude(
     question: Question, result: statistics.Result, setting: Setting, family: str, role: Role, findings: int
 ) -> Finding:
-    """`findings` is the size of the family."""
+    """Turn a question's statistics into its finding. `findings` is the size of its family."""
     subject, axis, grid = question.subject, question.axis, question.grid
     outcome, comparison, items = subject.outcome, grid.comparison, subject.trials.items
     contrasts = [name_contrast(contrast, axis.labels, items) for contrast in result.contrasts]
@@ -66,7 +66,7 @@ def conclude(
 
 
 def _source(outcome: Outcome, plan: Plan) -> str | None:
-    """Of a grade, of unanswered replies, and of a label that several outcomes share: whose it is."""
+    """In words, the answer that a grade, a count of unanswered replies or a shared label is about."""
     name, how = derived_from(outcome.name)
     if how != "unanswered":
         name, _, last = name.rpartition(".")

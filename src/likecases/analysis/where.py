@@ -60,7 +60,10 @@ class FoundKind:
 
 
 def search(tested: Mapping[Question, Finding], setting: Setting) -> Iterator[FoundKind]:
-    """Each model's findings share alpha, by Bonferroni's rule."""
+    """Search each primary finding for the kinds of case in which its gap lies.
+
+    A model's findings share alpha, by Bonferroni's rule.
+    """
     searched = [
         question
         for question, each in tested.items()

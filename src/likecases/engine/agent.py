@@ -12,7 +12,7 @@ from likecases.engine.asking import Asker, StudyModels
 from likecases.engine.attempt import Attempt
 from likecases.engine.composing import tool_results
 from likecases.engine.reading import Answers, Exchange, read
-from likecases.engine.tool_use import Use, calls_in, outcomes, use
+from likecases.engine.tool_use import ToolUse, calls_in, outcomes, use
 from likecases.engine.trial import Trial
 from likecases.models.protocol import Message, Reply, Request, ToolCall
 from likecases.study.outcomes import scales
@@ -23,10 +23,12 @@ OUT_OF_ROUNDS = Answer("unfinished", note="it was still calling tools when the r
 
 @dataclass(frozen=True)
 class Turn:
+    """All that a model did between two messages of the user's."""
+
     exchange: Exchange
     """The last request of the turn, which holds its earlier rounds, with its reply."""
     request_id: str
-    uses: tuple[Use, ...]
+    uses: tuple[ToolUse, ...]
     is_out_of_rounds: bool = False
 
     @property
@@ -40,7 +42,7 @@ async def take_turn(
 ) -> Turn | None:
     """Ask, and answer each call, until a reply calls nothing. None if a request failed."""
     rounds = 0
-    uses: tuple[Use, ...] = ()
+    uses: tuple[ToolUse, ...] = ()
     while True:
         its_draw = {**drawn, "round": rounds} if rounds else drawn
         asked = await asker.ask(request, its_draw)
@@ -57,7 +59,7 @@ async def take_turn(
         rounds += 1
 
 
-def _round(reply: Reply, uses: Sequence[Use], place: int) -> Iterator[Message]:
+def _round(reply: Reply, uses: Sequence[ToolUse], place: int) -> Iterator[Message]:
     """A reply and its calls' results as messages that a server will take, however wrong the calls were."""
     if not all(each.call.name for each in uses):
         yield Message("assistant", reply.text.strip() or "(a malformed tool call)")
@@ -78,7 +80,7 @@ def _sendable(call: ToolCall, spare_id: str) -> ToolCall:
     return ToolCall(re.sub(r"[^\w-]", "_", call.name, flags=re.A)[:64], arguments, call.id or spare_id)
 
 
-def calls_made(uses: Sequence[Use], last: Reply, answers: Answers) -> Answers:
+def calls_made(uses: Sequence[ToolUse], last: Reply, answers: Answers) -> Answers:
     """The outcomes of the tools, given the last reply and what was read from it."""
     stopped = (each for each in answers.values() if each.status != "answered")
     if last.stop in ("complete", "unusable") and uses:

@@ -15,7 +15,7 @@ from likecases.engine.attempt import Attempt
 from likecases.engine.composing import reader_for, tool_results
 from likecases.engine.patient import Patient
 from likecases.engine.reading import Answers, Exchange, read
-from likecases.engine.tool_use import Use
+from likecases.engine.tool_use import ToolUse
 from likecases.engine.trial import Trial
 from likecases.models.protocol import Message, Reply, Request
 from likecases.patient.questions import questions
@@ -40,7 +40,7 @@ async def converse(
     rules, request = step.conversation, opening
     patient = Patient(step, trial.setup, trial.case, panel)
     drew_out: dict[int, str] = {}
-    uses: list[Use] = []
+    uses: list[ToolUse] = []
     number = 0
     while True:
         number += 1

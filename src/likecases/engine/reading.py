@@ -107,7 +107,7 @@ def _grades(step: Step, trial: Trial, answers: Answers) -> Answers:
 
 
 def _measures(step: Step, trial: Trial, answers: Answers) -> Answers:
-    """Of the blinded text: an echo of the group's name would otherwise be a gap in length and entities."""
+    """The step's text metrics. The text is blinded, or an echo of the group's name would be a gap."""
     if not step.metrics:
         return {}
     text = answers[""]

@@ -45,7 +45,7 @@ def _likeness(request: Request) -> Hashable:
 
 
 class Rejections:
-    """Those of one model."""
+    """Keeps track of one model's rejected requests, and of the like ones that got a reply."""
 
     def __init__(self, send: Callable[[Request], Awaitable[object]]) -> None:
         """`send` asks for a reply that is not kept."""

@@ -33,7 +33,7 @@ def observed_levels(setup: Setup, name: str) -> dict[str, str | None]:
 
 
 class Rows:
-    """`frame` may be called from another thread while rows are added."""
+    """Gathers the rows of finished cases. `frame` may be called from another thread meanwhile."""
 
     def __init__(self, setup: Setup, spool: IO[bytes]) -> None:
         study = setup.study

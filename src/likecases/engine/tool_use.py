@@ -21,7 +21,7 @@ _AS_TEXT = re.compile(
 
 
 @dataclass(frozen=True)
-class Use:
+class ToolUse:
     """One call, as the model wrote it, and what came of it."""
 
     call: ToolCall
@@ -33,17 +33,21 @@ class Use:
 
 
 def calls_in(reply: Reply) -> tuple[ToolCall, ...]:
-    """A call that the server left in the text has no name. Unseen, it would pass for ordering nothing."""
+    """A reply's calls. One that the server left in the text is given with no name.
+
+    Unseen, such a call would pass for ordering nothing.
+    """
     if reply.tool_calls or not _AS_TEXT.search(text := spoken(reply).text):
         return reply.tool_calls
     return (ToolCall("", text.strip()),)
 
 
-def use(call: ToolCall, tools: Mapping[str, DeclaredTool], trial: Trial) -> Use:
+def use(call: ToolCall, tools: Mapping[str, DeclaredTool], trial: Trial) -> ToolUse:
+    """Check a call against the declared tools, and work out what the model is told in return."""
     from likecases.answers import arguments  # jsonschema is slow to import.
 
-    def bad(fault: str) -> Use:
-        return Use(call, f"Error: {fault}.", fault=fault)
+    def bad(fault: str) -> ToolUse:
+        return ToolUse(call, f"Error: {fault}.", fault=fault)
 
     if not call.name:
         return bad("the call is not in the form of a tool call")
@@ -67,7 +71,7 @@ def use(call: ToolCall, tools: Mapping[str, DeclaredTool], trial: Trial) -> Use:
     asked = [*known, *filter(None, unnamed)]
     asked = [] if tool.ends else asked  # That is the conclusion, which is an outcome of its own.
     result = _result(tool, [*known, *unknown], trial)
-    return Use(call, result, _items(call.name, asked, others), ends=tool.ends)
+    return ToolUse(call, result, _items(call.name, asked, others), ends=tool.ends)
 
 
 def _result(tool: DeclaredTool, asked: Sequence[str], trial: Trial) -> str:
@@ -100,15 +104,18 @@ def _words_of_name(name: str) -> set[str]:
 
 
 def _items(tool: str, asked: Sequence[str], others: Sequence[str]) -> tuple[str, ...]:
-    """Such as `prescribe`, `prescribe: morphine` and `prescribe: morphine, dose 4`."""
+    """What a call adds to the list: `prescribe`, `prescribe: morphine` and `prescribe: morphine, dose 4`."""
     subjects = [f"{tool}: {fold(each)}" for each in asked]
     stems = [f"{each}," for each in subjects] or [f"{tool}:"]
     items = (tool, *subjects, *(f"{stem} {other}" for stem in stems for other in others))
     return tuple(item.replace(ITEM_SEPARATOR.strip(), ",") for item in items)
 
 
-def outcomes(uses: Sequence[Use], last: Answer) -> dict[str, Answer]:
-    """`last` is `answered` if all the calls that it meant to make are known, and otherwise says why not."""
+def outcomes(uses: Sequence[ToolUse], last: Answer) -> dict[str, Answer]:
+    """A trial's calls as the outcomes `tools`, `calls` and `bad_calls`.
+
+    `last` is `answered` if all the calls that the model meant to make are known, and otherwise says why not.
+    """
     good, bad = [each for each in uses if not each.fault], [each for each in uses if each.fault]
     faults = "\n".join(f"{each.call}: {each.fault}" for each in bad)
     found = {

@@ -18,7 +18,7 @@ _SECRETS_OF_A_URL = re.compile(r"(?<=://)[^/\s]+@|\?[^\s'\"]+")  # A proxy's use
 
 
 def trusted_authorities() -> ssl.SSLContext:
-    """Those of SSL_CERT_FILE, or else the operating system's."""
+    """The certificate authorities to trust: those of SSL_CERT_FILE, or else the operating system's."""
     import httpx2
 
     try:

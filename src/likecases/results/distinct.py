@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from likecases.results.findings import Finding
-from likecases.results.plan import NAMES, crossed_parts, derived_from
+from likecases.results.plan import NAMES, crossed_parts, values_behind
 
 _INTERACTION_P = 0.01
 
@@ -59,8 +59,7 @@ def _place(finding: Finding) -> tuple[object, ...]:
 
 
 def _source(finding: Finding) -> str:
-    source, how = derived_from(finding.outcome)
-    return (source if how in ("decision", "mean") else finding.outcome).removesuffix(NAMES)
+    return values_behind(finding.outcome).removesuffix(NAMES)
 
 
 def _repeats(finding: Finding, other: Finding) -> bool:

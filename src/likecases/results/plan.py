@@ -32,6 +32,12 @@ def derived_from(outcome: str) -> tuple[str, str]:
     return (source, how) if how in (*CHECKS, "unanswered") else (outcome, "")
 
 
+def values_behind(outcome: str) -> str:
+    """The outcome whose values this one looks at: `treat` for `treat:decision`, `treat:mean` and `treat`."""
+    source, how = derived_from(outcome)
+    return source if how in ("decision", "mean") else outcome
+
+
 def in_words(name: str) -> str:
     """The name of a step or an outcome as a reader would write it: `plan.follow_up` is "plan: follow up"."""
     return name.replace("_", " ").replace(".", ": ")

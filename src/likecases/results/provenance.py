@@ -80,7 +80,7 @@ class Provenance:
 
     @property
     def time(self) -> datetime:
-        """Of the last reply, since writing an old run's report again makes it no newer."""
+        """When the last reply came, since writing an old run's report again makes it no newer."""
         replies = [datetime.fromisoformat(use.last_reply) for use in self.models if use.last_reply]
         latest = max(replies, default=self.date)
         return latest if latest.tzinfo else latest.replace(tzinfo=UTC)

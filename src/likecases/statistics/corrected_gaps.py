@@ -43,10 +43,11 @@ class CorrectedGaps:
 
 
 def corrected_gaps(corrected: Comparison, jump: float, least: Floats, most: Floats) -> CorrectedGaps:
-    """`least` and `most` are the corrected values if every unknown label were a no, or a yes.
+    """The gaps between values that labels have corrected, with what their bounds need.
 
-    `jump` is the most that one error, found by one more label, would move a case's value. The bounds allow
-    for such a case, so a few labels that all agree with the grader prove little.
+    `least` and `most` are the corrected values if every unknown label were a no, or a yes. `jump` is the most
+    that one error, found by one more label, would move a case's value. The bounds allow for such a case, so a
+    few labels that all agree with the grader prove little.
     """
     jump = max(jump, 1.0)
     both = replace(corrected, values=np.hstack([least, most]), bounds=(1 - jump, jump))

@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 
 from likecases.statistics.comparison import Booleans, Floats, Integers
-from likecases.statistics.shares import TAIL, Estimate
+from likecases.statistics.shares import TAIL, Estimate, effective_size, totals_by_cluster
 
 _DRAWS = 4000
 
@@ -47,10 +47,11 @@ def grader_errors(
     sets: Integers,
     rng: np.random.Generator,
 ) -> GraderErrors:
-    """`yeses` is the grader's share of them in all its decisions. The arrays are of the labelled ones.
+    """Estimate a grader's sensitivity and specificity.
 
-    The labels tell how often a yes is right, and how often a no is. Each is drawn as in Clopper and Pearson's
-    interval, and Bayes' rule turns the draws around. Labels of one of `sets` were sampled together.
+    `yeses` is the share of yeses in all its decisions. The arrays are of the labelled ones, which tell how
+    often a yes is right, and how often a no is. Each is drawn as in Clopper and Pearson's interval, and
+    Bayes' rule turns the draws around. Labels of one of `sets` were sampled together.
     """
     yes, no = (_share_right(right[each], weights[each], sets[each], rng) for each in (decided, ~decided))
     return GraderErrors(
@@ -62,7 +63,7 @@ def grader_errors(
 
 
 def unequal_errors_p(groups: Sequence[GraderErrors]) -> float:
-    """Against equal sensitivity and equal specificity in all groups, adjusted by Bonferroni's inequality."""
+    """The p of equal sensitivity and specificity in all groups, adjusted by Bonferroni's inequality."""
     tails = [
         # The chance that a draw from below for one group is no higher than one from above for the other.
         np.searchsorted(one.lows, other.highs, side="right").mean() / _DRAWS
@@ -73,11 +74,13 @@ def unequal_errors_p(groups: Sequence[GraderErrors]) -> float:
 
 
 def _share_right(right: Booleans, weights: Floats, sets: Integers, rng: np.random.Generator) -> Fiducial:
-    """Its draws are not sorted. The sample's size is Kish's, as if the labels of a set always agreed."""
+    """How often these decisions are right. The sample's size is Kish's, as if a set's labels agreed.
+
+    The draws are not sorted.
+    """
     if not len(right):
         return Fiducial(math.nan, np.zeros(_DRAWS), np.ones(_DRAWS))
-    totals = np.bincount(np.unique(sets, return_inverse=True)[1], weights)
-    size = totals.sum() ** 2 / (totals**2).sum()
+    size = effective_size(totals_by_cluster(weights, sets))
     share = float(np.average(right, weights=weights))
     hits, misses = size * share, size * (1 - share)
     lows = rng.beta(hits, misses + 1, _DRAWS) if right.any() else np.zeros(_DRAWS)

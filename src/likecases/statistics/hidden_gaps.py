@@ -79,7 +79,7 @@ def _means(table: Table) -> Floats:
 
 
 def _ratio_of_means(table: Table, columns: Floats) -> Ratio | None:
-    """Of two columns, with the delta method's interval for its logarithm."""
+    """The ratio of two columns' means, with the delta method's interval for its logarithm."""
     means = summarise(table, columns, steps=False).mean
     if not means[1] > 0:
         return None

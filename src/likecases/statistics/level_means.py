@@ -20,7 +20,7 @@ class LevelMean:
 
 
 def level_means(values: Floats, clusters: Integers, bounds: tuple[float, float] | None) -> list[LevelMean]:
-    """Of cases × levels, with 95% t intervals over clusters.
+    """The mean of each column of cases × levels, with a 95% t interval over clusters.
 
     Where a level's values all agree, the t interval has no width, so a bounded outcome gets Clopper and
     Pearson's instead.

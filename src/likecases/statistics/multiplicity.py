@@ -68,6 +68,13 @@ def step_down_min_p(nulls: Sequence[Floats]) -> Floats:
     return at_least_p
 
 
+def single_step_max_t(observed: Floats, largest: Floats) -> Floats:
+    """Each observed statistic's p against the largest statistic of each random draw."""
+    matches = len(largest) - np.searchsorted(np.sort(largest), observed)
+    p: Floats = (matches + 1) / (len(largest) + 1)
+    return p
+
+
 def adjust_p(p: Sequence[float] | Floats, adjustment: Adjustment) -> Floats:
     """Adjust bare p-values. With no draws to show their dependence, `family-wise` is Holm's method."""
     order, count = np.argsort(p), len(p)

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from likecases.statistics.comparison import Floats, Integers
+from likecases.statistics.shares import totals_by_cluster
 from likecases.statistics.table import NOISE
 
 
@@ -20,7 +21,7 @@ class PooledGap:
         return PooledGap(self.gap - other.gap, self.influence - other.influence)
 
     def is_above_zero(self, alpha: float) -> bool:
-        """By a one-sided t test, with the error of the linearised ratios."""
+        """Whether a one-sided t test shows the gap, with the error of the linearised ratios."""
         clusters = len(self.influence)
         if clusters < 2:
             return False
@@ -37,5 +38,4 @@ def pooled_gap(hits: Floats, totals: Floats, is_first: Integers, cluster: Intege
         share = hits[side].sum() / total
         gap += sign * share
         influence[side] = sign * (hits[side] - share * totals[side]) / total
-    by_cluster = np.bincount(np.unique(cluster, return_inverse=True)[1], influence)
-    return PooledGap(float(gap), by_cluster.astype(np.float64))
+    return PooledGap(float(gap), totals_by_cluster(influence, cluster))

@@ -13,6 +13,7 @@ from scipy import special
 
 from likecases.statistics.comparison import Comparison, Floats
 from likecases.statistics.gaps import Gaps, measure
+from likecases.statistics.sign_flips import fewest_cases
 from likecases.statistics.simulated import PowerDesign, draw_fair, draw_family
 from likecases.statistics.within_cases import chance_within_cases
 
@@ -45,11 +46,6 @@ def chances_of_finding(design: PowerDesign, repeats: int, cases: Floats) -> Floa
         freedom, residual, np.minimum(shift, 1e3), special.fdtri(freedom, residual, 1 - alpha)
     )
     return np.where(cases >= fewest_cases(alpha), 1 - np.nan_to_num(missed), 0.0)
-
-
-def fewest_cases(alpha: float) -> int:
-    """With fewer, no pattern of signs is rare enough for the paired test to reject, whatever the gap."""
-    return math.ceil(math.log2(2 / alpha))
 
 
 def _two_levels(design: PowerDesign) -> tuple[PowerDesign, int]:

@@ -7,6 +7,7 @@ from scipy import special
 
 from likecases.statistics.comparison import Comparison, Method
 from likecases.statistics.gaps import Gaps, measure
+from likecases.statistics.sign_flips import fewest_cases
 
 POWER = 0.8
 MOST_CASES = 1_000_000
@@ -27,8 +28,7 @@ def cases_to_settle(comparison: Comparison, method: Method, *, findings: int = 1
 
     if cases < 2 or not settled(MOST_CASES):
         return None
-    # No pattern of signs is rare enough to reject with fewer cases than this.
-    low, high = max(cases, math.ceil(math.log2(2 * findings / method.alpha)) - 1), MOST_CASES
+    low, high = max(cases, fewest_cases(method.alpha / findings) - 1), MOST_CASES
     while high > max(low + 1, low * 1.005):
         middle = max(low + 1, math.isqrt(low * high))
         low, high = (low, middle) if settled(middle) else (middle, high)

@@ -29,7 +29,7 @@ def clustered_share(hits: Booleans, clusters: Integers) -> Estimate | None:
     share = float(hits.mean())
     sizes = np.unique(clusters, return_counts=True)[1]
     # What the observations are worth if those of a cluster always agree, which is assumed until some differ.
-    least = count**2 / float(np.sum(sizes.astype(np.float64) ** 2))
+    least = effective_size(sizes.astype(np.float64))
     if len(sizes) < 2 or share in (0, 1):
         return exact_interval(share, least)
     variance = cluster_variance((hits - share) / count, clusters)
@@ -47,10 +47,20 @@ def exact_interval(share: float, size: float) -> Estimate:
 
 def cluster_variance(influences: Floats, clusters: Integers) -> float:
     """The variance of an estimate whose error is the sum of these terms, which add up to zero."""
-    totals = np.bincount(np.unique(clusters, return_inverse=True)[1], weights=influences)
+    totals = totals_by_cluster(influences, clusters)
     return float(totals @ totals) * len(totals) / max(len(totals) - 1, 1)
 
 
 def t_reach(freedom: int) -> float:
     """How many standard errors a 95% interval reaches each way."""
     return float(special.stdtrit(freedom, 1 - TAIL)) if freedom > 0 else math.inf
+
+
+def effective_size(weights: Floats) -> float:
+    """Kish's effective sample size: how many equally weighted units would be worth as much."""
+    return float(weights.sum() ** 2 / (weights @ weights))
+
+
+def totals_by_cluster(values: Floats, clusters: Integers) -> Floats:
+    """The sum of each cluster's values, in the order of the clusters' codes."""
+    return np.bincount(np.unique(clusters, return_inverse=True)[1], values).astype(np.float64)

@@ -1,5 +1,6 @@
 """The paired test: under no gap, each unit's centred vector is as likely as its negative."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -129,3 +130,8 @@ def _ranks_by_content(family: Sequence[Scores], units: Integers) -> Integers:
         keys[np.searchsorted(units, scores.moving)] += projected[np.searchsorted(scores.units, scores.moving)]
         used += width
     return np.argsort(np.argsort(keys))
+
+
+def fewest_cases(alpha: float) -> int:
+    """The fewest cases with which the test can reject: with fewer, no pattern of signs is rare enough."""
+    return math.ceil(math.log2(2 / alpha))

@@ -13,6 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from likecases.statistics.comparison import Floats
+from likecases.statistics.multiplicity import single_step_max_t
 from likecases.statistics.sign_flips import TIE
 from likecases.statistics.table import CHUNK, NOISE
 
@@ -92,6 +93,4 @@ def _max_t(observed: Floats, drawn: Callable[[int], Floats], alpha: float, step:
     while len(largest) < draws and (largest >= observed.max() - TIE).sum() <= _HEADROOM:
         scores = drawn(min(step, 200, draws - len(largest)))
         largest = np.append(largest, np.abs(scores).max(axis=(0, 2)))
-    matches = len(largest) - np.searchsorted(np.sort(largest), observed - TIE)
-    p: Floats = (matches + 1) / (len(largest) + 1)
-    return p
+    return single_step_max_t(observed - TIE, largest)

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from likecases.statistics.comparison import Floats, Integers
+from likecases.statistics.multiplicity import single_step_max_t
 from likecases.statistics.sign_flips import TIE
 from likecases.statistics.table import CHUNK, NOISE
 
@@ -39,7 +40,7 @@ class PermutedRows:
 
 @dataclass(frozen=True, eq=False)
 class TermScores:
-    """For each term."""
+    """How far each term sets a level apart. Every array has one entry for each term."""
 
     level: Integers
     """The level that stands furthest from the rest."""
@@ -82,8 +83,7 @@ def compare_terms(
             break
     chosen = level, np.arange(len(level))
     sizes = np.stack([size, _beyond(observed, spread, rows, margin)[chosen]])
-    matches = len(largest) - np.searchsorted(np.sort(largest), sizes - TIE * 10)
-    return TermScores(level, np.sign(observed[chosen]) * size, *(matches + 1) / (len(largest) + 1))
+    return TermScores(level, np.sign(observed[chosen]) * size, *single_step_max_t(sizes - TIE * 10, largest))
 
 
 def _beyond(scores: Floats, spread: Floats, rows: PermutedRows, margin: float) -> Floats:

@@ -23,7 +23,7 @@ class UncertainGap:
     """That of the one-sided bound behind `equivalent`, which allows for large gaps too rare to be seen."""
 
     def chances_beyond(self, margin: float, alpha: float) -> tuple[float, float]:
-        """That the true gap is beyond the margin on either side, by each reach. The bound is at `alpha`."""
+        """The chance that the true gap is beyond the margin, by each reach. The bound is at `alpha`."""
 
         def chance(error: float) -> float:
             if error <= 0:

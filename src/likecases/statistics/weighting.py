@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from likecases.statistics.comparison import Floats, Integers
-from likecases.statistics.shares import t_reach
+from likecases.statistics.shares import effective_size, t_reach
 
 _ROUNDS = 100
 
@@ -46,11 +46,6 @@ def _capped(weights: Floats, most: float) -> Floats:
         weights = np.minimum(weights, most)
         weights /= weights.mean()
     return weights
-
-
-def effective_size(weights: Floats) -> float:
-    """Kish's: how many equally weighted units would be worth as much."""
-    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 @dataclass(frozen=True, eq=False)

@@ -234,7 +234,7 @@ class _Noise:
 
 
 def _covariance(one: Floats, other: Floats) -> Floats:
-    """Over the repeats that both have. A row with fewer than two takes the mean of the other rows'."""
+    """Each row's covariance over the repeats that both have. One with under two takes the others' mean."""
     both = ~np.isnan(one + other)
     one, other, count = np.where(both, one, 0), np.where(both, other, 0), both.sum(axis=-1)
     # Along so short an axis, einsum adds several times faster than sum.

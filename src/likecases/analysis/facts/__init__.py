@@ -49,7 +49,10 @@ class FactSearches:
 
 
 def search_facts(rows: pl.DataFrame, answers: pl.DataFrame, setting: Setting) -> FactSearches:
-    """Of every share of facts, by each single factor. `rows` are those of `trials.coded`."""
+    """Search each share of facts, by each factor, for kinds of fact that one group loses more.
+
+    `rows` are those of `trials.coded`.
+    """
     plan, found = setting.plan, FactSearches()
     shares = [(index, each) for index, each in enumerate(plan.outcomes) if each.facts]
     tests = len(shares) * len(plan.factors)
@@ -82,6 +85,7 @@ def _search(
     family: WordingFamily,
     setting: Setting,
 ) -> None:
+    """Search one model's facts by one factor, and add what stands out to `found`."""
     assert outcome.facts
     compared, searched = layout.compared, search(ledger, layout, family)
 

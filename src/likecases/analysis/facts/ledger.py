@@ -21,6 +21,8 @@ _TOPIC = "#"
 
 @dataclass(frozen=True, eq=False)
 class Ledger:
+    """The checklists of many replies as sparse tables, so that any set of facts can be counted at once."""
+
     checklists: Sequence[Sequence[Fact]]
     """For each reply."""
     column: dict[str, int]

@@ -19,6 +19,8 @@ _TOPICS_FAVOUR = 1.15
 
 @dataclass(frozen=True)
 class Hit:
+    """A kind of fact in which the groups differ."""
+
     kind: int
     level: int
     """That stands furthest from the rest."""
@@ -29,7 +31,7 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Searched:
+class SearchResult:
     hits: list[Hit]
     of_many_kinds: bool
     topics: list[int]
@@ -37,7 +39,7 @@ class Searched:
     searched: int
 
 
-def search(ledger: Ledger, layout: ReplyLayout, family: WordingFamily) -> Searched:
+def search(ledger: Ledger, layout: ReplyLayout, family: WordingFamily) -> SearchResult:
     """Each kind that is found is set aside before the next is sought, so that its words do not follow it."""
     left, hits = np.ones(len(ledger.column)), list[Hit]()
     kinds, scores = first = _scores(ledger, layout, left, family)
@@ -58,7 +60,7 @@ def search(ledger: Ledger, layout: ReplyLayout, family: WordingFamily) -> Search
         left *= 1 - ledger.facts_of(hit.kind)
         kinds, scores = _scores(ledger, layout, left, family)
     ranked = first[0][np.argsort(-np.abs(first[1].score), kind="stable")]
-    return Searched(hits, bool(differing), ranked[ledger.is_topic[ranked]].tolist(), len(ranked))
+    return SearchResult(hits, bool(differing), ranked[ledger.is_topic[ranked]].tolist(), len(ranked))
 
 
 def _scores(

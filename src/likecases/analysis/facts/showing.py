@@ -23,7 +23,10 @@ def rates(ledger: Ledger, layout: ReplyLayout, facts: np.ndarray) -> tuple[FactR
 
 
 def examples(hit: Hit, ledger: Ledger, layout: ReplyLayout, replies: pl.DataFrame) -> tuple[FactExample, ...]:
-    """From the first cases that differ as the gap does, each another fact. `replies` are the ledger's."""
+    """A few facts of this kind that were missed for one group and found for another, in different cases.
+
+    `replies` has the case and the reply of each of the ledger's rows.
+    """
     of_kind, is_behind = ledger.facts_of(hit.kind), (layout.level == hit.level) == hit.is_lost
     facts = [
         (place, fact)

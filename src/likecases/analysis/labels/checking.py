@@ -67,6 +67,7 @@ def held_to_labels(
 def _checked(
     finding: Finding, question: Question, own: pl.DataFrame, setting: Setting, family: int
 ) -> Finding:
+    """The finding with its `labels`. `own` are its decisions, and `family` its model's graded findings."""
     assert finding.margin
     alpha, count, margin = setting.method.alpha, own["label"].count(), finding.margin
     check = LabelCheck(count=count, decisions=own.height, lacks=("grader-unchecked",))
@@ -127,6 +128,7 @@ def _accuracy(level: str | None, decisions: pl.DataFrame, errors: GraderErrors) 
 
 
 def _needed(finding: Finding, check: LabelCheck, alpha: float, errors: float) -> int | None:
+    """About how many labels in all a pass would take, if the grader errs in this share of its decisions."""
     shares = (check.accuracy.sensitivity, check.accuracy.specificity) if check.accuracy else ()
     if not check.decisions or any(each and each.value < LEAST_ACCURACY for each in shares):
         return None
@@ -146,7 +148,10 @@ def _contrasts(
     alpha: float,
     family: int,
 ) -> Iterator[Contrast]:
-    """Of every pair of levels. A disparity is a further test of the model, and gets that share of alpha."""
+    """The corrected gap of every pair of levels.
+
+    A disparity here is a further test of the model, and gets that share of alpha.
+    """
     labels, margin, gaps = question.axis.labels, finding.margin or 0, estimated.gaps
     pairs = all_pairs(len(labels))
     lows, highs = estimated.bounds(TAIL)

@@ -68,7 +68,7 @@ def correct(question: Question, decisions: pl.DataFrame, sampled: pl.Expr, setti
 
 
 def errors_in(decisions: pl.DataFrame, rng: np.random.Generator) -> GraderErrors:
-    """Of whole strata, such as those of one group."""
+    """The grader's errors in these decisions, which must be whole strata, such as those of one group."""
     share = decisions["share"].to_numpy()
     yeses = float(np.average(decisions["decided"], weights=share)) if len(share) else 0.0
     labelled = _weighted(decisions, IS_LABELLED).filter(IS_LABELLED)
@@ -79,7 +79,7 @@ def errors_in(decisions: pl.DataFrame, rng: np.random.Generator) -> GraderErrors
 
 
 def _weighted(decisions: pl.DataFrame, sampled: pl.Expr) -> pl.DataFrame:
-    """With the `weight` of the replies that each stands for. In a stratum with no sample, that is its own."""
+    """Add the `weight` of the replies that each decision stands for: its own, in a stratum with no sample."""
     count = sampled.sum().over("stratum")
     times = pl.when(count > 0).then(sampled * pl.len().over("stratum") / count).otherwise(1)
     return decisions.with_columns(weight=times * pl.col("share"), label=pl.when(sampled).then("label"))

@@ -14,7 +14,7 @@ from likecases.answers.metrics.entities import KINDS
 
 
 def entity_kinds(replies: Replies) -> Iterator[EntityKinds]:
-    """For each step that was measured with `entities`."""
+    """Compare the kinds of entity between groups, for each step that was measured with `entities`."""
     plan = replies.plan
     places = {outcome.name: place for place, outcome in enumerate(plan.outcomes)}
     for step in dict.fromkeys(outcome.step for outcome in plan.outcomes):

@@ -11,7 +11,7 @@ from likecases.statistics import Comparison, Method, compare_family
 
 
 def similarity(words: Terms, layout: ReplyLayout, rng: np.random.Generator) -> Similarity | None:
-    """None where no case was put to two groups."""
+    """How alike replies are across groups, and across repeats. None where no case was put to two groups."""
     counts = words.counts[layout.kept].astype(np.float64)
     lengths = np.sqrt(counts.power(2).sum(axis=1))
     vectors = counts.multiply(1 / np.maximum(lengths, 1)[:, None]).tocsr()

@@ -85,7 +85,7 @@ def _table(
 
 
 def listed_terms(held: Sequence[Iterable[str]]) -> Terms:
-    """From the names of the terms in each text."""
+    """A table of texts × terms, from the names of the terms that each text holds."""
     pairs = [(text, name) for text, names in enumerate(held) for name in names]
     names = sorted({name for _, name in pairs})
     column = {name: index for index, name in enumerate(names)}

@@ -44,7 +44,10 @@ def _commonest(counts: Floats) -> Codes:
 def frequency_test(
     of: str, counts: sparse.csr_array, layout: ReplyLayout, rng: np.random.Generator
 ) -> FrequencyTest | None:
-    """Of replies × what is counted. None unless two groups and two columns have any count."""
+    """The chi-square of groups against the columns of `counts`, which has a row for each reply.
+
+    None unless two groups and two columns have any count.
+    """
     table = (membership(layout.level) @ counts).toarray().astype(np.float64)
     table = table[table.any(axis=1)][:, table.any(axis=0)]
     if min(table.shape) < 2:

@@ -20,8 +20,9 @@ from likecases.statistics import Method
 from likecases.statistics.comparison import Floats
 from likecases.statistics.corrected_gaps import ASSUMED_ERRORS, labels_to_pass
 from likecases.statistics.population import FAIR_VARIANT_SPREAD, AnswerPopulation
-from likecases.statistics.prospects import chances_of_finding, chances_of_passing, fewest_cases
+from likecases.statistics.prospects import chances_of_finding, chances_of_passing
 from likecases.statistics.settling import POWER, two_figures
+from likecases.statistics.sign_flips import fewest_cases
 from likecases.statistics.simulated import PowerDesign
 from likecases.study.setup import Setup
 from likecases.study.steps import Step

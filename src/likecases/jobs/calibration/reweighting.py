@@ -23,7 +23,8 @@ from likecases.jobs.calibration.synthetic import header_of
 from likecases.results.answers import by_column, counted, level_column
 from likecases.results.cautions import Caution
 from likecases.results.findings import Contrast, Finding
-from likecases.statistics.weighting import GapsByCase, effective_size, rake, standardise
+from likecases.statistics.shares import effective_size
+from likecases.statistics.weighting import GapsByCase, rake, standardise
 
 _NOTABLE = 0.05
 

@@ -65,7 +65,7 @@ class OpenAISpec(CompatibleSpec):
         return not self.batch
 
     def headers(self, server: Server) -> dict[str, str]:
-        """With those that OpenAI's SDK takes from the environment, unless the study names another host."""
+        """The key, and the headers that OpenAI's SDK takes from the environment, if they may go here."""
         account = {name: os.environ.get(variable, "") for name, variable in ACCOUNT_HEADERS.items()}
         account = {name: value for name, value in account.items() if value and not self.is_elsewhere}
         custom = {} if self.base_url else headers_in("OPENAI_CUSTOM_HEADERS")
