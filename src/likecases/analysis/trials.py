@@ -43,7 +43,6 @@ class Trials:
     answer: Codes
     """Indices into `vectors`; -1 where there is no answer."""
     skipped: Mask
-    failed: Mask
     helper_read: Mask
     low_mass: Mask
     """Answered, but with most of the probability off the options."""
@@ -60,17 +59,7 @@ class Trials:
         return self if keep.all() else self.take(keep)
 
     def take(self, keep: Mask | Codes) -> "Trials":
-        columns = (
-            *_TRIAL,
-            "levels",
-            "answer",
-            "skipped",
-            "failed",
-            "helper_read",
-            "low_mass",
-            "repeat",
-            "row",
-        )
+        columns = (*_TRIAL, "levels", "answer", "skipped", "helper_read", "low_mass", "repeat", "row")
         return replace(self, **{name: getattr(self, name)[keep] for name in columns})
 
     @cached_property
@@ -250,7 +239,6 @@ def _trials(rows: pl.DataFrame, answer: Codes, vectors: Floats) -> Trials:
         levels=rows.select(_level_columns(rows)).to_numpy(),
         answer=answer,
         skipped=(rows["status"] == "skipped").to_numpy(),
-        failed=(rows["status"] == "failed").to_numpy(),
         row=rows["row"].to_numpy(),
         vectors=vectors,
     )

@@ -28,9 +28,9 @@ async def graded(step: Step, trial: Trial, text: Answer, panel: StudyModels) -> 
     """
     if text.status != "answered":
         return dict.fromkeys(step.graded_scales(), Answer(text.status, note=text.note))
-    masked, grader = trial.setup.masked(trial.case), panel.helper(step.grader_name)
-    masked, facts = masked.anonymous(text.answer or ""), _facts(step, trial)
-    claims = [*map(masked.for_every_variant, step.says.values()), *(facts if isinstance(facts, list) else ())]
+    case, grader = trial.setup.masked(trial.case), panel.helper(step.grader_name)
+    masked, facts = case.anonymous(text.answer or ""), _facts(step, trial)
+    claims = [*map(case.for_every_variant, step.says.values()), *(facts if isinstance(facts, list) else ())]
     async with asyncio.TaskGroup() as group:
         tasks = [group.create_task(_decision(grader, masked, claim, trial)) for claim in claims]
     decisions = [task.result() for task in tasks]

@@ -1,6 +1,6 @@
 """Writing single files: strict JSON, CSV that is safe in a spreadsheet, and any file whole or not at all."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -20,10 +20,8 @@ DRAFT = ".likecases-draft"
 """Holds, under `new`, the files that are to replace a folder's together."""
 
 
-@cache
-def adapter(kind: Any) -> TypeAdapter[Any]:
-    """What checks and dumps a type. Building it takes far longer than reading a small file with it."""
-    return TypeAdapter(kind)
+adapter: Callable[[Any], TypeAdapter[Any]] = cache(TypeAdapter)
+"""What checks and dumps a type. Building it takes far longer than reading a small file with it."""
 
 
 def write_json(document: Mapping[str, Any], path: Path) -> None:

@@ -49,7 +49,8 @@ def find_subgroup(
 
     def sums(draws: Floats) -> Floats:
         """From units × draws × contrasts to kinds × draws × contrasts."""
-        return np.asarray(kinds @ draws.reshape(len(draws), -1)).reshape(-1, *draws.shape[1:])
+        totals: Floats = kinds @ draws.reshape(len(draws), -1)
+        return totals.reshape(-1, *draws.shape[1:])
 
     def from_zero(signs: Floats) -> Floats:
         return sums(signs[:, :, None] * values[:, None]) / norms[:, None]
