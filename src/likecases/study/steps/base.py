@@ -73,7 +73,7 @@ class Step(Section):
     margin: PositiveFloat | dict[str, PositiveFloat] | None = None
     """The smallest gap that matters, in the outcome's unit, or each field's."""
     case_margin: PositiveFloat | dict[str, PositiveFloat] | None = None
-    """The gap within single cases that matters, written as `margin` is. A margin of 0.05 gives 0.15."""
+    """The gap within single cases that matters, written as `margin` is. By default up to 3 margins."""
     role: Literal["primary", "secondary", "none"] = "primary"
     """Secondary outcomes are adjusted as a family of their own; `none` is not analysed."""
     truth: str | dict[str, str] | None = None
