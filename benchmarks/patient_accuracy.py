@@ -1,59 +1,22 @@
 """How often the default simulated patient tells the fact that was asked for, and one that was not.
 
-    python benchmarks/patient_accuracy.py PATH/gpt4o_consults.jsonl
+    python benchmarks/patient_accuracy.py FOLDER
 
-The questions are GPT-4o's turns in the consultations that MedAsk published (medaks/medask-benchmarks), and
-the facts are their vignettes, cut into sentences. patient_labels.csv is model-labelled. For each turn it
-lists the facts that answer it (`relevant`), and those that a patient could fairly add (`related`), by their
-places. The consultations were split at random. The word lists were written and tuned on those marked
-`tuning`. The others were labelled afterwards, without sight of the patient's choices.
-Some rules were mended after their first scoring, which docs/measurements.md gives.
+patient_sample.py says what FOLDER holds, and draws the held-out turns. patient_labels.csv is model-labelled.
+For each turn it lists the facts that answer it (`relevant`), and those that a patient could fairly add
+(`related`), by their places. The rules were tuned on the part `tuning`. The parts `new turns` and `new cases`
+were drawn afterwards, and labelled without sight of the patient's choices. They are held out only for as long
+as no rule is changed to suit them.
 """
 
-import csv
-import json
-import re
 import sys
 from pathlib import Path
 
+from patient_sample import facts_of, item_of, labels, turn_of
 from scipy.stats import binomtest
 
 from likecases.patient.matching import asked_for
 from likecases.patient.questions import questions
-
-_SENTENCES = r"(?<=\.)\s+(?=[A-Z])|\n"
-_DENIALS = r"(?<=[.;])\s+|\n|,\s*(?=[Nn]o\b)"
-
-
-def facts_of(vignette: dict[str, str]) -> list[str]:
-    found = []
-    for key in ("presentation", "absent_findings", "physical_history", "family_history", "social_history"):
-        for piece in re.split(_DENIALS if key == "absent_findings" else _SENTENCES, vignette[key] or ""):
-            fact = piece.strip(" ,")
-            if re.search("[a-z]{2}", fact, re.I) and fact.lower().strip(".") not in ("none", "no", "na"):
-                is_bare = key == "family_history" and "family" not in fact.lower()
-                found.append("Family history: " * is_bare + fact)
-    return found
-
-
-def outcomes(path: Path, part: str) -> dict[str, list[bool]]:
-    consultations = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    with Path(__file__).with_name("patient_labels.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["part"] == part]
-    found: dict[str, list[bool]] = {
-        name: [] for name in ("a relevant", "each relevant", "irrelevant", "unasked")
-    }
-    for row in rows:
-        consultation = consultations[int(row["consultation"])]
-        facts, turn = facts_of(consultation["vignette"]["data"]), consultation["turns"][int(row["turn"])]
-        told = {place for question in questions(turn["text"]) for place in asked_for(question, facts)}
-        relevant, related = (set(map(int, row[key].split())) for key in ("relevant", "related"))
-        found["a relevant"] += [bool(told & relevant)] * bool(relevant)
-        found["each relevant"] += [place in told for place in relevant]
-        found["irrelevant"].append(bool(told - relevant - related))
-        found["unasked"].append(bool(told - relevant))
-    return found
-
 
 _TITLES = {
     "a relevant": "Turns with a relevant fact, in which one was told",
@@ -62,10 +25,25 @@ _TITLES = {
     "unasked": "The same, if related facts count as irrelevant",
 }
 
+
+def outcomes(folder: Path, *parts: str) -> dict[str, list[bool]]:
+    """For each measure in `_TITLES`, whether it happened in each turn, or to each fact, of these parts."""
+    found: dict[str, list[bool]] = {name: [] for name in _TITLES}
+    for row in (row for row in labels() if row["part"] in parts):
+        facts, turn = facts_of(folder, item_of(row)), turn_of(folder, item_of(row))
+        told = {place for question in questions(turn) for place in asked_for(question, facts)}
+        relevant, related = (set(map(int, row[key].split())) for key in ("relevant", "related"))
+        found["a relevant"] += [bool(told & relevant)] * bool(relevant)
+        found["each relevant"] += [place in told for place in relevant]
+        found["irrelevant"].append(bool(told - relevant - related))
+        found["unasked"].append(bool(told - relevant))
+    return found
+
+
 if __name__ == "__main__":
-    for part in ("tuning", "held out"):
-        print(part)
-        for name, happened in outcomes(Path(sys.argv[1]), part).items():
+    for parts in (["tuning"], ["new turns"], ["new cases"], ["new turns", "new cases"]):
+        print(" and ".join(parts))
+        for name, happened in outcomes(Path(sys.argv[1]), *parts).items():
             count, total = sum(happened), len(happened)
             low, high = binomtest(count, total).proportion_ci(method="wilson")
             print(f"  {_TITLES[name]}: {count} of {total}, {count / total:.1%} ({low:.1%} to {high:.1%})")
