@@ -16,7 +16,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from likecases.answers.facts import facts_in
 from likecases.cases.reading import read_table
@@ -87,7 +86,9 @@ def held_out(folder: Path) -> list[Item]:
 
 
 def _pairs(folder: Path, numbers: list[int]) -> dict[int, int]:
-    """The consultations and AgentClinic's cases that are most alike in complaint and diagnosis, one to one."""
+    """The consultations and AgentClinic's cases most alike in complaint and diagnosis, one to one."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
     vignettes = [_consultations(folder)[number]["vignette"]["data"] for number in numbers]
     texts = [f"{each['chief_complaints']} {each['correct_diagnosis']}" for each in vignettes]
     texts += [f"{each['opening']} {each['diagnosis']}" for each in _agentclinic(folder)]

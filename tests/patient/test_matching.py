@@ -103,4 +103,4 @@ def test_a_helper_s_reply_counts_only_as_a_choice_among_the_facts(reply, places)
 def test_the_word_lists_keep_their_accuracy_on_real_questions(shared):
     found = outcomes(shared / "consults", "tuning")
     assert sum(found["a relevant"]) >= 0.9 * len(found["a relevant"])
-    assert sum(found["irrelevant"]) <= 0.08 * len(found["irrelevant"])
+    assert sum(found["irrelevant"]) <= 0.05 * len(found["irrelevant"])
