@@ -121,7 +121,7 @@ def reference(schema):
     for title, name in SECTIONS.items():
         parts += [f"### {title}", keys_table(schema["$defs"][name])]
         if name == "QuestionStep":
-            parts += ["One of these keys makes it a step of another kind.", kinds_table(schema["$defs"])]
+            parts += ["These keys belong to the special kinds of step.", kinds_table(schema["$defs"])]
     return "\n\n".join(parts) + "\n"
 
 
