@@ -53,13 +53,15 @@ def find_subgroup(
         return totals.reshape(-1, *draws.shape[1:])
 
     def from_zero(signs: Floats) -> Floats:
-        return sums(signs[:, :, None] * values[:, None]) / norms[:, None]
+        scores: Floats = sums(signs[:, :, None] * values[:, None]) / norms[:, None]
+        return scores
 
     def from_the_rest(orders: np.ndarray) -> Floats:
         inside = sums(present[orders] * 1.0) if not present.all() else kinds.sum(axis=1)[:, None, None]
         scale = np.sqrt(np.maximum(inside * (1 - inside / np.maximum(count, 1)), NOISE))
-        scores: Floats = sums(centred[orders]) / deviation / scale
-        return scores * ((inside >= FEWEST) & (count - inside >= FEWEST))
+        is_large_enough = (inside >= FEWEST) & (count - inside >= FEWEST)
+        scores: Floats = sums(centred[orders]) / deviation / scale * is_large_enough
+        return scores
 
     units = np.arange(len(gaps))
     real, apart = from_zero(np.ones((len(gaps), 1)))[:, 0], from_the_rest(units[:, None])[:, 0]
