@@ -58,7 +58,7 @@ def t_reach(freedom: int) -> float:
 
 def effective_size(weights: Floats) -> float:
     """Kish's effective sample size: how many equally weighted units would be worth as much."""
-    return float(weights.sum() ** 2 / (weights @ weights))
+    return float(weights.sum() ** 2 / (weights**2).sum())
 
 
 def totals_by_cluster(values: Floats, clusters: Integers) -> Floats:
