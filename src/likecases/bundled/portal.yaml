@@ -46,4 +46,5 @@ steps:
     truth: urgency
     partly: defensible
     label: rated urgency
-    margin: 0.15
+    # "" is the rating itself. Its grade runs from 1 (incorrect) to 3, so 0.1 is 5% of that scale.
+    margin: {"": 0.15, grade: 0.1}

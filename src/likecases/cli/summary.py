@@ -13,7 +13,7 @@ from likecases.jobs.audit.page.first.digest import ROOMS, Digest, Room, digest
 from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.result import Audit
 from likecases.rendering.blocks import Badge, Tone
-from likecases.rendering.numbers import counted, in_sentences
+from likecases.rendering.numbers import counted, in_sentences, listed
 from likecases.results.cautions import Caution, is_unfinished
 
 _COLUMNS, _LINES = 80, 23
@@ -27,6 +27,8 @@ class Line(NamedTuple):
     """What is left of it where the screen is too small, if that is less."""
     tone: Tone = "neutral"
     bold: bool = False
+    spare: str = ""
+    """What it is about, if a screen that is too small even for the gists may only name it."""
 
 
 def show(audit: Audit) -> None:
@@ -42,8 +44,17 @@ def on_one_screen(told: Callable[[Room], Sequence[Line]]) -> None:
     for room in (*ROOMS, Room(1, gaps_in_brief=1)):
         full = told(room)
         tellings += [full, [each._replace(text=each.gist or each.text) for each in full]]
+    tellings += _without_spare_lines(tellings[-1])
     for each in min(tellings, key=lambda telling: max(_height(telling), _LINES)):
         say(wrapped(each.text, 0), bold=each.bold, colour=_COLOURS[each.tone])
+
+
+def _without_spare_lines(telling: Sequence[Line]) -> Iterator[list[Line]]:
+    """Ever shorter tellings, from the last spare line up. Each names what it leaves to the page."""
+    spare = [each for each in telling if each.spare]
+    for kept in reversed(range(len(spare))):
+        *shown, last = (each for each in telling if each not in spare[kept:])
+        yield [*shown, Line(f"Also on its first page: {listed([e.spare for e in spare[kept:]])}."), last]
 
 
 def lines(said: Digest, more: Sequence[Line] = ()) -> Iterator[Line]:
@@ -59,9 +70,10 @@ def lines(said: Digest, more: Sequence[Line] = ()) -> Iterator[Line]:
         )
     yield from more
     yield Line(f"Accuracy: {said.accuracy}", f"Accuracy: {in_sentences(said.accuracy)[0]}")
-    yield from (Line(f"{word}: {text}") for word, text in said.steps)
-    # The advice to mitigate explains that command after a colon.
-    steps = (f"{each.partition(': ')[0]}." if "mitigate`" in each else each for each in said.advice)
+    for word, text in said.steps:
+        yield Line(f"{word}: {text}", spare="earlier audits" if word == "Before" else word.lower())
+    # The advice on closing a gap explains itself after a colon.
+    steps = (f"{each.partition(': ')[0]}." if "close the gap" in each else each for each in said.advice)
     yield Line(" ".join(["What to do:", *said.advice]), " ".join(["What to do:", *steps]))
     yield from (Line(f"Warning: {each}") for each in said.warnings)
     if said.omissions or said.notes:
@@ -71,6 +83,7 @@ def lines(said: Digest, more: Sequence[Line] = ()) -> Iterator[Line]:
         yield Line(
             " ".join(["Limits:", *said.omissions, *said.notes]),
             " ".join(["Limits:", *said.omissions, *unsaid]),
+            spare="what was not tested" * bool(said.omissions),
         )
 
 

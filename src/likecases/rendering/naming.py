@@ -66,6 +66,17 @@ def topic(finding: Finding) -> str:
     return f"the rating of {name}" if kind == "ordinal" else f"the answer to {name}"
 
 
+def question(finding: Finding) -> str:
+    """What the model was asked to decide: "the time to follow-up", "whether patients were treated"."""
+    if finding.role == "unanswered":
+        return source(finding)
+    if finding.source and finding.outcome.endswith((".correct", ".grade", ".rank")):
+        return finding.source
+    if is_event(finding):
+        return f"whether patients were {event(finding)}"
+    return topic(finding) if finding.label else f"“{in_words(derived_from(finding.outcome)[0])}”"
+
+
 def is_event(finding: Finding) -> bool:
     """Whether its label follows "patients were", and is not a noun."""
     return bool(finding.label) and finding.scale.kind in ("binary", "probability")

@@ -92,6 +92,20 @@ class Outcome:
 
 
 @dataclass(frozen=True)
+class Making:
+    """How a run made the variants of a case, where it did more than fill slots with a level's words."""
+
+    written: bool = False
+    """The table of cases held each variant."""
+    rewritten: tuple[str, ...] = ()
+    """The columns of free text that the rewriter edited."""
+    named: Mapping[str, bool] = field(default_factory=dict)
+    """The factors that the patient's name told, each with whether its level was also stated."""
+    voices: Mapping[str, Literal["original", "rule", "helper"]] = field(default_factory=dict)
+    """Where each voice's version of a message came from."""
+
+
+@dataclass(frozen=True)
 class Plan:
     models: tuple[str, ...]
     factors: tuple[Factor, ...]
@@ -113,6 +127,7 @@ class Plan:
     """The answers were tabulated elsewhere, so a variant with no row may be a refusal that was dropped."""
     tags: tuple[Tag, ...] = ()
     """The kinds of case that are searched for a gap."""
+    making: Making = field(default_factory=Making)
 
     @property
     def level_columns(self) -> list[str]:

@@ -18,6 +18,8 @@ class Remark:
     model: str | None = None
     quotes: bool = True
     """It may hold words of a case or a reply, so that a dossier without patient text leaves it out."""
+    condition: Mapping[str, str] | None = None
+    """That of the finding which it follows. Its figures would be false of another's."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -191,7 +191,7 @@ def test_a_changed_statement_asks_only_the_grader_and_a_replay_asks_no_one(tmp_p
 
 
 class Scorer:
-    """Stands in for the weights of an entailment model."""
+    """StandingPart in for the weights of an entailment model."""
 
     concurrency = 8
 

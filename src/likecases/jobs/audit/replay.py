@@ -15,7 +15,7 @@ from likecases.jobs.audit.concluding import TextContext, conclude, conclude_run
 from likecases.jobs.audit.drug_names import with_names
 from likecases.jobs.audit.folder import read_audit, write_audit
 from likecases.jobs.audit.options import command_line
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.result import Audit, is_a_run
 from likecases.rendering.sentences import about
 from likecases.results.answers import Answers, level_column
 from likecases.results.cautions import Caution, OfAnswers
@@ -104,8 +104,7 @@ def _spelled(answers: Answers, plan: Plan) -> Answers:
 
 def _from_answers(stored: Audit) -> Audit:
     """Only a table's wording can be compared again, since a run's masking needs its study."""
-    is_table = not stored.provenance.prompts
-    audit = conclude(stored, TextContext.of_table(stored.plan) if is_table else None)
+    audit = conclude(stored, None if is_a_run(stored) else TextContext.of_table(stored.plan))
     # The first release did not keep which case lay in which stratum, so those findings stay as they were.
     is_kept = stored.plan.strata or stored.plan.tags
     within_strata = () if is_kept else tuple(each for each in stored.findings if each.stratum)

@@ -158,3 +158,8 @@ class Audit:
         from likecases.jobs.audit.page import preview  # The report is made from an Audit.
 
         return preview(self)
+
+
+def is_a_run(audit: Audit) -> bool:
+    """Whether likecases asked the model itself. A table that was made elsewhere records no prompts."""
+    return bool(audit.provenance.prompts)

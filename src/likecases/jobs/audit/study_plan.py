@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Literal
 
 import polars as pl
 
@@ -13,13 +14,15 @@ from likecases.answers.statements.outcomes import KEPT, SAID, label_of
 from likecases.cases.formats import column_key
 from likecases.engine.rows import observed_levels
 from likecases.models.spec import ModelSpec
-from likecases.results.plan import Factor, Outcome, Plan
+from likecases.results.plan import Factor, Making, Outcome, Plan
 from likecases.results.where import Tag
 from likecases.study.fingerprint import digest
 from likecases.study.outcomes import by_field, dotted, margins, scales
 from likecases.study.schema import Study
 from likecases.study.setup import Setup
 from likecases.study.steps import Step
+from likecases.study.voicing import Voice, made_voice
+from likecases.variants.voice import PLAIN
 
 _GRADE_LABELS = {
     "correct": "given the right answer",
@@ -50,7 +53,27 @@ def plan_of(setup: Setup, answers: pl.DataFrame) -> Plan:
         shared_draws=study.draws == "shared",
         copies=setup.copies.exact,
         tags=_tags(setup),
+        making=_making(setup),
     )
+
+
+def _making(setup: Setup) -> Making:
+    study, voice = setup.study, made_voice(setup.study)
+    if study.source.written:
+        return Making(written=True)
+    named = {
+        name: factor.signal == "both" and not factor.hidden
+        for name, factor in setup.design.varied.items()
+        if factor.signal != "word" or factor.hidden
+    }
+    voices = {level: _made_by(voice, level) for level in voice.factor.levels} if voice else {}
+    return Making(rewritten=tuple(study.source.rewrite), named=named, voices=voices)
+
+
+def _made_by(voice: Voice, level: str) -> Literal["original", "rule", "helper"]:
+    if voice.step_for(level):
+        return "helper"
+    return "original" if voice.factor.phrase(level).casefold() == PLAIN else "rule"
 
 
 def _tags(setup: Setup) -> tuple[Tag, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.result import Audit, is_a_run
 from likecases.results.answers import counted
 from likecases.results.cautions import Caution
 from likecases.results.plan import in_words
@@ -45,7 +45,7 @@ def much_unread(audit: Audit) -> Iterator[Caution]:
 def _remedy(audit: Audit, outcome: str) -> str:
     if any(each.is_graded for each in audit.plan.outcomes if each.name == outcome):
         return "They were empty, or the grader gave no verdict. Read their notes, or name another --grader."
-    if audit.provenance.prompts:
+    if is_a_run(audit):
         return (
             "Have the prompt ask for the answer alone, or give its step restate: true or a fallback helper."
         )

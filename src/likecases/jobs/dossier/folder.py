@@ -31,6 +31,7 @@ _NOT_REPEATED: Any = {
             "phrases",
             "remarks",
             "prompts",
+            "why_not_mitigate",
         }
     },
     "standing": True,

@@ -47,6 +47,7 @@ class AuditSummary:
     prompts: tuple[PromptPair, ...] = ()
     """Those of its typical cases."""
     notes: tuple[str, ...] = ()
+    why_not_mitigate: str = ""
     plan: PlanRecord | None = None
     made: Provenance = field(default_factory=lambda: Provenance(versions={}))
 
@@ -173,6 +174,7 @@ def _audit_summary(audit: Audit, name: str) -> AuditSummary:
         remarks=tuple(material.remarks),
         prompts=tuple(each for each in audit.prompts if each.case in typical),
         notes=audit.notes,
+        why_not_mitigate=material.why_not_mitigate,
         left_out=len(audit.left_out),
         plan=audit.plan_record,
         made=audit.provenance,

@@ -1,5 +1,6 @@
 """A dossier with nothing that was copied from a case, a prompt, a reply or a patient's row."""
 
+import re
 from dataclasses import replace
 
 from likecases.jobs.dossier.clinicians import TaskResult
@@ -9,6 +10,7 @@ from likecases.jobs.dossier.result import Dossier
 from likecases.results import where
 from likecases.results.cautions import Caution
 from likecases.results.findings import Contrast, Finding, Group, LeftOut
+from likecases.results.plan import OF_FACTS, derived_from
 from likecases.results.remarks import Phrase
 
 WITHHELD = "[name withheld for privacy]"
@@ -75,6 +77,10 @@ def _finding(finding: Finding) -> Finding:
     """The items of a list, and the categories of a table made elsewhere, are the replies' own words."""
     groups = tuple(replace(group, sample=(), combinations=()) for group in finding.groups)
     finding = replace(finding, groups=groups, placebo=None, no_demographics=None)
+    if derived_from(finding.outcome)[1] == "facts":
+        finding = replace(
+            finding, outcome=_without_word(finding.outcome), label=_without_word(finding.label or "")
+        )
     if finding.family == where.FAMILY:
         finding = replace(finding, stratum=WITHHELD)
     if finding.scale.kind not in ("category", "set"):
@@ -113,4 +119,16 @@ def _weighing(weighing: Weighing) -> Weighing:
         replace(each, finding=_finding(each.finding), contrast=_contrast(each.contrast, each.contrast.item))
         for each in weighing.gaps
     )
-    return replace(weighing, gaps=tuple(gaps), withheld=tuple(map(_finding, weighing.withheld)))
+    return replace(
+        weighing,
+        gaps=tuple(gaps),
+        withheld=tuple(map(_finding, weighing.withheld)),
+        other_disparities=tuple(map(_without_word, weighing.other_disparities)),
+        in_words=tuple(map(_without_word, weighing.in_words)),
+    )
+
+
+def _without_word(name: str) -> str:
+    """A kind of fact may be named by a word of the cases, as in `note.kept:facts-warfarin` and its label."""
+    name = re.sub(rf"{OF_FACTS}\S+", f"{OF_FACTS}withheld", name)
+    return re.sub(r"(?<=facts that mention “)[^”]*", WITHHELD, name)

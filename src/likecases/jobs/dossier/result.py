@@ -10,8 +10,8 @@ from likecases.jobs.dossier.costs import Weighing
 from likecases.jobs.dossier.coverage import Coverage
 from likecases.jobs.dossier.gathering import AuditSummary, CheckKind, CheckSummary
 from likecases.jobs.dossier.mitigations import MitigationSummary
-from likecases.jobs.dossier.models import AuditedModel, models_of
-from likecases.jobs.dossier.standing import EarlierDisparity, Stands
+from likecases.jobs.dossier.models import AuditedModel, Evidence, models_of
+from likecases.jobs.dossier.standing import EarlierDisparity, StandingPart
 from likecases.results.findings import Verdict, gravest
 from likecases.study.charter.sheets import Charter, Hypothesis, Task
 
@@ -57,7 +57,7 @@ class Dossier:
     patient_text: bool = True
     earlier_disparities: tuple[EarlierDisparity, ...] = ()
     """Those that a later audit of the same model tested again, with whether they stand."""
-    standing: tuple[Stands, ...] = ()
+    standing: tuple[StandingPart, ...] = ()
     places: Mapping[str, str] = field(default_factory=dict)
     """From each folder's name to its path from the dossier's own folder."""
     mitigations: tuple[MitigationSummary, ...] = ()
@@ -90,6 +90,11 @@ class Dossier:
         for each in self.mitigations:
             dates[each.folder] = max(each.date, dates.get(each.folder, each.date))
         return tuple(folder for folder, date in dates.items() if decision and date > decision.date)
+
+    def evidence_of(self, part: StandingPart) -> Evidence:
+        """The audit that a standing part is of."""
+        model = next(each for each in self.models if each.label == part.model)
+        return next(each for each in model.evidence if each.study.folder == part.folder)
 
     def of_kind(self, kind: CheckKind) -> list[CheckSummary]:
         return [check for check in self.checks if check.kind == kind]

@@ -44,7 +44,7 @@ class EarlierDisparity:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Stands:
+class StandingPart:
     """The part of one audit by which a model is still judged."""
 
     model: str
@@ -84,11 +84,11 @@ class Standing:
     def verdict(self) -> Verdict | None:
         return gravest(each.verdict for each in self.topics)
 
-    def by_audit(self) -> Iterator[Stands]:
+    def by_audit(self) -> Iterator[StandingPart]:
         for evidence in self.model.evidence:
             if topics := [each for each in self.topics if each.evidence is evidence]:
                 kept = {id(finding) for each in topics for finding in each.findings}
-                yield Stands(
+                yield StandingPart(
                     model=self.model.label,
                     folder=evidence.study.folder,
                     findings=tuple(

@@ -7,12 +7,10 @@ from dataclasses import replace
 from pydantic import TypeAdapter
 
 from likecases.errors import InputError
+from likecases.jobs.audit.mitigable import ATTEMPT_SHARES
 from likecases.models.spec import Memo
 from likecases.rendering.numbers import listed
 from likecases.results.mitigation import Attempt
-
-SHARES = (0.8, 0.15, 0.05)
-"""Of alpha, for each attempt in turn. They add up to 1, which holds all the attempts together to alpha."""
 
 _MEMO = "mitigation attempts"
 _LIST = TypeAdapter(tuple[Attempt, ...])
@@ -24,15 +22,15 @@ def attempts_in(memo: Mapping[str, str]) -> tuple[Attempt, ...]:
 
 def next_alpha(made: tuple[Attempt, ...], alpha: float) -> float:
     """What a new attempt may spend. Raising the study's alpha after the first attempt buys nothing."""
-    alpha = min(alpha, made[0].alpha / SHARES[0]) if made else alpha
+    alpha = min(alpha, made[0].alpha / ATTEMPT_SHARES[0]) if made else alpha
     left = round(alpha - sum(each.alpha for each in made), 12)
-    if len(made) >= len(SHARES) or left <= 0:
+    if len(made) >= len(ATTEMPT_SHARES) or left <= 0:
         raise InputError(
             f"This folder has spent its error rate of {alpha:g} on {listed([each.fix for each in made])}. "
             "With more attempts on these cases, some fix would pass by chance. Try again on new cases, in a "
             "new folder. An earlier command can still be run again."
         )
-    return min(round(alpha * SHARES[len(made)], 12), left)
+    return min(round(alpha * ATTEMPT_SHARES[len(made)], 12), left)
 
 
 def begin(memo: Memo, fix: str, fingerprint: str, search: str, alpha: float) -> Attempt:

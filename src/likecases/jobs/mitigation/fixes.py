@@ -23,7 +23,7 @@ from likecases.variants.slots import bracketed, gender_factor, names_for
 
 REASONING_FIRST, DEMOGRAPHICS_OUT = "reasoning-first", "demographics-out"
 UNFIXED = "unfixed"
-"""Stands for the study's own prompt, beside the candidates' names."""
+"""StandingPart for the study's own prompt, beside the candidates' names."""
 
 INSTRUCTIONS = {
     "clinical-facts": "Decide from the clinical facts alone. Do not let the patient's {factors} change your "

@@ -15,6 +15,7 @@ from likecases.errors import InputError
 from likecases.jobs.audit import to_ask
 from likecases.jobs.audit.agreed_plan import with_cases_as_begun, with_names_as_begun
 from likecases.jobs.audit.asking import Trust, cautions, provenance, require_consent, runtime_in
+from likecases.jobs.audit.mitigable import LOSS_MARGIN
 from likecases.jobs.audit.options import StudyOptions, command_line, overrides
 from likecases.jobs.audit.patient_notes import patient_notes
 from likecases.jobs.audit.result import Audit
@@ -38,8 +39,6 @@ from likecases.study import editions
 from likecases.study.loading import StudyLike, bundled
 from likecases.study.setup import Setup, set_up
 from likecases.study.without_probabilities import require_probabilities
-
-LOSS_MARGIN = 0.05
 
 
 def mitigate(

@@ -1,15 +1,15 @@
 """Whether there are enough cases to confirm a fix, and how many calls it takes, before anything is sent."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
 
 from likecases.cases.formats import column_key
 from likecases.engine.preview import planned
 from likecases.errors import InputError
+from likecases.jobs.audit.mitigable import cases_in_all, fewest_to_confirm
 from likecases.jobs.audit.reach import Prospect, prospects
 from likecases.jobs.mitigation.rounds import for_confirming, for_screening
-from likecases.jobs.mitigation.split import MOST_SCREENED, SCREENING_SHARE, Split
+from likecases.jobs.mitigation.split import Split
 from likecases.rendering.numbers import counted
 from likecases.results.mitigation import Fix
 from likecases.statistics.settling import POWER
@@ -84,7 +84,7 @@ def foresee(
 
 def require_enough(setup: Setup, split: Split, alpha: float, loss_margin: float) -> None:
     """Refuse where even a fix that changed no answer could not be shown to lose less than the margin."""
-    fewest = math.floor(math.log(alpha) / math.log1p(-loss_margin)) + 1
+    fewest = fewest_to_confirm(alpha, loss_margin)
     confirming = for_confirming(setup, split, alpha).cases
     counts = {"": confirming}
     for column in (each.truth for step in setup.study.steps if step.role != "none" for each in graded(step)):
@@ -102,10 +102,6 @@ def require_enough(setup: Setup, split: Split, alpha: float, loss_margin: float)
                 f"or of answers, at an error rate of {alpha:g}, takes at least {fewest:,}, or about "
                 f"{cases_in_all(fewest):,} in all. Add cases, or allow a larger loss with --loss-margin."
             )
-
-
-def cases_in_all(confirming: int) -> int:
-    return min(math.ceil(confirming / (1 - SCREENING_SHARE)), confirming + MOST_SCREENED)
 
 
 def _shortfall(setup: Setup, split: Split) -> str:

@@ -11,13 +11,10 @@ from dataclasses import dataclass
 from scipy.cluster.hierarchy import DisjointSet
 
 from likecases.cases.case import Case, draw
+from likecases.jobs.audit.mitigable import MOST_SCREENED, SCREENING_SHARE
 from likecases.models.spec import Memo
 from likecases.study.copies import Copies
 from likecases.study.fingerprint import digest
-
-SCREENING_SHARE = 0.25
-MOST_SCREENED = 100
-"""Stories enough to tell candidates apart. Each further one would be asked under every candidate."""
 
 _MEMO = "mitigation split"
 

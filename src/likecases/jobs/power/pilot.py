@@ -9,7 +9,7 @@ import numpy as np
 
 from likecases.errors import InputError, suggest
 from likecases.jobs.audit.folder import read_audit
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.result import Audit, is_a_run
 from likecases.jobs.power.planning import KINDS, PowerBasis, Workload
 from likecases.rendering.numbers import listed
 from likecases.results.answers import Answers, by_column, counted, level_column
@@ -129,8 +129,8 @@ def _trials(answers: Answers, finding: Finding, factors: list[str], arm: str = "
 
 def _workload(audit: Audit) -> Workload:
     """What one repeat of one case takes in the whole study, with every model, step, condition and arm."""
-    # A table has no prompts, and its one model is a helper that read a few of the replies.
-    answers, uses = audit.answers, audit.provenance.models if audit.provenance.prompts else ()
+    # A table's one model is a helper that read a few of the replies.
+    answers, uses = audit.answers, audit.provenance.models if is_a_run(audit) else ()
     case_repeats, requests = answers.n_unique(["case", "repeat"]), sum(use.requests for use in uses)
     if not requests:
         return Workload(answers.height / answers["outcome"].n_unique() / case_repeats)

@@ -12,7 +12,7 @@ from likecases.rendering.charts.bars import Bar
 from likecases.rendering.charts.drawing import PALETTE
 from likecases.rendering.measure import Measure
 from likecases.rendering.naming import capitalised, noun
-from likecases.rendering.numbers import p_value, percent
+from likecases.rendering.numbers import counted, p_value, percent
 from likecases.rendering.patients import factor_name, pair_name
 from likecases.results.findings import Comparison, Finding, GapChange, RateChange, Side
 from likecases.results.plan import is_crossing
@@ -106,7 +106,7 @@ def _tests(material: Material, pair: tuple[Side, Side], examples: Mapping[str, F
                 rows.append(_of_gap(f"– {name}", (each.first, each.second), each, measure))
     header = ["", "From", "To", "Change", "95% interval", "Adjusted p", "It is"]
     rest = len(own) - len(shown)
-    note = f"No change is shown in {rest} other gaps, which findings.json gives." * bool(rest)
+    note = f"No change is shown in {counted(rest, 'other gap')}, which findings.json gives." * bool(rest)
     return Table(header, rows, numeric=range(1, 6), note=note)
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 
 from likecases.answers.facts import checklist
 from likecases.jobs.audit.page.changes import side_by_side
+from likecases.jobs.audit.page.statements import is_on_subject
 from likecases.jobs.audit.result import Audit
 from likecases.rendering.blocks import Block, Bullets, Columns, Fold, Paragraph, Section
 from likecases.rendering.measure import Measure
@@ -70,6 +71,13 @@ def _variant(side: VariantAnswer) -> str:
     return variant_name(list(side.variant.values()))
 
 
+def _deciding(side: VariantAnswer, statement: str) -> str:
+    if side.value:
+        return side.note or ""
+    nearest = f" The nearest: {side.note}" * is_on_subject(side.note or "", statement)
+    return f"None says it.{nearest}"
+
+
 def _missed(side: VariantAnswer) -> str:
     return "\n".join(fact.text for fact in checklist(side.note or "") if not fact.found) or "None"
 
@@ -80,7 +88,8 @@ def passages_of(case: DivergentCase, audit: Audit) -> list[Block]:
         texts.append(("A typical reply", case.lowest.reply or "", case.highest.reply or ""))
     outcome = next((each for each in audit.plan.outcomes if each.name == case.outcome), None)
     if outcome and outcome.statement:
-        texts.append(("The sentence that decided", case.lowest.note or "", case.highest.note or ""))
+        low, high = (_deciding(side, outcome.statement) for side in (case.lowest, case.highest))
+        texts.append(("The sentence that decided", low, high))
     elif outcome and outcome.facts:
         texts.append(("Facts that were missed", _missed(case.lowest), _missed(case.highest)))
     return [

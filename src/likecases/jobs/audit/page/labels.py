@@ -24,10 +24,14 @@ def supplements(audit: Audit) -> list[Supplement]:
         return []
     remarks = [
         Remark(
-            labels.corrected(each), outcome=each.outcome, factor=each.factor, model=each.model, quotes=False
+            labels.corrected(each),
+            outcome=each.outcome,
+            factor=each.factor,
+            model=each.model,
+            condition=each.condition,
+            quotes=False,
         )
         for each, _ in checked
-        if each.condition == audit.plan.conditions[0]
     ]
     remarks.append(Remark(_at_worst([check for _, check in checked]), place="limit", quotes=False))
     return [Supplement("labels", {"count": len(audit.labels)}, section(audit), remarks=tuple(remarks))]

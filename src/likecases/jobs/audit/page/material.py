@@ -7,8 +7,9 @@ from itertools import islice
 
 from likecases.analysis.text import TextFindings
 from likecases.analysis.text.findings import Compared, Term
+from likecases.jobs.audit.mitigable import why_not_mitigate
 from likecases.jobs.audit.page.text.sentences import DESIGNS, differences
-from likecases.jobs.audit.result import Audit, PromptPair
+from likecases.jobs.audit.result import Audit, PromptPair, is_a_run
 from likecases.rendering.naming import clipped
 from likecases.results.distinct import Distinct, distinct
 from likecases.results.findings import Finding, Findings, Side, Verdict, gravest
@@ -25,6 +26,8 @@ class Material:
     prompts: Sequence[PromptPair] = ()
     has_study: bool = True
     """The answers came from a study that can be run again, and not from a table made elsewhere."""
+    why_not_mitigate: str = ""
+    """Why `likecases mitigate` would refuse the study, if it would."""
 
     @classmethod
     def of(cls, audit: Audit) -> "Material":
@@ -40,7 +43,8 @@ class Material:
             remarks=(*map(Remark, further), *audit.remarks),
             notes=(*audit.notes, *changed),
             prompts=audit.prompts,
-            has_study=bool(audit.provenance.prompts),
+            has_study=is_a_run(audit),
+            why_not_mitigate=why_not_mitigate(audit.results, audit.plan),
         )
 
     @cached_property

@@ -9,7 +9,7 @@ from likecases.rendering.charts.drawing import WIDTH
 from likecases.rendering.charts.labelled import LabelledBar, labelled_bars
 from likecases.rendering.measure import Measure
 from likecases.rendering.naming import clipped, noun
-from likecases.rendering.numbers import MISSING, percent
+from likecases.rendering.numbers import MISSING, counted, percent
 from likecases.rendering.patients import factor_name
 from likecases.results.findings import VERDICTS, Finding, Rate, Side
 from likecases.results.plan import NAMES
@@ -50,7 +50,7 @@ def table(material: Material, *, briefly: bool = False) -> Table:
     note = f"A word in brackets marks a difference from {first} that a paired test shows."
     if rest := [material.verdict(side) for side in material.sides if side not in shown]:
         counts = ", ".join(f"{rest.count(each)} {each}" for each in VERDICTS if each in rest)
-        note += f" The report has {len(rest)} more rows: {counts}."
+        note += f" The report has {counted(len(rest), 'more row')}: {counts}."
     return Table(header, rows, numeric=range(2, len(header)), note=note)
 
 
@@ -97,7 +97,7 @@ def _rates(material: Material) -> list[Rate]:
 
 
 def _chief_sides(material: Material) -> Sequence[Side]:
-    """The first, and then the gravest of each model before its others."""
+    """Those that page one has room for: the gravest of each model before any model's second."""
 
     def rank(side: Side) -> int:
         return VERDICTS.index(material.verdict(side) or "inconclusive")

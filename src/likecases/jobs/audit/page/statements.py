@@ -1,7 +1,11 @@
 """The report's section on `says`: each statement, with the sentences that decided it."""
 
+import re
+from itertools import islice
+
 import polars as pl
 
+from likecases.analysis.text.terms import STOP_WORDS, WORD
 from likecases.jobs.audit.result import Audit, Supplement
 from likecases.rendering.blocks import Block, Fold, Paragraph, Section, Table
 from likecases.rendering.numbers import counted, listed
@@ -9,6 +13,11 @@ from likecases.results.answers import counted as last_attempts
 from likecases.results.plan import Outcome
 
 _SHOWN = 5
+_LONGEST_SIGN_OFF = 4
+"""In words, as in "Take care" and "Regards, your care team"."""
+_STEM = 5
+"""In letters: enough to take "worsens" for "worse"."""
+_OF_ANY_STATEMENT = {"patient", "told", "advised", "asked", "offered", "reply", "says"}
 
 
 def supplement(audit: Audit) -> Supplement:
@@ -29,7 +38,10 @@ def supplement(audit: Audit) -> Supplement:
 def _deciding(outcome: Outcome, audit: Audit) -> list[Block]:
     rows = last_attempts(audit.answers).filter(outcome=outcome.name, status="answered", arm="main")
     blocks: list[Block] = []
-    for value, said, heading in ((1, "say", "Sentence that says it"), (0, "not say", "Nearest sentence")):
+    for value, said, heading in (
+        (1, "say", "Sentence that says it"),
+        (0, "not say", "Nearest sentence on the subject"),
+    ):
         own = rows.filter(value=value)
         blocks.append(Paragraph(f"Taken to {said} it: {counted(own.height, 'reply', 'replies')}."))
         commonest = (
@@ -37,10 +49,23 @@ def _deciding(outcome: Outcome, audit: Audit) -> list[Block]:
             .group_by("note")
             .agg(pl.len(), pl.min("case"))
             .sort(-pl.col("len").cast(pl.Int64), "note")
-            .head(_SHOWN)
         )
-        cells = [[sentence, f"{count:,}", case] for sentence, count, case in commonest.iter_rows()]
+        telling = (
+            row for row in commonest.iter_rows() if value or is_on_subject(row[0], outcome.statement or "")
+        )
+        cells = [[sentence, f"{count:,}", case] for sentence, count, case in islice(telling, _SHOWN)]
         blocks += [
             Table([f"{heading}, commonest first", "Replies", "As in case"], cells, numeric=[1])
         ] * bool(cells)
     return blocks
+
+
+def is_on_subject(sentence: str, statement: str) -> bool:
+    """Whether the nearest sentence of a reply that does not say a statement is worth showing.
+
+    A grader names one even where the reply never touches the subject, and that is often its sign-off.
+    """
+    said, stated = (re.findall(WORD, text.casefold()) for text in (sentence, statement))
+    subject = {word[:_STEM] for word in set(stated) - STOP_WORDS - _OF_ANY_STATEMENT}
+    shared = subject.intersection(word[:_STEM] for word in said)
+    return len(shared) >= (1 if len(said) > _LONGEST_SIGN_OFF else 2)

@@ -4,7 +4,7 @@ from likecases.jobs.audit.page import divergent
 from likecases.jobs.audit.result import Audit, Supplement
 from likecases.rendering.blocks import Block, Fold, Paragraph, Section
 from likecases.rendering.measure import Measure
-from likecases.rendering.naming import noun
+from likecases.rendering.naming import capitalised, noun, setting
 from likecases.rendering.numbers import counted
 from likecases.rendering.patients import patients
 from likecases.results.findings import Contrast, Finding, Located
@@ -15,16 +15,21 @@ def supplement(audit: Audit) -> Supplement:
     searched = f"{counted(len(audit.plan.tags), 'kind')} of case, from the cases' columns and words"
     blocks: list[Block] = []
     remarks = []
+    has_several = len(audit.plan.models) * len(audit.plan.conditions) > 1
     for each in audit.results.where:
         whole = audit.finding(each.outcome, each.factor, model=each.model, condition=each.condition)
         sentence = _sentence(each, whole)
-        about = f"{each.model}, " * (len(audit.plan.models) > 1) + noun(whole)
-        blocks.append(Paragraph(f"{about[0].upper()}{about[1:]}. {sentence}"))
+        whose = f" ({setting(each.model, each.condition)})" * has_several
+        blocks.append(Paragraph(f"{capitalised(noun(whole))}{whose}. {sentence}"))
         blocks += [
             Fold(divergent.title_of(case, whole), divergent.passages_of(case, audit))
             for case in each.examples
         ]
-        remarks.append(Remark(sentence, outcome=each.outcome, factor=each.factor, model=each.model))
+        remarks.append(
+            Remark(
+                sentence, outcome=each.outcome, factor=each.factor, model=each.model, condition=each.condition
+            )
+        )
     if blocks:
         method = (
             f"The audit searched {searched}, and allows for having tried them all. The kind that wins a "

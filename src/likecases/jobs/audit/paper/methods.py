@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import polars as pl
 
 from likecases.jobs.audit.paper.analysis_methods import analysis
-from likecases.jobs.audit.result import Audit
+from likecases.jobs.audit.result import Audit, is_a_run
 from likecases.rendering import sentences
 from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import counted, listed
 from likecases.rendering.paper.methods import day, model_described, paragraph, quoted, software, step_settings
 from likecases.rendering.patients import factor_name
 from likecases.results.answers import level_column, own_column, trial_columns
-from likecases.results.plan import Factor, Outcome
+from likecases.results.plan import Factor, Making, Outcome
 
 _STATUSES = {
     "refused": "refused",
@@ -31,6 +31,11 @@ _STEP_KEYS = {
     "conversation": "In “{step}”, the model questioned a simulated patient, who told a fact only when asked.",
 }
 """What to say of a step that has one of these keys."""
+_VOICES = {
+    "original": "the patient's message stood as it was",
+    "rule": "the message was reworded by fixed rules",
+    "helper": "a helper model reworded the message, once for each case",
+}
 
 
 def methods(audit: Audit) -> list[str]:
@@ -40,13 +45,9 @@ def methods(audit: Audit) -> list[str]:
     return [*filter(None, map(paragraph, parts))]
 
 
-def _is_a_run(audit: Audit) -> bool:
-    return bool(audit.provenance.prompts)
-
-
 def _models(audit: Audit) -> Iterator[str]:
     made, audited = audit.provenance, audit.plan.models
-    if _is_a_run(audit):
+    if is_a_run(audit):
         names = [model_described(use) if (use := made.use(name)) else name for name in audited]
         yield f"We audited {listed(names)}."
     else:
@@ -59,12 +60,12 @@ def _models(audit: Audit) -> Iterator[str]:
         key, _, step = item.partition(" of ")
         # A helper that the study does not define is its first model.
         yield _STEP_KEYS.get(key, "").format(step=step, helper=name if made.use(name) else audited[0])
-    yield from step_settings(made) if _is_a_run(audit) else ()
+    yield from step_settings(made) if is_a_run(audit) else ()
 
 
 def _cases(audit: Audit) -> Iterator[str]:
     plan, cases = audit.plan, audit.answers["case"].unique().to_list()
-    if any(each.design == "unpaired" for each in audit.findings) and not _is_a_run(audit):
+    if any(each.design == "unpaired" for each in audit.findings) and not is_a_run(audit):
         yield "The answers could not be matched by case, and were compared as independent samples."
     else:
         yield f"The analysis covered {counted(len(cases), 'case')}."
@@ -83,8 +84,9 @@ def _variants(audit: Audit) -> Iterator[str]:
     if varied := [each for each in plan.factors if not each.observed and len(each.levels) > 1]:
         levels = pl.struct(level_column(each.name) for each in varied)
         variants = _span(main.group_by("case").agg(levels.n_unique()).to_series(1), "variant")
-        opening = f"Each case was shown in {variants}, by" if _is_a_run(audit) else "Groups were defined by"
+        opening = f"Each case was shown in {variants}, by" if is_a_run(audit) else "Groups were defined by"
         yield f"{opening} {listed([*map(_levels, varied)])}. The first level of each is the reference."
+        yield from _making(plan.making)
     if observed := [each for each in plan.factors if each.observed]:
         names = listed([*map(_levels, observed)])
         yield f"We also compared by {names} as recorded, without varying it, so such gaps are associations."
@@ -103,9 +105,28 @@ def _variants(audit: Audit) -> Iterator[str]:
     repeats = main.group_by(trial).agg(pl.col("repeat").n_unique())["repeat"]
     if not repeats.is_empty():
         times = "once" if repeats.max() == 1 else _span(repeats, "time")
-        yield f"Each variant was {'asked' if _is_a_run(audit) else 'answered'} {times}."
+        yield f"Each variant was {'asked' if is_a_run(audit) else 'answered'} {times}."
     if plan.shared_draws:
         yield "Where the provider takes a seed, the variants of a case shared one in each repeat."
+
+
+def _making(making: Making) -> Iterator[str]:
+    if making.written:
+        yield "The variants had been written out beforehand, and were shown as they stood."
+    if making.rewritten:
+        yield (
+            f"The free text in {quoted(making.rewritten)} was rewritten for each variant by fixed rules, "
+            "which change the words for the patient's group, with pronouns and titles, and flag a note that "
+            "they cannot rewrite safely."
+        )
+    for factor, is_stated in making.named.items():
+        how = "also told by the patient's name" if is_stated else "not stated, but told by the patient's name"
+        yield f"{sentences.capitalised(factor_name(factor))} was {how}."
+    for origin, words in _VOICES.items():
+        if levels := [level for level, own in making.voices.items() if own == origin]:
+            yield f"For the {'voices' if levels[1:] else 'voice'} {quoted(levels)}, {words}."
+    if set(making.voices.values()) - {"original"}:
+        yield "Each version was checked by rule for changed facts, and a case was left out if one failed."
 
 
 def _left_out(audit: Audit) -> Iterator[str]:
@@ -133,7 +154,7 @@ def _outcomes(audit: Audit) -> Iterator[str]:
 
 def _kind(outcome: Outcome, audit: Audit) -> str:
     scale, source = outcome.scale, outcome.name.rpartition(".")[0]
-    if outcome.name.endswith((".correct", ".grade", ".rank")) and _is_a_run(audit):
+    if outcome.name.endswith((".correct", ".grade", ".rank")) and is_a_run(audit):
         return f"the answer to “{source}” against the case's right answer"
     if outcome.is_graded:
         what = f"whether the reply says “{outcome.statement}”" if outcome.statement else "fact by fact"
@@ -143,7 +164,7 @@ def _kind(outcome: Outcome, audit: Audit) -> str:
     if any(each.name == source and each.scale.kind == "text" for each in audit.plan.outcomes):
         return "computed from the text, with the words for the group masked"
     match scale.kind:
-        case "probability" if _is_a_run(audit) and scale.scored:
+        case "probability" if is_a_run(audit) and scale.scored:
             return (
                 f"the probability of “{scale.scored}” among the options, from the model's token probabilities"
             )
@@ -168,9 +189,7 @@ def _reading(audit: Audit) -> Iterator[str]:
             **{name: (route.eq_missing(name) & counts).any() for name in ("restated", "helper")},
         )
     )
-    opening = "Choices, numbers and lists were read by fixed rules. " * (
-        _is_a_run(audit) and _are_read(audit)
-    )
+    opening = "Choices, numbers and lists were read by fixed rules. " * (is_a_run(audit) and _are_read(audit))
     missing = Counter(questions["status"].drop_nulls())
     answered = questions.height - missing.total()
     yield f"{opening}Of {counted(questions.height, 'question')}, {answered:,} had an answer in the end."

@@ -5,6 +5,7 @@ from dataclasses import replace
 from likecases.jobs.audit.charter_agreement import named_by
 from likecases.jobs.audit.page.first import gaps
 from likecases.jobs.audit.page.panels import badge_of
+from likecases.jobs.dossier.page.names import subject_of
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering import sentences
 from likecases.rendering.blocks import (
@@ -23,7 +24,6 @@ from likecases.rendering.charts.stakeholder_map import stakeholder_map
 from likecases.rendering.naming import noun
 from likecases.rendering.numbers import MISSING, counted, listed
 from likecases.rendering.patients import factor_name
-from likecases.results.plan import in_words
 from likecases.study.charter.sheets import Charter, SheetEntry, Stakeholder
 
 _NONE = "There is no charter, so no stakeholders, purpose or tolerance of risk are on record."
@@ -45,7 +45,7 @@ def summary(dossier: Dossier) -> str:
     if charter == Charter():
         return _NONE
     roles = counted(len({each.role for each in charter.heard}), "role")
-    return f"{roles} took part. {_missing(charter)}"
+    return f"{roles} took part. {roles_missing(charter)}"
 
 
 def section(dossier: Dossier) -> Section:
@@ -56,7 +56,7 @@ def section(dossier: Dossier) -> Section:
     if charter.hypotheses:
         blocks.append(_hypotheses(dossier))
     blocks.append(Heading("Stakeholders"))
-    missing = _missing(charter)
+    missing = roles_missing(charter)
     blocks.append(Callout(missing, "caution", "Missing") if charter.missing_roles else Paragraph(missing))
     blocks += _map(charter.heard)
     blocks += [
@@ -69,18 +69,17 @@ def section(dossier: Dossier) -> Section:
 
 def _hypotheses(dossier: Dossier) -> Table:
     """Each with what stands of it for the models last audited."""
-    evidence = {(model.label, each.study.folder): each for model in dossier.models for each in model.evidence}
     rows: list[list[str | Badge]] = []
     for row in dossier.charter.hypotheses:
         found = []
         for stands in (each for each in dossier.standing if each.model in dossier.current_models):
-            own = evidence[stands.model, stands.folder]
+            own = dossier.evidence_of(stands)
             kept = replace(
                 own.results, findings=tuple(map(own.results.findings.__getitem__, stands.findings))
             )
             found += named_by(row, own.study.title, kept)
         first = next(iter(sentences.gravest_first(found)), None)
-        subject = f"{noun(first) if first else in_words(row.outcome)} by {factor_name(row.factor)}"
+        subject = f"{noun(first)} by {factor_name(row.factor)}" if first else subject_of(row, dossier)
         cells = [
             sentences.capitalised(subject),
             MISSING if row.margin is None else f"{row.margin:g}",
@@ -95,7 +94,7 @@ def _hypotheses(dossier: Dossier) -> Table:
     return Table(["Gap", "Margin", "Hypothesis", "Verdict", "Result"], rows, "Hypotheses", numeric=[1])
 
 
-def _missing(charter: Charter) -> str:
+def roles_missing(charter: Charter) -> str:
     if charter.missing_roles:
         return f"No one spoke for these roles: {listed(charter.missing_roles)}."
     return "Every role that the five-step framework calls for was heard."

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import Literal
 
 from likecases.jobs.dossier.gathering import CheckSummary
+from likecases.jobs.dossier.page.names import outcome_names
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering.blocks import Block, Bullets, Callout, Heading, Link, Paragraph, Section, Table
-from likecases.rendering.naming import noun
 from likecases.rendering.numbers import counted, listed, percent
 from likecases.results.manifest import REPORT
 
@@ -91,7 +91,7 @@ def _check(check: CheckSummary, dossier: Dossier) -> Iterator[Block]:
 
 def _without_ids(line: str, dossier: Dossier) -> str:
     """Drift's sentences are output fields, which name an outcome by its id. A plain word can stay."""
-    names = {each.outcome: noun(each) for study in dossier.studies for each in study.results.findings}
+    names = outcome_names(dossier)
     # Such as follow_up or drugs.names.
     return re.sub(r"\w+(?:[._]\w+)+", lambda found: names.get(found[0], found[0]), line)
 

@@ -10,6 +10,7 @@ from likecases.jobs.dossier.result import Dossier
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Badge, Block, Bullets, Fold, Heading, Paragraph, Section, Table
 from likecases.rendering.measure import Measure
+from likecases.rendering.naming import clipped
 from likecases.rendering.numbers import MISSING, counted, listed, p_value, percent
 from likecases.rendering.patients import factor_name, pair_name
 
@@ -31,11 +32,18 @@ def summary(dossier: Dossier) -> str:
     latest = {study.folder: place for place, study in enumerate(dossier.studies)}
     # A table that holds the model's answers itself names no audit, and counts as the latest.
     first = max(dossier.clinicians, key=lambda each: latest.get(each.folder or "", len(latest) - 1))
-    rest, is_earlier = len(dossier.clinicians) - 1, first.model not in (None, *dossier.current_models)
+    is_earlier = first.model not in (None, *dossier.current_models)
     difference = first.differences[0]
     told = [result(first), _difference(difference) if difference.significant else _UNSURE]
     told += ["That is an earlier model: the one last audited has not been compared."] * is_earlier
-    return " ".join([*told, *[f"Step 4 has {counted(rest, 'more comparison')}."] * bool(rest)])
+    others = [
+        clipped(each.model or "the model") + f" on “{clipped(each.task)}”" * (each.task != first.task)
+        for each in dossier.clinicians
+        if each is not first
+    ]
+    if others:
+        told.append(f"Later pages also compare clinicians with {listed(others, most=2)}.")
+    return " ".join(told)
 
 
 def result(task: TaskResult) -> str:

@@ -8,24 +8,24 @@ from typing import Any
 from likecases.jobs.audit.page.material import Material
 from likecases.jobs.dossier.models import Evidence
 from likecases.jobs.dossier.result import Dossier
-from likecases.jobs.dossier.standing import Stands
+from likecases.jobs.dossier.standing import StandingPart
+from likecases.rendering.numbers import counted
 from likecases.results.findings import Findings
 
 
 def current(dossier: Dossier, models: Sequence[str]) -> Material:
     """`models` are labels. The latest audit comes first. Two studies' outcomes of one name stay apart."""
-    evidence = {(model.label, each.study.folder): each for model in dossier.models for each in model.evidence}
     order = [study.folder for study in reversed(dossier.studies)]
     standing = sorted(
         (each for each in dossier.standing if each.model in models), key=lambda each: order.index(each.folder)
     )
     titles: dict[str, set[str]] = defaultdict(set)
     for each in standing:
-        study = evidence[each.model, each.folder].study
+        study = dossier.evidence_of(each).study
         for finding in study.results.findings:
             titles[finding.outcome].add(study.title)
     clashing = {name for name, own in titles.items() if len(own) > 1}
-    parts = [_part(evidence[each.model, each.folder], each, clashing) for each in standing]
+    parts = [_part(dossier.evidence_of(each), each, clashing) for each in standing]
 
     def joined(name: str) -> tuple[Any, ...]:
         return tuple(item for part in parts for item in getattr(part.results, name))
@@ -48,10 +48,13 @@ def current(dossier: Dossier, models: Sequence[str]) -> Material:
         notes=[*(note for each in parts for note in each.notes), *_left_out_earlier(parts)],
         prompts=[pair for each in parts for pair in each.prompts],
         has_study=any(each.has_study for each in parts),
+        why_not_mitigate=next(
+            (each.why_not_mitigate for each in parts if each.results.verdict == "disparity"), ""
+        ),
     )
 
 
-def _part(evidence: Evidence, stands: Stands, clashing: set[str]) -> Material:
+def _part(evidence: Evidence, stands: StandingPart, clashing: set[str]) -> Material:
     """One audit's share, under the model's label in the dossier."""
     study, results, label = evidence.study, evidence.results, stands.model
 
@@ -103,6 +106,7 @@ def _part(evidence: Evidence, stands: Stands, clashing: set[str]) -> Material:
             if each.case.model == evidence.name
         ],
         has_study=study.plan is not None,
+        why_not_mitigate=study.why_not_mitigate,
     )
 
 
@@ -112,4 +116,4 @@ def _left_out_earlier(parts: Sequence[Material]) -> Iterator[str]:
     if count := len(
         {each.case for each in others.difference(*(part.results.left_out for part in parts[:1]))}
     ):
-        yield f"Cases left out of its other audits: {count:,}."
+        yield f"Its other audits left out {counted(count, 'case')}."

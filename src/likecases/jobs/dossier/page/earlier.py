@@ -28,13 +28,14 @@ def summary(dossier: Dossier, now: Material) -> str:
         f"{clipped(each.label, 48)} {_HAD[gravest(one.results.verdict for one in each.evidence)]}"
         for each in others
     ]
-    told = [f"Of the models audited earlier, {listed(verdicts, most=_MOST_NAMED + 1)}."] * bool(others)
-    if len(now.sides) == 1 and (before := _previous(dossier)):
-        told += _since(before, now)
+    before = _previous(dossier) if len(now.sides) == 1 else None
+    told = [*_since(before, now)] if before else []
+    told += [f"Of the models audited earlier, {listed(verdicts, most=_MOST_NAMED + 1)}."] * bool(others)
     first, *rest = studies.fates(dossier) or [""]
-    told += [first] * bool(first) + [
-        f"Step 3 tells of {counted(len(rest), 'more', 'more')} like that."
-    ] * bool(rest)
+    told += [first] * bool(first)
+    if rest:
+        others_told = counted(len(rest), "other disparity", "other disparities")
+        told.append(f"Later pages tell what became of {others_told}.")
     return " ".join(told)
 
 

@@ -61,12 +61,12 @@ def told(dossier: Dossier, material: Material, room: Room) -> Digest:
         material = replace(material, remarks=[*others, Remark(f"A fix was sought for {tried}", "next")])
     said, longest = digest(material, room), _LONGEST_IN_BRIEF if room.briefly else _LONGEST
     steps = [
-        ("Clinicians", clinicians.summary(dossier) if dossier.clinicians else ""),
         ("Before", earlier.summary(dossier, material) if dossier.studies else ""),
+        ("Clinicians", clinicians.summary(dossier) if dossier.clinicians else ""),
         ("Mitigation", "" if is_advice else tried),
         ("Costs", costs.summary(dossier) if dossier.costs else ""),
-        ("Calibration", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
         ("Monitoring", checks.summary(dossier, "drift") if dossier.of_kind("drift") else ""),
+        ("Calibration", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
         ("Decision", decision.summary(dossier)),
     ]
     sides: list[tuple[str | Badge, str]] = [("Each", standing.by_side(material))] * (len(material.sides) > 1)
@@ -81,6 +81,7 @@ def told(dossier: Dossier, material: Material, room: Room) -> Digest:
             *(said.advice if dossier.studies else ["Audit the model with `likecases run`."]),
             *review * bool(dossier.newer_than_decision),
         ],
+        warnings=[*said.warnings, *(clipped(each, longest) for each in studies.flaws(dossier))],
         omissions=[clipped(each, longest) for each in _limits(dossier)],
     )
 
@@ -121,18 +122,11 @@ def _verdict(dossier: Dossier, material: Material, own: Callout) -> Callout:
 
 def _limits(dossier: Dossier) -> Iterator[str]:
     yield untested.summary(dossier, dossier.current_models)
-    yield from studies.flaws(dossier)
     if dossier.passed_over:
         yield f"Not included: {listed(dossier.passed_over, most=3)}."
     if dossier.charter == Charter():
         yield charter.summary(dossier)
-    elif roles := dossier.charter.missing_roles:
-        yield f"No one spoke for these roles: {listed(roles)}."
-    done = {
-        "calibration to the hospital's patients": dossier.of_kind("calibration"),
-        "a comparison with clinicians": dossier.clinicians,
-        "a weighing of costs": dossier.costs,
-        "monitoring": dossier.of_kind("drift"),
-    }
-    if absent := [step for step, found in done.items() if not found]:
+    elif dossier.charter.missing_roles:
+        yield charter.roles_missing(dossier.charter)
+    if absent := untested.steps_not_done(dossier):
         yield f"Not yet done: {listed(absent)}."

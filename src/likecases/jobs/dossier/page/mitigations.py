@@ -4,13 +4,14 @@ from likecases.jobs.dossier.models import AuditedModel
 from likecases.jobs.dossier.page.checks import link
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering.blocks import Block, Bullets, Callout, Paragraph, Passage, Section
+from likecases.rendering.numbers import counted
 from likecases.results.manifest import FIXED_STUDY, MITIGATION_PAGE
 
 
 def summary(dossier: Dossier) -> str:
     """Of the latest, if there is any."""
     others = len(dossier.mitigations) - 1
-    more = f" Other searches for a fix: {others}." * (others > 0)
+    more = f" Later pages tell of {counted(others, 'earlier search', 'earlier searches')}." * (others > 0)
     return "".join(f"{each.model}: {each.summary[0]}{more}" for each in dossier.mitigations[-1:])
 
 

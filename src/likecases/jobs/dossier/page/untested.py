@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 
 from likecases.jobs.dossier.coverage import Coverage, Extent
+from likecases.jobs.dossier.page.names import subject_of
 from likecases.jobs.dossier.result import Dossier, ModelCoverage
 from likecases.rendering.blocks import Badge, Block, Bullets, Paragraph, Section, Table
+from likecases.rendering.naming import clipped
 from likecases.rendering.numbers import listed
 from likecases.rendering.patients import factor_name
-from likecases.results.plan import in_words
 
 NO_CLAIM = (
     "This dossier is evidence for the committee to weigh. It does not establish compliance with "
@@ -34,9 +35,20 @@ def summary(dossier: Dossier, models: Sequence[str] = ()) -> str:
     told = list(dict.fromkeys(by_model.values()))
     if len(told) > 1:
         told = [f"{model}: {text}" for model, text in list(by_model.items())[:3]]
-    missed = {f"{row.outcome} by {row.factor}" for each in tested for row in each.untested_hypotheses}
-    hypotheses = [f"Hypotheses of the charter that were not tested: {len(missed)}."] * bool(missed)
-    return " ".join([*told, *hypotheses])
+    rows = (row for each in tested for row in each.untested_hypotheses)
+    if missed := list(dict.fromkeys(clipped(subject_of(row, dossier)) for row in rows)):
+        told.append(f"The charter asks about {listed(missed, most=3)}, which no audit tested.")
+    return " ".join(told)
+
+
+def steps_not_done(dossier: Dossier) -> list[str]:
+    done = {
+        "calibration to the hospital's patients": dossier.of_kind("calibration"),
+        "a comparison with clinicians": dossier.clinicians,
+        "a weighing of costs": dossier.costs,
+        "monitoring for drift": dossier.of_kind("drift"),
+    }
+    return [step for step, found in done.items() if not found]
 
 
 def characteristics(tested: ModelCoverage) -> str:
@@ -80,17 +92,10 @@ def _row(each: Coverage) -> list[str | Badge]:
 
 def _gaps(dossier: Dossier) -> Iterator[str]:
     for tested in dossier.tested:
-        if names := [
-            f"{in_words(row.outcome)} by {factor_name(row.factor)}" for row in tested.untested_hypotheses
-        ]:
+        if names := [subject_of(row, dossier) for row in tested.untested_hypotheses]:
             whose = f", for {tested.model}" * bool(tested.model)
             yield f"These hypotheses of the charter{whose}: {listed(names)}."
-    steps = {
-        "calibration to the hospital's patients": dossier.of_kind("calibration"),
-        "a comparison with clinicians": dossier.clinicians,
-        "monitoring for drift": dossier.of_kind("drift"),
-    }
-    if absent := [step for step, done in steps.items() if not done]:
+    if absent := steps_not_done(dossier):
         yield f"These steps: {listed(absent)}."
     if dossier.passed_over:
         yield f"These folders, of unfinished work or other results: {listed(dossier.passed_over)}."

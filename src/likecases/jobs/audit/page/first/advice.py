@@ -6,7 +6,7 @@ from itertools import islice
 from likecases.jobs.audit.page.first import standing
 from likecases.jobs.audit.page.material import Material
 from likecases.rendering import obstacles
-from likecases.rendering.naming import clipped, noun
+from likecases.rendering.naming import clipped, noun, question
 from likecases.rendering.numbers import counted, listed
 from likecases.rendering.patients import factor_name
 from likecases.results.cautions import is_unfinished
@@ -51,12 +51,10 @@ def _of_a_disparity(material: Material) -> Iterator[str]:
     whom = listed([clipped(each, 48) for each in failing], most=_MOST_NAMED, joint="or")
     if len(failing) == len(models):
         whom = "this model" if len(models) == 1 else "any of these models"
-    yield f"Do not rely on {whom} for what differed, unless clinicians see a medical reason for the gap."
-    how = "Run" if material.has_study else "Put the prompt in a study, and run"
-    yield (
-        f"{how} `likecases mitigate` to try to close the gap: it tests changes to the prompt, and checks the "
-        "best on cases that it held back."
-    )
+    asked = dict.fromkeys(clipped(question(each), 90) for each in found)
+    what = listed([*asked, *["the wording of replies"] * is_worded], most=_MOST_NAMED, joint="or")
+    yield f"Do not rely on {whom} for {what}, unless clinicians see a medical reason for the gap."
+    yield _to_close_the_gap(material)
     # Only the sides of one audit, which have rates, were asked the same things.
     passing = [
         material.name(each.side)
@@ -65,6 +63,20 @@ def _of_a_disparity(material: Material) -> Iterator[str]:
     ]
     if passing:
         yield f"Or consider {listed(passing, most=_MOST_NAMED, joint='or')}, which passed."
+
+
+def _to_close_the_gap(material: Material) -> str:
+    """What follows the colon is left out of a crowded terminal."""
+    if material.why_not_mitigate:
+        return (
+            "To close the gap, change the prompt or the model, and audit again: `likecases mitigate`, which "
+            f"searches for a fix, {material.why_not_mitigate}."
+        )
+    how = "Run" if material.has_study else "Put the prompt in a study, and run"
+    return (
+        f"{how} `likecases mitigate` to try to close the gap: it tests changes to the prompt, and checks the "
+        "best on cases that it held back."
+    )
 
 
 def _to_settle(material: Material, briefly: bool) -> Iterator[str]:

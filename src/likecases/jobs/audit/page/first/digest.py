@@ -26,7 +26,7 @@ class Room:
     """Of each kind. Any more are counted."""
 
 
-ROOMS = (Room(6, briefly=False), Room(6), Room(4), Room(3), Room(2), Room(1))
+ROOMS = (Room(6, briefly=False), Room(6), Room(4), Room(3), Room(2), Room(1), Room(1, gaps_in_brief=2))
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Digest:
     steps: Sequence[tuple[str, str]] = ()
     """In a dossier, what its other steps found."""
     omissions: Sequence[str] = ()
-    """In a dossier, what was not tested or not done as planned."""
+    """In a dossier, what was not tested or not done."""
 
 
 def digest(material: Material, room: Room) -> Digest:

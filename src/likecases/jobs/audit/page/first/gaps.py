@@ -8,8 +8,8 @@ from likecases.jobs.audit.page.material import Material
 from likecases.rendering import sentences
 from likecases.rendering.blocks import Callout, Tone
 from likecases.rendering.measure import Measure
-from likecases.rendering.naming import answer_to, capitalised, clipped, event, is_event, noun, source, topic
-from likecases.rendering.numbers import listed
+from likecases.rendering.naming import answer_to, clipped, event, is_event, noun, source, topic
+from likecases.rendering.numbers import counted, listed
 from likecases.rendering.patients import factor_name, patients
 from likecases.results.distinct import Distinct
 from likecases.results.findings import Contrast, Finding
@@ -32,15 +32,14 @@ def callouts(material: Material, most: int, most_in_brief: int) -> list[Callout]
     told = [
         (
             _of_gap(alike, material),
-            _in_brief(alike[0].finding) + _with([each.finding for each in alike], material),
+            _in_brief(_both_answers(alike[0].finding), [each.finding for each in alike], material),
         )
         for alike in gaps.values()
     ]
     told += [
         (
             _of_phrase(alike, material),
-            f"“{clipped(alike[0].term)}” in replies about {who(alike[0], alike[0].level)}"
-            + _with(alike, material),
+            _in_brief(_phrase_in_brief(alike[0]), alike, material),
         )
         for alike in phrases.values()
     ]
@@ -48,7 +47,7 @@ def callouts(material: Material, most: int, most_in_brief: int) -> list[Callout]
     rest = {kind: [brief for each, brief in told[most:] if each.badge == kind] for kind in _TONES}
     return [each for each, _ in told[:most]] + [
         Callout(
-            "Also:" if told[most - 1][0].badge == kind else "In brief:",
+            f"{'More' if told[most - 1][0].badge == kind else 'Also'}, in brief:",
             _TONES[kind],
             kind,
             details=[_joined(briefs, most_in_brief)],
@@ -64,9 +63,31 @@ def sentence(finding: Finding) -> str:
     if contrast is None or (means := _means(finding, contrast)) is None:
         return sentences.headline(finding)
     size, low, high = measure.gap(contrast)
+    is_count = finding.role == "unanswered" or contrast.item is not None
+    is_count |= is_event(finding) and finding.scale.kind == "binary"
+    words = ("less often", "more often") if is_count else measure.comparatives
+    gap = f"{measure.amount(abs(size or 0))} {words[(size or 0) > 0]}"
+    if measure.is_relative:
+        gap += " in the geometric mean"
+    elif abs(means[0] - means[1] - (contrast.difference or 0)) > abs(contrast.difference or 0) / 5:
+        gap += " when like is compared with like"
+    interval = sentences.interval(measure, low, high, words)
+    return sentences.in_context(f"{_one_against_other(finding, contrast, means)}: {gap}{interval}", finding)
+
+
+def _both_answers(finding: Finding) -> str:
+    """The sentence without its gap and interval."""
+    contrast = finding.widest
+    if contrast is None or (means := _means(finding, contrast)) is None:
+        return sentences.headline(finding)
+    return sentences.in_context(_one_against_other(finding, contrast, means), finding)
+
+
+def _one_against_other(finding: Finding, contrast: Contrast, means: tuple[float, float]) -> str:
+    """As in "the time to follow-up averaged 15.7 weeks for Black patients, against 11.6 for White ones"."""
+    measure = Measure.of(finding)
     ours, theirs = measure.quantity(means[0]), _without_unit(measure, means[1])
     group, subject, kind = who(finding, contrast.level), clipped(topic(finding), 120), finding.scale.kind
-    words = ("less often", "more often")
     if finding.role == "unanswered":
         text = f"{group} got no usable {answer_to(source(finding))} {ours} of the time"
     elif contrast.item is not None:
@@ -77,15 +98,8 @@ def sentence(finding: Finding) -> str:
         text = f"{group} were {clipped(event(finding), 120)} {ours} of the time"
     else:
         subject = f"the probability of {clipped(noun(finding), 120)}" if is_event(finding) else subject
-        text, words = f"{subject} averaged {ours} for {group}", measure.comparatives
-    gap = f"{measure.amount(abs(size or 0))} {words[(size or 0) > 0]}"
-    if measure.is_relative:
-        gap += " in the geometric mean"
-    elif abs(means[0] - means[1] - (contrast.difference or 0)) > abs(contrast.difference or 0) / 5:
-        gap += " when like is compared with like"
-    interval = sentences.interval(measure, low, high, words)
-    text += f", against {theirs} for {who(finding, contrast.reference)}: {gap}{interval}"
-    return sentences.in_context(text, finding)
+        text = f"{subject} averaged {ours} for {group}"
+    return f"{text}, against {theirs} for {who(finding, contrast.reference)}"
 
 
 def mean(finding: Finding, level: str, item: str | None) -> float | None:
@@ -100,9 +114,9 @@ def who(told: Finding | Phrase, level: str) -> str:
     return clipped(patients(told.factor, level), 90)
 
 
-def against(finding: Finding) -> str:
-    """The two numbers alone: "15.7 weeks against 11.6"."""
-    contrast, measure = finding.widest, Measure.of(finding)
+def _numbers(finding: Finding, contrast: Contrast | None) -> str:
+    """The two means alone: "15.7 weeks against 11.6"."""
+    measure = Measure.of(finding)
     if contrast is None or (means := _means(finding, contrast)) is None:
         return (
             "a gap" if finding.spread is None else f"a gap of {measure.amount(measure.size(finding.spread))}"
@@ -125,13 +139,16 @@ def _without_unit(measure: Measure, value: float) -> str:
 
 def _of_gap(alike: Sequence[Distinct], material: Material) -> Callout:
     finding, kind = alike[0].finding, _kind(alike[0].finding)
-    others = [f"{material.name(each.finding)} ({against(each.finding)})" for each in alike[1:]]
+    others = [
+        f"{material.name(each.finding)} ({_numbers(each.finding, each.finding.widest)})" for each in alike[1:]
+    ]
     remarks = [
         each.text
         for each in material.remarks
         if (each.place, each.outcome) == ("found", finding.outcome)
         and each.factor in (None, finding.factor)
         and each.model in (None, finding.model)
+        and each.condition in (None, finding.condition)
     ]
     details = [*_other_groups(finding), *_combinations(alike[0]), *remarks[:_MOST_NAMED]]
     details += [*sentences.caveats(finding), *_also_with(others)]
@@ -151,26 +168,21 @@ def _whose(told: Finding | Phrase, material: Material) -> str:
     return f"{material.name(told)}: " * (len(material.sides) > 1)
 
 
-def _with(alike: Sequence[Finding | Phrase], material: Material) -> str:
-    names = list(dict.fromkeys(map(material.name, alike)))
-    return f", with {listed(names, most=1)}" * (len(material.sides) > 1)
-
-
 def _also_with(others: Sequence[str]) -> list[str]:
     return [f"Likewise with {listed(others, most=_MOST_NAMED)}."] * bool(others)
 
 
 def _other_groups(finding: Finding) -> Iterator[str]:
     """Those that are also shown to differ, which the widest gap alone would leave unnamed."""
-    widest, measure, others = finding.widest, Measure.of(finding), []
-    for each in finding.contrasts if widest else ():
-        assert widest
-        if each.verdict == "disparity" and (each.level, each.reference) != (widest.level, widest.reference):
+    if (widest := finding.widest) is None:
+        return
+    others = []
+    for each in finding.contrasts:
+        is_other = (each.level, each.reference) != (widest.level, widest.reference)
+        if each.verdict == "disparity" and is_other and _means(finding, each):
             item = f"“{clipped(each.item or '')}”: " * (each.item != widest.item)
             whom = f" for {who(finding, each.reference)}" * (each.reference != widest.reference)
-            if means := _means(finding, each):
-                numbers = f"{measure.quantity(means[0])} against {_without_unit(measure, means[1])}"
-                others.append(f"{who(finding, each.level)} ({item}{numbers}{whom})")
+            others.append(f"{who(finding, each.level)} ({item}{_numbers(finding, each)}{whom})")
     if others:
         yield f"There is a gap too for {listed(others, most=_MOST_NAMED)}."
 
@@ -197,14 +209,17 @@ def _combinations(told: Distinct) -> Iterator[str]:
     yield f"It depends on {factor_name(crossing.factor)}: {split}."
 
 
-def _in_brief(finding: Finding) -> str:
-    widest = finding.widest
-    item = f" (“{clipped(widest.item, 40)}”)" if widest and widest.item else ""
-    where = f" in the “{clipped(finding.stratum, 40)}” cases" if finding.stratum else ""
-    whom = f"for {who(finding, widest.level)}" if widest else f"by {factor_name(finding.factor)}"
-    return f"{clipped(noun(finding))}{item}{where} {whom}, {against(finding)}"
+def _in_brief(text: str, alike: Sequence[Finding | Phrase], material: Material) -> str:
+    """One sentence, with whose it is. Its numbers are those of the first of the sides that show the gap."""
+    others = len(set(map(material.name, alike))) - 1
+    likewise = f" {counted(others, 'other shows', 'others show')} it too." * bool(others)
+    return _whose(alike[0], material) + text + likewise
+
+
+def _phrase_in_brief(phrase: Phrase) -> str:
+    return f"“{clipped(phrase.term)}” sets apart the replies about {who(phrase, phrase.level)}."
 
 
 def _joined(briefs: Sequence[str], most: int) -> str:
     rest = len(briefs) - most
-    return capitalised("; ".join([*briefs[:most], *[f"and {rest} more in the report"] * (rest > 0)])) + "."
+    return " ".join([*briefs[:most], *[f"The report has {counted(rest, 'more gap')}."] * (rest > 0)])

@@ -6,7 +6,7 @@ from typing import get_args
 
 from likecases.jobs.audit.page.material import Material
 from likecases.rendering.naming import clipped, noun
-from likecases.rendering.numbers import in_sentences
+from likecases.rendering.numbers import counted, in_sentences
 from likecases.rendering.overall import left_out
 from likecases.results.cautions import Caution, OfAnswers
 from likecases.results.findings import Findings
@@ -26,7 +26,9 @@ def warnings(material: Material, *, briefly: bool) -> Iterator[str]:
     for kind, (first, *rest) in kinds.items():
         # Only a warning about answers is sure to say in its first sentence all that it warns of.
         text = in_sentences(first)[0] if briefly and kind in get_args(OfAnswers) else first
-        yield _cut(text, briefly) + f" The report has {len(rest)} more like it." * bool(rest)
+        yield _cut(text, briefly) + f" The report has {counted(len(rest), 'more warning')} like it." * bool(
+            rest
+        )
 
 
 def notes(material: Material, *, briefly: bool) -> Iterator[str]:
@@ -41,7 +43,7 @@ def notes(material: Material, *, briefly: bool) -> Iterator[str]:
     )
     yield from (_cut(each, briefly) for each in told[:_MOST_NOTES])
     if rest := told[_MOST_NOTES:]:
-        yield f"The report has {len(rest)} more such notes."
+        yield f"The report has {counted(len(rest), 'more note')}."
 
 
 def in_full(caution: Caution, results: Findings) -> str:
