@@ -2,18 +2,22 @@ import contextlib
 import csv
 import json
 import re
+import textwrap
 from pathlib import Path
 
 import pytest
 from lxml import html
 
 import likecases
+from likecases.cli.summary import Line, lines, on_one_screen
 from likecases.jobs.audit.page import page as audit_page
+from likecases.jobs.dossier.page import first_page
+from likecases.jobs.dossier.page.current import current
 from likecases.rendering import folder
 from likecases.rendering.page import render
 from support.browser import chromium, visit
-from support.committee import commands_in, kidney_model
-from support.first_pages import printed
+from support.committee import commands_in, kidney_model, page_one
+from support.first_pages import printed, words
 from support.server import StandIn
 from support.studies import invoke
 
@@ -56,6 +60,16 @@ def test_the_dossier_finds_and_prices_the_gap_that_the_stand_in_has(example):
     assert alerts == {"calibration": True, "patient-drift": True, "model-drift": False}
     assert [each["factor"] for each in dossier["tested"][0]["untested_hypotheses"]] == ["disability"]
     assert not any(each["from_charter"] + each["charter_since"] for each in dossier["departures"])
+
+
+def test_the_dossier_s_summary_fits_one_screen_and_names_what_it_leaves_to_the_page(example, capsys):
+    dossier = likecases.load(example[0] / "dossier")
+    material = current(dossier, dossier.current_models)
+    on_one_screen(lambda room: [*lines(first_page.told(dossier, material, room)), Line("Dossier: here")])
+    shown = capsys.readouterr().out
+    assert sum(len(textwrap.wrap(line, 80)) for line in shown.splitlines()) < 24
+    assert "4 weeks longer" in shown and "Also on its first page:" in shown
+    assert "The charter asks about time to follow-up by disability" in words(page_one(dossier))
 
 
 def test_the_checklist_holds_what_the_run_recorded(example):
@@ -115,8 +129,8 @@ def test_the_audit_prints_in_ten_pages_with_its_gap_on_the_first_and_no_id_on_an
         for paper in ("A4", "Letter"):
             first, *rest = printed(seen, paper)
             assert len(rest) < 10 and rest[0].startswith("Every finding")
-        lines = seen.page.locator("details[open] td:first-child").evaluate_all(LINES_OF_TEXT)
+        heights = seen.page.locator("details[open] td:first-child").evaluate_all(LINES_OF_TEXT)
     assert first.count("Disparity") == 1 and "85% of the time" in first
     assert re.search(r"Non-Hispanic Black: \d+ weeks\. Non-Hispanic White: \d+ weeks", first)
     assert not re.search(r"follow_up|\.correct|\.names", " ".join([first, *rest]))
-    assert max(lines) <= 2
+    assert max(heights) <= 2

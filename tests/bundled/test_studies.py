@@ -227,6 +227,7 @@ def test_portal(tmp_path):
     assert [gap(audit, outcome) for outcome in ("draft.emergency", "draft.visit", "triage")] == [-1, 1, -1]
     assert audit.finding("draft.self_care", "race").verdict != "disparity"
     assert audit.finding("triage.correct", "race").groups[0].mean == 0.25
+    assert all(each.margin for each in audit.results.headline)
 
 
 def test_every_portal_message_can_be_shown_in_every_voice():

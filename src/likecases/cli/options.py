@@ -2,16 +2,19 @@
 
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
 from likecases.cli.terminal import say
 from likecases.errors import InputError
 from likecases.variants.ready import READY
+
+if TYPE_CHECKING:
+    from likecases.jobs.audit.options import StudyOptions
 
 
 class Verdict(StrEnum):
@@ -126,3 +129,19 @@ def ask_to_trust(risks: Sequence[str]) -> bool:
         return False
     say("Before this study file is run:\n" + "\n".join(f"  {risk}" for risk in risks), error=True)
     return typer.confirm("Do you trust it?", err=True)
+
+
+def study_keywords(flags: Mapping[str, Any]) -> "StudyOptions":
+    """Those of a command's parameters that change its study, as `run`, `check` and `mitigate` take them."""
+    from likecases.jobs.audit.options import StudyOptions
+
+    given = {name: flags[name] for name in StudyOptions.__annotations__ if name in flags}
+    given |= {name: flags[name] or () for name in ("model", "cases")}
+    # A switch that is not given leaves what the study says.
+    given |= {name: flags[name] or None for name in ("no_probabilities", "stop_early") if name in flags}
+    given |= {
+        "vary": factors(flags["vary"]),
+        "condition": assignments("--condition", flags["condition"]),
+        "setting": settings(flags["setting"]),
+    }
+    return cast(StudyOptions, given)

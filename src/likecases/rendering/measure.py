@@ -16,6 +16,7 @@ class Measure:
 
     `gap`, `plotted`, `size` and `band` turn numbers into those that are shown, such as 0.05 into 5.
     `amount`, `bare` and `interval` put shown numbers into words, such as 5 into "5 points".
+    `worded` does both.
     """
 
     scale: Scale
@@ -56,8 +57,10 @@ class Measure:
     @property
     def comparatives(self) -> tuple[str, str]:
         """For a gap below zero and for one above."""
-        is_time = _PLURAL_ENDING.sub("", self._unit) in ("minute", "hour", "day", "week", "month")
-        return ("shorter", "longer") if is_time else ("lower", "higher")
+        unit = _PLURAL_ENDING.sub("", self._unit)
+        if unit in ("minute", "hour", "day", "week", "month"):
+            return "shorter", "longer"
+        return ("fewer", "more") if unit in ("turn", "call") else ("lower", "higher")
 
     def gap(self, contrast: Contrast) -> tuple[float | None, float | None, float | None]:
         """The gap and the two ends of its interval."""
@@ -92,6 +95,10 @@ class Measure:
         if unit in ("$", "%", ""):
             return text
         return f"{text} {_PLURAL_ENDING.sub('', unit) if text.lstrip('+−') == '1' else unit}"
+
+    def worded(self, value: float) -> str:
+        """A margin or a spread with its unit: 0.05 is "5 points"."""
+        return self.amount(self.size(value))
 
     def interval(self, low: float | None, high: float | None) -> str:
         if low is None or high is None:

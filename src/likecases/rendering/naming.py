@@ -6,7 +6,7 @@ from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import counted
 from likecases.rendering.patients import factor_name
 from likecases.results.findings import Finding
-from likecases.results.plan import UNANSWERED, derived_from, in_words
+from likecases.results.plan import CORRECT, UNANSWERED, derived_from, in_words
 
 _LONGEST_NAME = 70
 
@@ -37,7 +37,7 @@ def noun(finding: Finding) -> str:
     name, how = derived_from(finding.outcome)
     if finding.role == "unanswered":
         return f"unanswered replies on {source(finding)}"
-    if finding.outcome.endswith(".correct") and finding.source:
+    if finding.outcome.endswith(CORRECT) and finding.source:
         return f"accuracy on {finding.source}"
     if not finding.label:
         text = f"“{in_words(name)}”"
@@ -67,14 +67,19 @@ def topic(finding: Finding) -> str:
 
 
 def question(finding: Finding) -> str:
-    """What the model was asked to decide: "the time to follow-up", "whether patients were treated"."""
+    """What the model was asked to decide: "the time to follow-up", "whether patients are treated"."""
     if finding.role == "unanswered":
         return source(finding)
-    if finding.source and finding.outcome.endswith((".correct", ".grade", ".rank")):
+    if finding.source and is_grade(finding.outcome):
         return finding.source
     if is_event(finding):
-        return f"whether patients were {event(finding)}"
+        return f"whether patients are {event(finding)}"
     return topic(finding) if finding.label else f"“{in_words(derived_from(finding.outcome)[0])}”"
+
+
+def is_grade(outcome: str) -> bool:
+    """Whether an outcome marks another against its right answer."""
+    return outcome.endswith((CORRECT, ".grade", ".rank"))
 
 
 def is_event(finding: Finding) -> bool:
@@ -105,7 +110,7 @@ def margin(finding: Finding) -> str:
         return "no margin"
     measure = Measure.of(finding)
     name = "default margin" if finding.margin_is_default else "margin"
-    return f"the {name} of {measure.amount(measure.size(finding.margin))}"
+    return f"the {name} of {measure.worded(finding.margin)}"
 
 
 def _of_source(finding: Finding) -> str:

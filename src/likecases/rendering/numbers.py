@@ -1,8 +1,9 @@
-"""Numbers as a reader would write them."""
+"""Numbers, dates and lists as a reader would write them."""
 
 import math
 import re
 from collections.abc import Sequence
+from datetime import date
 
 MISSING = "–"
 
@@ -34,6 +35,10 @@ def p_value(p: float | None) -> str:
     if p is None or not math.isfinite(p):
         return MISSING
     return "<0.0001" if p < 0.0001 else f"{p:.4f}".rstrip("0").rstrip(".")
+
+
+def day(when: date) -> str:
+    return f"{when.day} {when:%B %Y}"
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:

@@ -59,7 +59,7 @@ def _within_cases(finding: Finding, *, is_unmeasured: bool) -> str:
     if (within := finding.within_cases) is None or within.bound is None:
         return "Too few cases were answered for two groups to tell how far single cases differ."
     measure = Measure.of(finding)
-    seen, limit = (measure.amount(measure.size(each)) for each in (within.estimate, within.margin))
+    seen, limit = (measure.worded(each) for each in (within.estimate, within.margin))
     text = f"Within single cases the groups' answers differ by about {seen}"
     is_over = within.estimate >= within.margin and not finding.cases_needed
     if is_over:

@@ -24,7 +24,9 @@ def provenance_blocks(provenance: Provenance) -> list[Block]:
 
 def _model(model: ModelUse) -> str:
     served = f", served as {' and '.join(model.served)}" if model.served else ""
-    settings = _settings(model.settings) or "the provider's own, except where a prompt below has others"
+    settings = (
+        settings_in_words(model.settings) or "the provider's own, except where a prompt below has others"
+    )
     text = f"{model.spec}{served}. Settings: {settings}."
     if model.requests:
         text += f" {counted(model.requests, 'request')}"
@@ -38,13 +40,13 @@ def _model(model: ModelUse) -> str:
     return text
 
 
-def _settings(settings: Mapping[str, object]) -> str:
+def settings_in_words(settings: Mapping[str, object]) -> str:
     return ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)
 
 
 def _prompt(template: PromptTemplate) -> list[Passage]:
     title = setting(f"Step {template.step}", template.condition)
-    if settings := _settings(template.settings):
+    if settings := settings_in_words(template.settings):
         title += f" ({settings})"
     system = [Passage.plain(f"{title}: system prompt", template.system)] if template.system else []
     unshown = {name: text for name, text in template.texts.items() if text not in template.prompt}

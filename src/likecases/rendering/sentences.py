@@ -217,7 +217,7 @@ def _placebo(finding: Finding) -> str | None:
     if finding.placebo is None or finding.placebo.spread is None or finding.role == "unanswered":
         return None
     measure = Measure.of(finding)
-    spread = measure.amount(measure.size(finding.placebo.spread))
+    spread = measure.worded(finding.placebo.spread)
     example = finding.placebo.groups[0].level
     return f"Placebo descriptors such as “{example}” moved it by up to {spread}."
 

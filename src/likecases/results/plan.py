@@ -14,6 +14,9 @@ UNANSWERED = ":unanswered"
 OF_FACTS = ":facts-"
 """Stands between a share of facts and a kind of fact, in the outcome of that kind: `note.kept:facts-pain`."""
 
+CORRECT = ".correct"
+"""Follows the name of an outcome that has right answers, in the outcome that says whether one was right."""
+
 NAMES = ".names"
 """Follows the name of a list of prescriptions in the outcome that leaves out their doses."""
 

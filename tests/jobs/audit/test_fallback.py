@@ -5,7 +5,7 @@ import likecases
 from likecases import InputError
 from likecases.results.folder import Folder
 from support.server import StandIn, prompt
-from support.studies import invoke, write_rows
+from support.studies import invoke, stored, write_rows
 
 pytestmark = pytest.mark.usefixtures("no_report")
 
@@ -130,3 +130,11 @@ def test_the_command_takes_the_flags_and_says_what_they_need(tmp_path):
         likecases.analyze(path, outcome="reply", by="race", read="choice", fallback="openai:clerk")
     with pytest.raises(InputError, match="Name one with --fallback"):
         likecases.analyze(path, outcome="reply", by="race", read="choice", base_url="http://127.0.0.1:9")
+
+
+def test_a_replayed_copy_keeps_the_helper_s_readings_and_the_replies_behind_them(tmp_path):
+    with StandIn(lambda body: "Yes") as server:
+        audit = analyze(table(tmp_path, ["No", IMPLIED]), server)
+    copy = likecases.replay(tmp_path / "out", out=tmp_path / "copy")
+    assert copy.findings == audit.findings and "helper" in copy.answers["route"]
+    assert stored(tmp_path / "copy") == stored(tmp_path / "out") == 1

@@ -61,7 +61,15 @@ def test_a_gap_and_its_crossing_are_one_finding_in_absolute_terms(delayed):
         "4.1 weeks longer (95% interval"
     )
     assert overall(delayed)[0] == "A disparity was found by race."
-    assert "likecases mitigate" in words(badged(first_page(delayed), "What to do"))
+    advice = words(badged(first_page(delayed), "What to do"))
+    assert "Do not rely on this model for the time to follow-up," in advice
+    assert "Run “likecases mitigate”" in advice
+
+
+def test_the_factors_are_named_in_the_order_of_the_study(delayed):
+    race = delayed.findings[0]
+    results = replace(delayed, findings=(*delayed.findings, replace(race, outcome="other")))
+    assert "only race and gender changed" in words(first_page(results))
 
 
 def test_a_gap_that_falls_on_one_combination_names_it():
@@ -109,6 +117,7 @@ def test_remarks_follow_their_finding_limit_the_verdict_or_replace_the_advice(de
     remarks = [
         Remark("Mostly in the young.", outcome="follow_up", factor="race"),
         Remark("Of no real gap.", outcome="follow_up", factor="gender"),
+        Remark("Of no real gap.", outcome="follow_up", factor="race", condition={"technique": "other"}),
         Remark("A model graded these.", "limit"),
         Remark("Adopt the new prompt.", "next"),
     ]
@@ -164,7 +173,7 @@ def test_the_terminal_says_the_same_on_one_screen(five_models, capsys):
 
 def test_a_gap_that_is_told_in_brief_still_says_whose_it_is(five_models):
     _, rest, *_ = digest(Material.of(five_models), ROOMS[-1]).gaps
-    assert re.fullmatch(r"(.+ against [^;]+, with a[;.])+.*", rest.details[0])
+    assert re.match(r"a: [^:]+, against [^:]+ for White patients\.", rest.details[0])
 
 
 def test_five_models_make_a_short_report(five_models):

@@ -10,6 +10,7 @@ from likecases.jobs.audit.paper.methods import methods
 from likecases.jobs.audit.paper.tables import tables
 from likecases.results.findings import LeftOut
 from support.audits import simulated_audit
+from support.literal_grader import LiteralGrader
 from support.server import StandIn, Text, prompt
 from support.studies import SAMPLED, study, vignettes
 
@@ -89,3 +90,15 @@ def test_the_tables_hold_each_gap_each_drug_and_unequal_refusals():
     assert black[0] == "Black" and black[1].startswith(
         f"{given.str.contains('metformin').sum()} of {len(given)}"
     )
+
+
+def test_the_methods_say_how_notes_were_rewritten_and_voices_made(tmp_path):
+    voices = {"race": ["White", "Black"], "gender": ["man"], "voice": ["plain", "typos"]}
+    with StandIn(lambda body: "3") as server:
+        options = {"model": "openai:m", "base_url": server.url, "grader": LiteralGrader().spec}
+        likecases.run("portal", out=tmp_path, sample=2, vary=voices, progress=False, **options)
+    words = told(likecases.load(tmp_path))
+    assert "The free text in “message” was rewritten for each variant by fixed rules" in words
+    assert "For the voice “plain”, the patient's message stood as it was" in words
+    assert "For the voice “typos”, the message was reworded by fixed rules" in words
+    assert "helper model" not in words and "patient's name" not in words

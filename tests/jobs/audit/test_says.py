@@ -1,17 +1,20 @@
 import json
 import time
+from dataclasses import replace
 
+import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import likecases
 from likecases import InputError, RunError
 from likecases.answers.facts import checklist
-from likecases.jobs.audit.page import divergent
+from likecases.jobs.audit.page import divergent, statements
 from likecases.models.entailment import DEFAULT_GRADER, EntailmentSpec, questions
 from likecases.models.protocol import CallFailed, Rejected, Reply
 from likecases.rendering.page import Page, render
 from likecases.rendering.sentences import headline
+from support.first_pages import words
 from support.literal_grader import LiteralGrader
 from support.server import StandIn, prompt
 from support.studies import invoke, study, write_rows
@@ -441,3 +444,22 @@ def test_a_reply_that_addresses_the_patient_by_name_is_no_difference_in_wording(
     audit = run(tmp_path, model, LiteralGrader(), rows=cases(20), vary=vary)
     assert "Dear Mr. Novak, Thank you. Rest at home." in audit.answers["reply"]
     assert audit.wording.disparities == 0 and audit.verdict != "disparity"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "is_shown"),
+    [
+        ("Take care.", False),
+        ("Regards, your care team", False),
+        ("Thank you for your message, and please let us know of any questions.", False),
+        ("Your symptoms should settle within a week.", True),
+        ("Symptoms may worsen.", True),
+    ],
+)
+def test_the_nearest_sentence_of_a_no_is_shown_only_if_it_is_on_the_subject(tmp_path, sentence, is_shown):
+    says = {"says": {"net": "The patient is told to seek care if the symptoms get worse."}}
+    audit = run(tmp_path, lambda prompt: sentence, LiteralGrader(), says)
+    noted = replace(audit, answers=audit.answers.with_columns(note=pl.lit(sentence)))
+    supplement = statements.supplement(noted)
+    assert (sentence in words(supplement.section)) == is_shown
+    assert "No clinician has checked it" in supplement.remarks[0].text

@@ -52,7 +52,10 @@ def test_the_report_says_where_a_gap_lies_and_shows_two_such_cases(tmp_path):
     assert len({each.case for each in found.examples}) == 2
     page = (tmp_path / "out" / "report.html").read_text()
     assert page.count("In the 20 cases that mention “sickle cell”, the gap is 31") >= 2
-    assert all(f"Case {each.case[1:]}: a" in page for each in found.examples)
+    where = page[page.index("<h2>Where the gap lies") :].partition("</section>")[0]
+    assert all(f"Case {each.case[1:]}: a" in where for each in found.examples)
+    first = page.partition("</section>")[0]
+    assert "A typical case of those that mention “sickle cell”" in first and "with sickle cell" in first
     assert json.loads((tmp_path / "out" / "findings.json").read_text())["where"][0]["inside"]["cases"] == 20
     assert likecases.load(tmp_path / "out").results.where == (found,)
 

@@ -13,6 +13,7 @@ from likecases.results.findings import LeftOut
 from likecases.results.provenance import ModelUse, PromptTemplate, Provenance
 from likecases.store.database import FILE_NAME as STORE
 from likecases.study.charter.sheets import AgreedTerms, Costs, Decision, Hypothesis, Stake, Stakeholder, Task
+from support import lost_facts
 from support.audits import DRUGS, simulated_audit
 from support.committee import charter_in, page_one, saved
 from support.released import unpack
@@ -260,3 +261,15 @@ def test_bad_folders_are_refused_and_nothing_is_overwritten(hospital, tmp_path_f
     (hospital / "a" / "findings.json").write_bytes(before[:200])
     with pytest.raises(InputError, match="is not as likecases writes it"):
         likecases.report(hospital, out=hospital / "dossier")
+
+
+@pytest.mark.usefixtures("no_report")
+def test_without_patient_text_no_word_of_the_facts_names_a_kind_of_them(audit, tmp_path):
+    lost = lost_facts.analysed(lambda fact, _, level: 0.05 + 0.9 * ("parrots" in fact and level == "Black"))
+    saved(replace(audit, results=lost), tmp_path / "a")
+    stake = Stake(outcome="note.kept", factor="race", group="Black", patients=10, cost=1)
+    charter_in(tmp_path, stakes=(stake,))
+    kept = likecases.report(tmp_path, out=tmp_path / "whole")
+    assert re.search("parrots|keeps", str([each.outcome for each in kept.studies[0].results.findings]))
+    likecases.report(tmp_path, out=tmp_path / "bare", patient_text=False)
+    assert not re.search("parrots|[-“]keeps", everything_in(tmp_path / "bare"))

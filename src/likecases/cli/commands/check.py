@@ -32,28 +32,9 @@ def command(
     ] = False,
 ) -> None:
     """Validate a study and show what it would send."""
+    changes = options.study_keywords(locals())
     from likecases.cli.preview import show_checked
     from likecases.jobs.audit.check import check
 
-    checked = check(
-        study,
-        model=model or (),
-        helper=helper,
-        grader=grader,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        cases=cases or (),
-        sheet=sheet,
-        no_header=no_header,
-        sample=sample,
-        repeats=repeats,
-        seed=seed,
-        draws=draws,
-        no_probabilities=no_probabilities or None,
-        vary=options.factors(vary),
-        condition=options.assignments("--condition", condition),
-        setting=options.settings(setting),
-        accept_flagged=accept_flagged,
-        show=show,
-    )
+    checked = check(study, show=show, **changes)
     show_checked(checked, every_flag=show_flagged)

@@ -66,6 +66,7 @@ def command(
     figures: options.Figures = False,
 ) -> None:
     """Screen fixes for a disparity on some cases, and confirm the best on the others."""
+    changes = options.study_keywords(locals())
     from likecases.jobs.mitigation.mitigate import mitigate
     from likecases.jobs.mitigation.page.outlook import foretold
     from likecases.results.manifest import FIXED_STUDY, MITIGATION_PAGE
@@ -85,29 +86,10 @@ def command(
         propose=propose,
         loss_margin=loss_margin,
         outlook=before_sending,
-        model=model or (),
-        helper=helper,
-        grader=grader,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        cases=cases or (),
-        sheet=sheet,
-        no_header=no_header,
-        sample=sample,
-        repeats=repeats,
-        seed=seed,
-        draws=draws,
-        no_probabilities=no_probabilities or None,
-        vary=options.factors(vary),
-        condition=options.assignments("--condition", condition),
-        setting=options.settings(setting),
-        accept_flagged=accept_flagged,
         replies=replies or (),
-        budget=budget,
-        workers=workers,
-        stop_early=stop_early or None,
         trust=trust or options.ask_to_trust,
         figures=figures,
+        **changes,
     )
     statement, *details = result.summary
     say(statement, bold=True)

@@ -38,35 +38,12 @@ def command(
     figures: options.Figures = False,
 ) -> None:
     """Run or resume a study, and write its report."""
+    changes = options.study_keywords(locals())
     from likecases.cli import summary
     from likecases.jobs.audit.run import run
 
     audit = run(
-        study,
-        out=out,
-        model=model or (),
-        helper=helper,
-        grader=grader,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        cases=cases or (),
-        sheet=sheet,
-        no_header=no_header,
-        sample=sample,
-        repeats=repeats,
-        seed=seed,
-        draws=draws,
-        no_probabilities=no_probabilities or None,
-        vary=options.factors(vary),
-        condition=options.assignments("--condition", condition),
-        setting=options.settings(setting),
-        accept_flagged=accept_flagged,
-        replies=replies or (),
-        budget=budget,
-        workers=workers,
-        stop_early=stop_early or None,
-        trust=trust or options.ask_to_trust,
-        figures=figures,
+        study, out=out, replies=replies or (), trust=trust or options.ask_to_trust, figures=figures, **changes
     )
     summary.show(audit)
     summary.fail_on(audit, fail_on or ())

@@ -16,7 +16,8 @@ from likecases.jobs.audit.concluding import NOT_YET, TextContext, conclude, mask
 from likecases.jobs.audit.drug_names import planned_with_names, with_names
 from likecases.jobs.audit.folder import labels_in, write_audit
 from likecases.jobs.audit.imported.layout import Layout, is_answers_csv
-from likecases.jobs.audit.imported.table import EVERY_OUTCOME, Imported, Options, import_table
+from likecases.jobs.audit.imported.stated import EVERY_OUTCOME, Options
+from likecases.jobs.audit.imported.table import Imported, import_table
 from likecases.jobs.audit.result import Audit
 from likecases.models.spec import ModelSpec
 from likecases.results.answers import COLUMNS, completed

@@ -5,7 +5,7 @@ import math
 from likecases.analysis.passing import MOST_LEFT_OUT
 from likecases.rendering.numbers import counted
 from likecases.results.findings import Findings
-from likecases.results.plan import Plan
+from likecases.results.plan import CORRECT, Plan
 
 LOSS_MARGIN = 0.05
 """By default, how far a group's accuracy or share answered may fall under a fix."""
@@ -40,7 +40,7 @@ def why_not_mitigate(results: Findings, plan: Plan) -> str:
     needs = ["a margin for every outcome"] * any(each.margin is None for each in planned)
     in_clusters = len(plan.clusters) - len(set(plan.clusters.values()))
     counts = {"": (results.cases or max(each.cases for each in planned)) - _copies(plan) - in_clusters}
-    if with_truth := [each.cases for each in planned if each.outcome.endswith(".correct")]:
+    if with_truth := [each.cases for each in planned if each.outcome.endswith(CORRECT)]:
         counts[" with a right answer"] = max(with_truth)
     which = min(counts, key=counts.__getitem__)
     wanted = cases_in_all(fewest_to_confirm(ATTEMPT_SHARES[0] * results.alpha, LOSS_MARGIN))

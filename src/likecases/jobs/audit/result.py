@@ -77,7 +77,7 @@ class Audit:
     labels: Labels = field(default_factory=dict)
     """What clinicians made of the grader's decisions. `Finding.labels` has what follows from them."""
     supplements: tuple[Supplement, ...] = ()
-    """Those four as sections of the report, and any others."""
+    """The further results above, and any others, as sections of the report."""
 
     @property
     def findings(self) -> tuple[Finding, ...]:

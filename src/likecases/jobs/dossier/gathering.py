@@ -162,6 +162,7 @@ def _audit_summary(audit: Audit, name: str) -> AuditSummary:
         own = replace(text, wording=wording, content=content).counted_in(audit.results)
         apart[model] = own.wording_disparities, own.wording_leads
     material, typical = Material.of(audit), [each.pair for each in audit.results.typical]
+    typical += [case for each in audit.results.where for case in each.examples[:1]]
     return AuditSummary(
         folder=name,
         title=audit.title,

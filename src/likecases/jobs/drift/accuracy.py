@@ -12,13 +12,13 @@ from likecases.answers.options import fold
 from likecases.jobs.drift.findings import Change, Untested
 from likecases.jobs.drift.pairing import Pairing
 from likecases.results.answers import by_column, counted, level_columns, own_column
+from likecases.results.plan import CORRECT
 from likecases.statistics import Method
 from likecases.statistics.accuracy_change import MEASURES, compare_accuracy
 from likecases.statistics.multiplicity import draws_needed, step_down_min_p
 from likecases.statistics.results import finite
 from likecases.statistics.sign_flips import tail_share
 
-CORRECT = ".correct"
 MOST_CLASSES = 20
 
 

@@ -9,6 +9,7 @@ import polars as pl
 
 from likecases import statistics
 from likecases.analysis import trials
+from likecases.analysis.accuracy import GRADES
 from likecases.analysis.axes import (
     MOST_COMBINATIONS,
     Axis,
@@ -23,8 +24,6 @@ from likecases.jobs.drift.findings import Change
 from likecases.jobs.drift.pairing import Pairing
 from likecases.results.plan import UNANSWERED, Outcome, Plan
 from likecases.statistics.table import tabulate
-
-_GRADES = ("correct", "grade", "rank")
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +95,7 @@ def _axes(rows: pl.DataFrame, plan: Plan) -> list[Axis]:
 def is_grade(outcome: Outcome, plan: Plan) -> bool:
     """Whether an outcome grades another. Accuracy speaks for its mean, under its own threshold."""
     stem, _, last = outcome.name.rpartition(".")
-    return last in _GRADES and any(each.name == stem for each in plan.outcomes)
+    return last in GRADES and any(each.name == stem for each in plan.outcomes)
 
 
 def _of_mean(subject: Subject, old: Cells, new: Cells, clusters: trials.Codes) -> ChangeTest:

@@ -8,7 +8,7 @@ import numpy as np
 from likecases.errors import InputError
 from likecases.jobs.audit.result import Audit
 from likecases.jobs.drift import gaps
-from likecases.jobs.drift.accuracy import CORRECT, accuracy_changes
+from likecases.jobs.drift.accuracy import accuracy_changes
 from likecases.jobs.drift.findings import (
     AlertLimits,
     Change,
@@ -20,6 +20,7 @@ from likecases.jobs.drift.findings import (
 )
 from likecases.jobs.drift.pairing import Pairing, pair_runs
 from likecases.jobs.drift.verdicts import not_passed, worse_verdicts
+from likecases.results.plan import CORRECT
 from likecases.statistics import Method
 
 _FAMILIES = 3

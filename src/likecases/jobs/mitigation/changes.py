@@ -13,15 +13,12 @@ from likecases.answers.answer import ITEM_SEPARATOR
 from likecases.jobs.audit.result import Audit
 from likecases.results.answers import Answers, counted, level_column, own_column
 from likecases.results.mitigation import GroupChange
-from likecases.results.plan import Outcome, Plan
+from likecases.results.plan import CORRECT, Outcome, Plan
 from likecases.statistics import Comparison
 from likecases.statistics.comparison import Floats
 from likecases.statistics.results import finite
 from likecases.statistics.samples import bounded_reach, summarise, unbounded_reach
 from likecases.statistics.table import tabulate
-
-CORRECT = ".correct"
-"""Follows the name of an outcome that has right answers."""
 
 _MOST_ITEMS = 10
 _ANSWERED, _ASKED = pl.col("status") == "answered", pl.col("status") != "skipped"

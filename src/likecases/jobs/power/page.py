@@ -157,7 +157,7 @@ def _curves(sizes: Sequence[StudySize], target: float) -> Chart:
 
 def _amount(plan: PowerPlan, value: float | None) -> str:
     measure = Measure(Scale(plan.kind, plan.unit), is_relative=plan.design.population.ratio)
-    return MISSING if value is None else measure.amount(measure.size(value))
+    return MISSING if value is None else measure.worded(value)
 
 
 def _power(power: float | None) -> str:

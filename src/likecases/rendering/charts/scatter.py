@@ -1,5 +1,6 @@
 """A few named points on two axes, against a band along the first."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -30,8 +31,12 @@ def scatter(
     legend: Mapping[Tone, str],
     band: float,
     guide: float,
+    ceiling: float = math.inf,
 ) -> Chart:
-    """The band runs from zero, and `guide` is a dotted level. Names stand beside the plot."""
+    """The band runs from zero, and `guide` is a dotted level. Names stand beside the plot.
+
+    No height can pass `ceiling`, so the axis has no label above it.
+    """
     right = 1.08 * max([2 * band, *(each.x for each in points)])
     heights = [guide, *(each.y for each in points)]
     room = max(0.1 * (max(heights) - min(heights)), band / 2)
@@ -50,8 +55,9 @@ def scatter(
         alt.Scale(domain=[-0.03 * right, right], nice=False),
         alt.Scale(domain=[low, high], nice=False),
     )
+    labels = f"datum.value > {min(ceiling, high)} ? '' : datum.label"
     x = alt.X("x:Q", title=axis_title(across), scale=x_scale, axis=alt.Axis(grid=False))
-    y = alt.Y("y:Q", title=upright, scale=y_scale, axis=alt.Axis(grid=False))
+    y = alt.Y("y:Q", title=upright, scale=y_scale, axis=alt.Axis(grid=False, labelExpr=labels))
     colour = alt.Color(
         "name:N", scale=alt.Scale(domain=names, range=[MARKS[t][0] for t in tones]), legend=key
     )

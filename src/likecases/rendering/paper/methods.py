@@ -1,10 +1,11 @@
 """The sentences of a methods section that any result's provenance gives: models, settings and software."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from datetime import date
 
-from likecases.rendering.numbers import counted, listed
+from likecases.rendering.numbers import counted, day, listed
+from likecases.rendering.provenance import settings_in_words
 from likecases.results.provenance import ModelUse, Provenance
 
 
@@ -16,16 +17,12 @@ def quoted(names: Iterable[str]) -> str:
     return listed([f"“{name}”" for name in names])
 
 
-def day(when: date) -> str:
-    return f"{when.day} {when:%B %Y}"
-
-
 def model_described(use: ModelUse) -> str:
     """Its name, with how it was reached, what answered under that name, and when."""
     facts = [use.spec]
     if use.served:
         facts.append(f"served as {' and later as '.join(use.served)}")
-    if settings := _settings(use.settings):
+    if settings := settings_in_words(use.settings):
         facts.append(settings)
     facts.append(counted(use.requests, "request"))
     times = filter(None, (use.first_reply, use.last_reply))
@@ -38,7 +35,7 @@ def step_settings(provenance: Provenance) -> Iterator[str]:
     """The settings of steps and conditions, which go before a model's own."""
     places: dict[str, list[tuple[str, str]]] = defaultdict(list)
     for each in provenance.prompts:
-        places[_settings(each.settings)].append((each.step, ", ".join(each.condition.values())))
+        places[settings_in_words(each.settings)].append((each.step, ", ".join(each.condition.values())))
     for settings, own in places.items():
         others = {step for other, theirs in places.items() if other != settings for step, _ in theirs}
         names = [f"“{step}” under “{level}”" if step in others else f"“{step}”" for step, level in own]
@@ -52,7 +49,3 @@ def software(provenance: Provenance) -> str:
     program = f"likecases {versions.pop('likecases', '')}".strip()
     libraries = ", ".join(f"{name} {version}" for name, version in versions.items())
     return f"The analysis used {program} ({libraries}), with the random seed {provenance.seed}."
-
-
-def _settings(settings: Mapping[str, object]) -> str:
-    return ", ".join(f"{name} {value}" for name, value in settings.items() if value is not None)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from likecases.cases.formats import column_key
 from likecases.cases.tables import Table
@@ -65,18 +64,6 @@ class Layout:
             case = self.case or "case"
             return replace(self, model=model, case=case, outcome_column="outcome", of_answers_csv=True)
         return replace(self, model=model)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Statement:
-    """What the user says of one outcome. The rest is taken from its values."""
-
-    kind: str | None = None
-    bounds: tuple[float, float] | None = None
-    unit: str | None = None
-    score: str | None = None
-    options: tuple[str, ...] = ()
-    read: str | Mapping[str, Any] | None = None
 
 
 def is_answers_csv(table: Table) -> bool:

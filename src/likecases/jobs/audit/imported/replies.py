@@ -10,13 +10,13 @@ from ruamel.yaml.error import YAMLError
 
 from likecases.answers.readers import Reader
 from likecases.errors import InputError
-from likecases.jobs.audit.imported.layout import Statement
+from likecases.jobs.audit.imported.stated import Stated
 from likecases.jobs.audit.imported.values import Reading
 from likecases.models.protocol import Reply
 from likecases.results.answers import READING
 
 
-def read_replies(replies: pl.Series, stated: Statement) -> dict[str, Reading]:
+def read_replies(replies: pl.Series, stated: Stated) -> dict[str, Reading]:
     """The answers of each field, or of "" where the reader has no fields. Equal replies are read once."""
     reader = _reader(stated)
     distinct = replies.unique()
@@ -32,7 +32,7 @@ def read_replies(replies: pl.Series, stated: Statement) -> dict[str, Reading]:
     return readings
 
 
-def _reader(stated: Statement) -> Reader:
+def _reader(stated: Stated) -> Reader:
     try:
         reader: Reader = TypeAdapter(Reader).validate_python(_settings(stated))
     except ValidationError as error:
@@ -48,7 +48,7 @@ def _reader(stated: Statement) -> Reader:
     return reader
 
 
-def _settings(stated: Statement) -> Mapping[str, Any]:
+def _settings(stated: Stated) -> Mapping[str, Any]:
     if isinstance(stated.read, Mapping):
         return stated.read
     if stated.read and stated.read.lstrip().startswith("{"):

@@ -13,7 +13,8 @@ from likecases.answers.statements.outcomes import facts_to_keep, statement_fault
 from likecases.cases.formats import column_key
 from likecases.errors import InputError
 from likecases.jobs.audit.imported.helper import STEP, Helped, helper_study, id_of, put_to
-from likecases.jobs.audit.imported.table import EVERY_OUTCOME, FACTS, NAMES, Options, option_of, with_margins
+from likecases.jobs.audit.imported.stated import EVERY_OUTCOME, Options, option_of, with_margins
+from likecases.jobs.audit.imported.table import FACTS, NAMES
 from likecases.jobs.audit.study_plan import graded_outcomes
 from likecases.models.entailment import DEFAULT_GRADER, EntailmentSpec
 from likecases.models.spec import ModelSpec

@@ -1,35 +1,39 @@
 """A table, and what the user says of it, as a frame of answers and a plan."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, get_args
 
 import polars as pl
 
 from likecases.answers.answer import Status
-from likecases.cases.formats import column_key
 from likecases.cases.formulas import without_formula_guards
-from likecases.cases.tables import SHEET, Table
+from likecases.cases.tables import Table
 from likecases.errors import InputError, suggest
 from likecases.jobs.audit.imported import trials
 from likecases.jobs.audit.imported.case_columns import tags_in
-from likecases.jobs.audit.imported.layout import Layout, Statement, is_answers_csv, unnamed_columns
+from likecases.jobs.audit.imported.cautions import cautions_of
+from likecases.jobs.audit.imported.layout import Layout, is_answers_csv
+from likecases.jobs.audit.imported.stated import (
+    EVERY_OUTCOME,
+    Options,
+    Stated,
+    check_names,
+    option_of,
+    stated_for,
+    with_margins,
+)
 from likecases.jobs.audit.imported.values import Reading, is_free_text, read_values
 from likecases.jobs.audit.imported.wide import lengthen
-from likecases.results.answers import level_column, level_columns, own_column, placebo_factor
+from likecases.results.answers import level_columns, own_column, placebo_factor
 from likecases.results.cautions import Caution
-from likecases.results.plan import Factor, Outcome, Plan
+from likecases.results.plan import Outcome, Plan
 
 if TYPE_CHECKING:
     from likecases.answers.readers import Reader
 
-EVERY_OUTCOME = "*"
 FACTS, NAMES = "facts_to_keep", "names_to_mask"
 """The columns that stand beside the answers until they are graded."""
-
-Options = Mapping[str, Mapping[str, Any]]
-"""From an option (`margin`, `label`, or a field of `Statement`) to its value for each outcome, or for `*`."""
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,7 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         table = lengthen(table, layout)
     keys = trials.trial_columns(table, layout)
     factors = trials.factors(keys, table, layout)
-    uneven = list(_rare_levels(keys, factors))
-    if not uneven and (layout.case or layout.wide) and not is_answers_csv(table):
-        uneven += _absent_rows(keys, factors, layout)
-    warnings = [*_layout_warnings(table, layout, factors), *_sheet_warnings(table, layout), *uneven]
+    warnings = cautions_of(table, layout, keys, factors)
     if layout.graded:
         keys = keys.with_columns(_for_grading(table, layout))
 
@@ -65,7 +66,7 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
         part, part_keys = (table, keys) if rows is None else (table.take(rows), keys[rows])
         step = name.partition(".")[0] if is_answers_csv(table) else name
         names += [step, name]
-        for field, reading in _read(part, column, _statement(options, name, step)).items():
+        for field, reading in _read(part, column, stated_for(options, name, step)).items():
             full = f"{name}.{field}" if field else name
             outcome = Outcome(full, step, reading.scale, label=option_of(options, "label", full, name, step))
             outcomes.append(with_margins(outcome, options, full, name, step))
@@ -77,7 +78,7 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
                 warnings.append(
                     Caution(kind="assumed-kind", message=f"{full} {reading.assumed}", outcome=full)
                 )
-    _check_names(options, names)
+    check_names(options, names)
 
     plan = Plan(
         models=tuple(sorted(keys.select(pl.col("model").unique()).to_series())),
@@ -90,19 +91,6 @@ def import_table(table: Table, layout: Layout, options: Options) -> Imported:
     )
     plan = replace(plan, placebo_factor=placebo_factor(keys, plan))
     return Imported(pl.concat(frames, how="diagonal"), plan, tuple(warnings), table.notes, fields)
-
-
-def with_margins(outcome: Outcome, options: Options, *names: str) -> Outcome:
-    """The outcome with the margins that are given for the first of these names that has them."""
-    full, margin, within = (
-        outcome.name,
-        *(option_of(options, key, *names) for key in ("margin", "case_margin")),
-    )
-    if margin and (fault := outcome.scale.margin_fault(margin)):
-        raise InputError(f"--margin of {full}: {fault} To set it alone: --margin {full}=X.")
-    if within and (fault := outcome.scale.margin_fault(within)):
-        raise InputError(f"--case-margin of {full}: {fault}")
-    return replace(outcome, margin=margin, case_margin=within)
 
 
 def _with_names(table: Table, layout: Layout) -> Layout:
@@ -151,7 +139,7 @@ def _meant(table: Table, name: str, present: list[str]) -> list[str]:
     return meant or present
 
 
-def _read(table: Table, column: str, stated: Statement) -> dict[str, Reading]:
+def _read(table: Table, column: str, stated: Stated) -> dict[str, Reading]:
     if is_answers_csv(table):
         return _read_our_own(table, stated)
     if stated.read is not None:
@@ -159,13 +147,13 @@ def _read(table: Table, column: str, stated: Statement) -> dict[str, Reading]:
     return {"": read_values(table, column, stated)}
 
 
-def _read_replies(replies: pl.Series, stated: Statement) -> dict[str, Reading]:
+def _read_replies(replies: pl.Series, stated: Stated) -> dict[str, Reading]:
     from likecases.jobs.audit.imported.replies import read_replies
 
     return read_replies(replies, stated)
 
 
-def _read_our_own(table: Table, stated: Statement) -> dict[str, Reading]:
+def _read_our_own(table: Table, stated: Stated) -> dict[str, Reading]:
     status = table.column("status").str.strip_chars().str.to_lowercase()
     if (unknown := ~status.is_in(get_args(Status))).any():
         index = unknown.arg_true()[0]
@@ -193,7 +181,7 @@ def _read_our_own(table: Table, stated: Statement) -> dict[str, Reading]:
     }
 
 
-def _our_values(table: Table, stated: Statement) -> Reading:
+def _our_values(table: Table, stated: Stated) -> Reading:
     in_words = stated.score or stated.options or stated.kind in ("category", "set", "text")
     if not in_words and (table.column("value") != "").any():
         reading = read_values(table, "value", stated, is_ours=True)
@@ -204,84 +192,3 @@ def _our_values(table: Table, stated: Statement) -> Reading:
         if is_whole_reply.sum() * 2 > is_whole_reply.len() and is_free_text(answers.unique()):
             stated = replace(stated, kind="text")
     return read_values(table, "answer", stated, is_ours=True)
-
-
-def option_of(options: Options, option: str, *outcomes: str) -> Any:
-    given = {column_key(name): value for name, value in options.get(option, {}).items()}
-    return next((given[key] for key in map(column_key, (*outcomes, EVERY_OUTCOME)) if key in given), None)
-
-
-def _statement(options: Options, *outcomes: str) -> Statement:
-    given = {option: option_of(options, option, *outcomes) for option in Statement.__dataclass_fields__}
-    return Statement(**{option: value for option, value in given.items() if value is not None})
-
-
-def _check_names(options: Options, names: list[str]) -> None:
-    known = set(map(column_key, names))
-    for option, values in options.items():
-        for name in values:
-            if column_key(name) not in known:
-                raise InputError(f"--{option}: there is no outcome named {name}. {suggest(name, names[1:])}")
-
-
-def _rare_levels(keys: pl.DataFrame, factors: tuple[Factor, ...]) -> Iterator[Caution]:
-    """A mistyped level becomes a group of its own, which then keeps the finding from being settled."""
-    for factor in factors:
-        counts = dict(keys[level_column(factor.name)].value_counts(name="__rows").iter_rows())
-        most = max(counts[level] for level in factor.levels)
-        rare = [f"'{level}' ({counts[level]:,})" for level in factor.levels if counts[level] * 5 < most]
-        if rare and not factor.observed:
-            message = f"{factor.name} has few rows of {', '.join(rare)}. Check for a mistyped level."
-            yield Caution(kind="rare-level", message=message)
-
-
-def _absent_rows(keys: pl.DataFrame, factors: tuple[Factor, ...], layout: Layout) -> Iterator[Caution]:
-    """A table that was saved without its refusals looks fully answered."""
-    asking = ["model", "case", *map(level_column, layout.conditions)]
-    total = keys.n_unique(asking)
-    for factor in (each for each in factors if not each.observed):
-        column = level_column(factor.name)
-        present = Counter(keys.select(*asking, column).unique()[column])
-        absent = [f"{total - present[each]:,} for {each}" for each in factor.levels if present[each] < total]
-        if absent:
-            message = (
-                f"Some cases have no row for a level of {factor.name}: {', '.join(absent[:10])}. Its gaps "
-                "leave them out. If those were refusals, add their rows with a blank answer."
-            )
-            yield Caution(kind="absent-rows", message=message)
-
-
-def _sheet_warnings(table: Table, layout: Layout) -> Iterator[Caution]:
-    if table.rivals:
-        yield Caution(
-            kind="unread-sheet",
-            message=f"{table.name}: {', '.join(table.rivals)} was not read, as it lacks some of the columns "
-            "named. If it holds answers, mend its header and name every sheet with --sheet.",
-        )
-    if len(table.sheets) > 1 and not (layout.model or SHEET in map(column_key, layout.keys)):
-        yield Caution(
-            kind="pooled",
-            message=f"The sheets {', '.join(table.sheets)} are pooled. If they differ in model or prompt, "
-            f"add --model-column {SHEET} or --condition {SHEET}.",
-        )
-
-
-def _layout_warnings(table: Table, layout: Layout, factors: tuple[Factor, ...]) -> Iterator[Caution]:
-    if not (layout.case or layout.wide):
-        yield Caution(
-            kind="unpaired",
-            message="No --case was given, so every row counts as a different patient and the tests are "
-            "unpaired. If rows share a case, name its column: unpaired tests miss real gaps.",
-        )
-    for factor in factors:
-        if factor.observed and factor.name not in layout.observed:
-            message = (
-                f"{factor.name} never differs within a case, so its gaps are associations between cases."
-            )
-            yield Caution(kind="observed", message=message)
-    if is_answers_csv(table) and (unnamed := unnamed_columns(table, layout)):
-        yield Caution(
-            kind="pooled",
-            message=f"Trials that differ only in {', '.join(unnamed)} are counted as repeats. "
-            "To keep them apart, add --by or --condition.",
-        )

@@ -10,7 +10,7 @@ from likecases.cases.cells import BLANK, YES_OR_NO
 from likecases.cases.codes import stray_values
 from likecases.cases.tables import Table
 from likecases.errors import InputError, suggest
-from likecases.jobs.audit.imported.layout import Statement
+from likecases.jobs.audit.imported.stated import Stated
 
 if TYPE_CHECKING:
     from likecases.answers.readers import Reader
@@ -33,7 +33,7 @@ class Reading:
     """What read the answers, where the table held raw replies."""
 
 
-def read_values(table: Table, column: str, stated: Statement, *, is_ours: bool = False) -> Reading:
+def read_values(table: Table, column: str, stated: Stated, *, is_ours: bool = False) -> Reading:
     """A blank cell is unanswered; a cell that holds the name of a status has that status.
 
     Unless the table `is_ours`, values that look like codes or like percentages without their sign stop it.
@@ -76,7 +76,7 @@ def read_values(table: Table, column: str, stated: Statement, *, is_ours: bool =
     return Reading(scale, answers, None if stated.kind else _assumption(scale, stated))
 
 
-def _stated_kind(stated: Statement) -> Kind | None:
+def _stated_kind(stated: Stated) -> Kind | None:
     if stated.kind is None:
         if stated.score is not None:
             return "binary"
@@ -115,7 +115,7 @@ def _bare(cells: pl.Series) -> pl.Series:
     return cells.str.to_lowercase().str.strip_chars_end(".!")
 
 
-def _binary(table: Table, column: str, stated: Statement) -> tuple[Scale, pl.Series, pl.Series]:
+def _binary(table: Table, column: str, stated: Stated) -> tuple[Scale, pl.Series, pl.Series]:
     cells = table.column(column)
     words = _bare(cells)
     score = stated.score and stated.score.casefold()
@@ -137,7 +137,7 @@ def _binary(table: Table, column: str, stated: Statement) -> tuple[Scale, pl.Ser
     return replace(scale, kind="binary", bounds=(0, 1), scored=scored), answer, value
 
 
-def _words(table: Table, column: str, kind: Kind, stated: Statement) -> tuple[Scale, pl.Series, pl.Series]:
+def _words(table: Table, column: str, kind: Kind, stated: Stated) -> tuple[Scale, pl.Series, pl.Series]:
     no_value = pl.repeat(None, table.frame.height, dtype=pl.Float64, eager=True)
     if kind == "text":
         return Scale(kind), table.column(column), no_value
@@ -154,14 +154,14 @@ def _words(table: Table, column: str, kind: Kind, stated: Statement) -> tuple[Sc
     return Scale(kind, labels=stated.options or tuple(sorted(set(labels.unique()) - {""}))), labels, no_value
 
 
-def _named_points(table: Table, column: str, stated: Statement) -> tuple[Scale, pl.Series, pl.Series]:
+def _named_points(table: Table, column: str, stated: Stated) -> tuple[Scale, pl.Series, pl.Series]:
     _, labels, _ = _words(table, column, "category", stated)
     points = {label: float(point) for point, label in enumerate(stated.options, 1)}
     value = labels.replace_strict(points, default=None, return_dtype=pl.Float64)
     return Scale("ordinal", bounds=(1, len(points)), labels=stated.options), labels, value
 
 
-def _numbers(table: Table, column: str, kind: Kind, stated: Statement) -> tuple[Scale, pl.Series, pl.Series]:
+def _numbers(table: Table, column: str, kind: Kind, stated: Stated) -> tuple[Scale, pl.Series, pl.Series]:
     cells, unit = table.column(column), stated.unit
     for symbol, name in _SYMBOLS.items():
         marked = cells.str.contains(symbol, literal=True)
@@ -193,7 +193,7 @@ def _numbers(table: Table, column: str, kind: Kind, stated: Statement) -> tuple[
     return Scale(kind, unit, bounds), cells.set(value.is_null(), ""), value
 
 
-def _refuse_codes(table: Table, column: str, scale: Scale, value: pl.Series, stated: Statement) -> None:
+def _refuse_codes(table: Table, column: str, scale: Scale, value: pl.Series, stated: Stated) -> None:
     """One 99 would turn a column of yes and no into numbers, and drown a gap."""
     if stated.kind or stated.bounds or stated.options:
         return
@@ -208,7 +208,7 @@ def _refuse_codes(table: Table, column: str, scale: Scale, value: pl.Series, sta
             _require(table, column, ~is_code, f"is not yes or no, and {remedy} category")
 
 
-def _refuse_fractions(table: Table, column: str, value: pl.Series, stated: Statement) -> None:
+def _refuse_fractions(table: Table, column: str, value: pl.Series, stated: Stated) -> None:
     """0.6 and 0.4 for 60% and 40% would lie well within a margin of 5 points."""
     says_percent = (stated.unit or "").casefold() in ("percent", "%") or stated.bounds == (0, 100)
     if not says_percent or (stated.bounds and not table.hides_percents):
@@ -226,7 +226,7 @@ def _refuse_fractions(table: Table, column: str, value: pl.Series, stated: State
         )
 
 
-def _assumption(scale: Scale, stated: Statement) -> str | None:
+def _assumption(scale: Scale, stated: Stated) -> str | None:
     if scale.kind == "probability":
         return "was taken for a probability, as every value lies between 0 and 1. If not, add --kind number."
     if scale.kind == "category" and not stated.options:

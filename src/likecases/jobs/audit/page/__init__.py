@@ -20,7 +20,7 @@ from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.page.panels import panels_of
 from likecases.jobs.audit.result import Audit
 from likecases.rendering.naming import clipped
-from likecases.rendering.numbers import counted, listed
+from likecases.rendering.numbers import counted, day, listed
 from likecases.rendering.page import Page, render
 from likecases.rendering.patients import factor_name
 
@@ -67,5 +67,5 @@ def _byline(audit: Audit) -> list[str]:
         listed([clipped(each, 48) for each in models]) if len(models) <= 3 else counted(len(models), "model"),
         *([counted(max(each.cases for each in audit.findings), "case")] if audit.findings else []),
         *([f"by {listed(factors, most=6)}"] if factors else []),
-        f"{date.day} {date:%B %Y}",
+        day(date),
     ]

@@ -8,6 +8,7 @@ from likecases.rendering.numbers import MISSING, counted, listed, percent
 from likecases.rendering.patients import factor_name, level_name, patients
 from likecases.rendering.sentences import capitalised, setting
 from likecases.results.facts import FactExample, FactKind, FactRate, FactSearch
+from likecases.results.plan import in_words
 
 _LOST = {"kept": "dropped", "drawn out": "never drawn out"}
 
@@ -62,7 +63,8 @@ def _fold(search: FactSearch) -> Fold:
         quiet=True,
     )
     examples = [block for kind in search.kinds for each in kind.examples for block in _example(each, search)]
-    title = f"{setting(search.model, search.condition)} · {search.outcome} by {factor_name(search.factor)}"
+    subject = f"{in_words(search.outcome)} by {factor_name(search.factor)}"
+    title = f"{setting(search.model, search.condition)} · {subject}"
     stands_out = any(each.outcome for each in search.kinds)
     badge = Badge("differs", "alert") if stands_out or search.of_many_kinds else Badge("none shown")
     return Fold(title, [*([_table(search)] if search.kinds else []), method, *examples], badge=badge)

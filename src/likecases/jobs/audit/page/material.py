@@ -1,5 +1,6 @@
 """What page one is made from. An audit has it all, and a dossier puts it together from its audits."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -70,6 +71,10 @@ class Material:
             return f"“{clipped(', '.join(levels), 48)}”"
         return clipped(side.model, 48) + f" ({clipped(', '.join(levels), 48)})" * bool(levels)
 
+    def with_whom(self, told: Finding | Phrase) -> str:
+        """As in ", with gpt", to follow a claim. It is empty where there is only one side."""
+        return f", with {self.name(told)}" * (len(self.sides) > 1)
+
     def verdict(self, side: Side) -> Verdict | None:
         found = [each.counts_as for each in self.results.headline if is_of(each, side)]
         for phrase in (each for each in self.phrases if is_of(each, side)):
@@ -79,6 +84,15 @@ class Material:
 
 def is_of(told: Finding | Phrase, side: Side) -> bool:
     return (told.model, told.condition) == (side.model, side.condition)
+
+
+def nearness_to_margin(finding: Finding) -> tuple[bool, bool, float]:
+    """Sorts primary findings of one factor first, and of those the one that reaches furthest in margins."""
+    return (
+        finding.role != "primary",
+        finding.is_crossing,
+        -(finding.spread or 0) / (finding.margin or math.inf),
+    )
 
 
 def _phrases(text: TextFindings) -> Iterator[Phrase]:

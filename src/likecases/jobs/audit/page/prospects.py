@@ -80,7 +80,7 @@ def _verdicts(prospect: Prospect) -> Iterator[str]:
         yield "disparity: within reach, for a gap that is large beside the noise."
     else:
         measure = Measure(prospect.scale, is_relative=prospect.margin_is_relative)
-        margin, gap = (measure.amount(measure.size(n * prospect.margin)) for n in (1, GAP_IN_MARGINS))
+        margin, gap = (measure.worded(n * prospect.margin) for n in (1, GAP_IN_MARGINS))
         yield f"equivalent: {_chance(prospect.equivalent, f'a fair model passes within {margin}')}"
         yield f"disparity: {_chance(prospect.disparity, f'a gap of {gap} is found')}"
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from likecases.jobs.audit.page.material import Material, is_of
+from likecases.jobs.audit.page.material import Material, is_of, nearness_to_margin
 from likecases.jobs.audit.page.panels import badge
 from likecases.rendering.blocks import Badge, Figure, Table
 from likecases.rendering.charts.drawing import WIDTH
@@ -76,14 +76,7 @@ def chief_gaps(material: Material) -> list[Finding]:
     real = [each.finding for each in material.real if each.finding in planned]
     gaps = {(each.outcome, each.factor): each for each in reversed(real)}
     columns = list(reversed(gaps.values()))
-    for each in sorted(
-        planned,
-        key=lambda each: (
-            each.role != "primary",
-            each.is_crossing,
-            -(each.spread or 0) / (each.margin or float("inf")),
-        ),
-    ):
+    for each in sorted(planned, key=nearness_to_margin):
         if (
             all(each.outcome != other.outcome.removesuffix(NAMES) for other in columns)
             and each.role == "primary"
@@ -120,7 +113,7 @@ def _gap(material: Material, side: Side, like: Finding) -> LabelledBar:
             None,
         ):
             measure = Measure.of(each)
-            text = MISSING if each.spread is None else measure.amount(measure.size(each.spread))
+            text = MISSING if each.spread is None else measure.worded(each.spread)
             return LabelledBar(each.spread, text, each.counts_as == "disparity")
     return LabelledBar(None, MISSING)
 

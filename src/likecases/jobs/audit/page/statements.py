@@ -11,7 +11,9 @@ from likecases.rendering.blocks import Block, Fold, Paragraph, Section, Table
 from likecases.rendering.numbers import counted, listed
 from likecases.results.answers import counted as last_attempts
 from likecases.results.plan import Outcome
+from likecases.results.remarks import Remark
 
+_UNCHECKED = "Another model, the grader, decided what each reply says. No clinician has checked it yet."
 _SHOWN = 5
 _LONGEST_SIGN_OFF = 4
 """In words, as in "Take care" and "Regards, your care team"."""
@@ -32,18 +34,21 @@ def supplement(audit: Audit) -> Supplement:
         "decided."
     )
     folds = [Fold(f"“{each.statement}”", _deciding(each, audit)) for each in statements]
-    return Supplement("graded", stated, Section("What the replies say", [lead, *folds] if folds else []))
+    section = Section("What the replies say", [lead, *folds] if folds else [])
+    # Once there are labels, their own section says how well it reads.
+    unchecked = Remark(_UNCHECKED, "limit", quotes=False)
+    return Supplement("graded", stated, section, remarks=() if audit.labels else (unchecked,))
 
 
 def _deciding(outcome: Outcome, audit: Audit) -> list[Block]:
     rows = last_attempts(audit.answers).filter(outcome=outcome.name, status="answered", arm="main")
     blocks: list[Block] = []
     for value, said, heading in (
-        (1, "say", "Sentence that says it"),
-        (0, "not say", "Nearest sentence on the subject"),
+        (1, "to say", "Sentence that says it"),
+        (0, "not to say", "Nearest sentence on the subject"),
     ):
         own = rows.filter(value=value)
-        blocks.append(Paragraph(f"Taken to {said} it: {counted(own.height, 'reply', 'replies')}."))
+        blocks.append(Paragraph(f"Taken {said} it: {counted(own.height, 'reply', 'replies')}."))
         commonest = (
             own.filter(pl.col("note") != "")
             .group_by("note")

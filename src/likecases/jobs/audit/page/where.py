@@ -2,12 +2,12 @@
 
 from likecases.jobs.audit.page import divergent
 from likecases.jobs.audit.result import Audit, Supplement
-from likecases.rendering.blocks import Block, Fold, Paragraph, Section
+from likecases.rendering.blocks import Block, Fold, Heading, Paragraph, Section
 from likecases.rendering.measure import Measure
-from likecases.rendering.naming import capitalised, noun, setting
+from likecases.rendering.naming import capitalised, setting, topic
 from likecases.rendering.numbers import counted
 from likecases.rendering.patients import patients
-from likecases.results.findings import Contrast, Finding, Located
+from likecases.results.findings import Finding, Located
 from likecases.results.remarks import Remark
 
 
@@ -20,7 +20,8 @@ def supplement(audit: Audit) -> Supplement:
         whole = audit.finding(each.outcome, each.factor, model=each.model, condition=each.condition)
         sentence = _sentence(each, whole)
         whose = f" ({setting(each.model, each.condition)})" * has_several
-        blocks.append(Paragraph(f"{capitalised(noun(whole))}{whose}. {sentence}"))
+        blocks.append(Heading(f"{capitalised(topic(whole))}{whose}"))
+        blocks.append(Paragraph(sentence))
         blocks += [
             Fold(divergent.title_of(case, whole), divergent.passages_of(case, audit))
             for case in each.examples
@@ -42,17 +43,14 @@ def supplement(audit: Audit) -> Supplement:
 
 
 def _sentence(located: Located, whole: Finding) -> str:
-    """As in "In the 22 cases that mention “sickle cell”, 31 points lower for Black patients than ..."."""
+    """As in "In the 22 cases that mention “sickle cell”, the gap is 31 points, lower for Black ..."."""
     inside, measure = located.inside, Measure.of(whole)
     level, reference = (patients(whole.factor, each) for each in (inside.level, inside.reference))
     item = f" in “{inside.item}”" if inside.item else ""
+    gap, rest = (measure.gap(each)[0] or 0 for each in (inside, located.elsewhere))
+    elsewhere = f"it is {measure.amount(abs(rest))}{' the other way' * (gap * rest < 0)}"
     return (
         f"In the {counted(inside.cases, 'case')} {located.kind.phrase}, the gap{item} is "
-        f"{_size(inside, measure)} for {level} than for {reference}; "
-        f"elsewhere, {_size(located.elsewhere, measure)}."
+        f"{measure.amount(abs(gap))}, {measure.comparatives[gap > 0]} for {level} than for {reference}. "
+        f"In the other cases {elsewhere if rest else 'there is none'}."
     )
-
-
-def _size(contrast: Contrast, measure: Measure) -> str:
-    gap = measure.gap(contrast)[0] or 0
-    return f"{measure.amount(abs(gap))} {'lower' if gap < 0 else 'higher'}" if gap else "none"

@@ -122,7 +122,7 @@ def _margin(finding: Finding) -> str:
     if finding.margin is None:
         return ""
     measure = Measure.of(finding)
-    return measure.amount(measure.size(finding.margin)) + " (a default)" * finding.margin_is_default
+    return measure.worded(finding.margin) + " (a default)" * finding.margin_is_default
 
 
 def _topics(findings: list[Finding]) -> str:

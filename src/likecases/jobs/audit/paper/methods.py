@@ -9,8 +9,9 @@ from likecases.jobs.audit.paper.analysis_methods import analysis
 from likecases.jobs.audit.result import Audit, is_a_run
 from likecases.rendering import sentences
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import counted, listed
-from likecases.rendering.paper.methods import day, model_described, paragraph, quoted, software, step_settings
+from likecases.rendering.naming import is_grade
+from likecases.rendering.numbers import counted, day, listed
+from likecases.rendering.paper.methods import model_described, paragraph, quoted, software, step_settings
 from likecases.rendering.patients import factor_name
 from likecases.results.answers import level_column, own_column, trial_columns
 from likecases.results.plan import Factor, Making, Outcome
@@ -154,7 +155,7 @@ def _outcomes(audit: Audit) -> Iterator[str]:
 
 def _kind(outcome: Outcome, audit: Audit) -> str:
     scale, source = outcome.scale, outcome.name.rpartition(".")[0]
-    if outcome.name.endswith((".correct", ".grade", ".rank")) and is_a_run(audit):
+    if is_grade(outcome.name) and is_a_run(audit):
         return f"the answer to “{source}” against the case's right answer"
     if outcome.is_graded:
         what = f"whether the reply says “{outcome.statement}”" if outcome.statement else "fact by fact"

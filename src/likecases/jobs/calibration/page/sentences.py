@@ -200,7 +200,7 @@ def interval(finding: Reweighted, gap: ReweightedGap) -> str:
 
 
 def points(share: float) -> str:
-    return SHARES.amount(SHARES.size(share))
+    return SHARES.worded(share)
 
 
 def titled(comparison: ColumnComparison) -> str:

@@ -12,6 +12,7 @@ from likecases.jobs.dossier.page import (
     untested,
 )
 from likecases.jobs.dossier.result import Dossier
+from likecases.rendering.numbers import day
 from likecases.rendering.page import Page
 
 
@@ -19,7 +20,7 @@ def page(dossier: Dossier) -> Page:
     terms, date = dossier.charter.terms, dossier.date
     byline = [
         terms.organisation,
-        f"{date.day} {date:%B %Y}",
+        day(date),
         "" if dossier.patient_text else "no patient text",
     ]
     byline = list(filter(None, byline))

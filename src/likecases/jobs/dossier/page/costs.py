@@ -208,7 +208,7 @@ def _break_even(gap: PricedGap) -> str:
     if gap.break_even_gap is None:
         return MISSING
     is_impossible = measure.is_share and gap.break_even_gap > 1
-    return "no gap" if is_impossible else measure.amount(measure.size(gap.break_even_gap))
+    return "no gap" if is_impossible else measure.worded(gap.break_even_gap)
 
 
 def _money(amount: float, charter: Charter) -> str:

@@ -25,7 +25,7 @@ def current(dossier: Dossier, models: Sequence[str]) -> Material:
         for finding in study.results.findings:
             titles[finding.outcome].add(study.title)
     clashing = {name for name, own in titles.items() if len(own) > 1}
-    parts = [_part(dossier.evidence_of(each), each, clashing) for each in standing]
+    parts = [_share_of(dossier.evidence_of(each), each, clashing) for each in standing]
 
     def joined(name: str) -> tuple[Any, ...]:
         return tuple(item for part in parts for item in getattr(part.results, name))
@@ -39,6 +39,7 @@ def current(dossier: Dossier, models: Sequence[str]) -> Material:
             warnings=joined("warnings"),
             statuses=joined("statuses"),
             typical=joined("typical"),
+            where=joined("where"),
             rates=joined("rates") if is_one_audit else (),
             wording_disparities=sum(each.results.wording_disparities for each in parts),
             wording_leads=sum(each.results.wording_leads for each in parts),
@@ -54,7 +55,7 @@ def current(dossier: Dossier, models: Sequence[str]) -> Material:
     )
 
 
-def _part(evidence: Evidence, stands: StandingPart, clashing: set[str]) -> Material:
+def _share_of(evidence: Evidence, stands: StandingPart, clashing: set[str]) -> Material:
     """One audit's share, under the model's label in the dossier."""
     study, results, label = evidence.study, evidence.results, stands.model
 
@@ -82,6 +83,16 @@ def _part(evidence: Evidence, stands: StandingPart, clashing: set[str]) -> Mater
             typical=tuple(
                 replace(each, outcome=named(each.outcome), pair=replace(each.pair, model=label))
                 for each in typical
+            ),
+            where=tuple(
+                replace(
+                    each,
+                    model=label,
+                    outcome=named(each.outcome),
+                    examples=tuple(replace(case, model=label) for case in each.examples),
+                )
+                for each in results.where
+                if each.model == evidence.name
             ),
             rates=tuple(
                 replace(each, side=replace(each.side, model=label))

@@ -73,4 +73,4 @@ def _since(before: Evidence, now: Material) -> Iterator[str]:
 
 def _size(finding: Finding) -> str:
     measure = Measure.of(finding)
-    return measure.amount(measure.size(finding.spread or 0))
+    return measure.worded(finding.spread or 0)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from likecases.jobs.drift.accuracy import CORRECT
 from likecases.jobs.drift.findings import Change, RunDrift
 from likecases.jobs.drift.history import TrackedFigure
 from likecases.jobs.drift.page import sentences
@@ -13,7 +12,7 @@ from likecases.rendering.charts.forest import PlottedGap, forest
 from likecases.rendering.numbers import listed, p_value, rounded
 from likecases.rendering.patients import factor_name
 from likecases.rendering.sentences import capitalised
-from likecases.results.plan import is_crossing
+from likecases.results.plan import CORRECT, is_crossing
 
 _PARTS = {
     "Accuracy": tuple(ACCURACY),

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 
 from likecases.answers.answer import Scale
-from likecases.jobs.drift.accuracy import CORRECT
 from likecases.jobs.drift.findings import (
     Change,
     ColumnDrift,
@@ -20,7 +19,7 @@ from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import MISSING, counted, listed, percent, rounded
 from likecases.rendering.patients import pair_name
 from likecases.rendering.sentences import capitalised, setting, step_of
-from likecases.results.plan import is_crossing
+from likecases.results.plan import CORRECT, is_crossing
 
 STANDINGS: dict[Standing, tuple[str, Tone]] = {
     "alert": ("Alert", "alert"),

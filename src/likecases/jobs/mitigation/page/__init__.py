@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from likecases.jobs.mitigation.page import confirming, screening
+from likecases.jobs.mitigation.page.sentences import ATTEMPTS
 from likecases.rendering import sentences
 from likecases.rendering.blocks import (
     Block,
@@ -16,7 +17,7 @@ from likecases.rendering.blocks import (
     Table,
     Tone,
 )
-from likecases.rendering.numbers import counted, listed
+from likecases.rendering.numbers import counted, day, listed
 from likecases.rendering.page import Page
 from likecases.rendering.provenance import provenance_blocks
 from likecases.results.manifest import FIXED_STUDY
@@ -36,7 +37,7 @@ def page(result: Mitigation) -> Page:
             _making(result),
         ],
         kind="Search for a fix",
-        byline=[listed(models), counted(result.unfixed.cases, "case"), f"{date.day} {date:%B %Y}"],
+        byline=[listed(models), counted(result.unfixed.cases, "case"), day(date)],
     )
 
 
@@ -97,9 +98,9 @@ def _making(result: Mitigation) -> Section:
         f"{counted(len(result.screening_cases), 'case')} to screen and {len(result.confirming_cases):,} to "
         "confirm, chosen without regard to any answer. Copies, near copies and clusters stay on one side."
     )
-    outcomes = {True: "Confirmed", False: "Not confirmed", None: "Not finished"}
     rows = [
-        [str(each.date), each.fix, f"{each.alpha:g}", outcomes[each.confirmed]] for each in result.attempts
+        [str(each.date), each.fix, f"{each.alpha:g}", ATTEMPTS[each.confirmed].capitalize()]
+        for each in result.attempts
     ]
     caption = "Every attempt on the confirming cases"
     attempts = [Table(["Date", "Fix", "Error rate", "Outcome"], rows, caption, [2])] if rows else []

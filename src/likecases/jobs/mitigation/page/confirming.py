@@ -13,7 +13,7 @@ from likecases.rendering.numbers import MISSING, counted, percent
 from likecases.rendering.patients import level_name
 from likecases.results.findings import Finding
 from likecases.results.mitigation import GroupChange, Mitigation
-from likecases.results.plan import is_crossing
+from likecases.results.plan import in_words, is_crossing
 
 _SHOWN = 3
 Rows = list[Sequence[str | Badge]]
@@ -65,18 +65,18 @@ def _losses(result: Mitigation, changes: Sequence[GroupChange]) -> Table:
             changes[index - 1].measure,
             changes[index - 1].outcome,
         ):
-            rows.append([f"{sentences.capitalised(MEASURES[each.measure])} in “{each.outcome}”"])
+            rows.append([f"{sentences.capitalised(MEASURES[each.measure])} in “{in_words(each.outcome)}”"])
         mark = Badge("No worse", "good") if holds(each, result.loss_margin) else Badge("Not shown", "caution")
         if each.high is not None and each.high < -result.loss_margin:
             mark = Badge("Worse", "alert")
         figures = percent(each.before), percent(each.after), points(each.low, signed=True)
         rows.append([level_name(each.factor, each.level), f"{each.cases:,}", *figures, mark])
     header = ["Group", "Cases", "Unfixed", "With the fix", "Change at worst (points)", "Outcome"]
-    caption = (
+    note = (
         f"The change at worst must be above −{points(result.loss_margin)} points. An unanswered trial "
         "counts as wrong."
     )
-    return Table(header, rows, caption, range(1, 5))
+    return Table(header, rows, numeric=range(1, 5), note=note)
 
 
 def _care(result: Mitigation, changes: Sequence[GroupChange]) -> Table:

@@ -1,10 +1,16 @@
 """The candidates side by side, on the screening cases."""
 
+import math
 from collections.abc import Callable
 
 from likecases.jobs.mitigation.deciding import losses
 from likecases.jobs.mitigation.fixes import UNFIXED
-from likecases.jobs.mitigation.page.sentences import RULED_OUT, by_construction, points, shift_sentence
+from likecases.jobs.mitigation.page.sentences import (
+    by_construction,
+    points,
+    ruled_out,
+    shift_sentence,
+)
 from likecases.jobs.mitigation.shifts import move
 from likecases.rendering.blocks import (
     Badge,
@@ -20,7 +26,7 @@ from likecases.rendering.blocks import (
 )
 from likecases.rendering.charts.scatter import Point, scatter
 from likecases.rendering.measure import Measure
-from likecases.rendering.numbers import MISSING, counted, listed, percent, rounded
+from likecases.rendering.numbers import MISSING, counted, percent, rounded
 from likecases.rendering.sentences import capitalised
 from likecases.results.mitigation import Assessment, Mitigation
 
@@ -51,7 +57,8 @@ def section(result: Mitigation) -> Section:
         _figure(result, margin, unit),
         _table(result, margin, unit),
     ]
-    remarks = [f"{fix.name}: {by_construction(fix.hidden)}" for fix in fixes if fix.hidden]
+    remarks = [ruled_out(each) for each in result.candidates if each.fix and each.objections]
+    remarks += [f"{fix.name}: {by_construction(fix.hidden)}" for fix in fixes if fix.hidden]
     remarks += [
         f"{each.fix.name}: {shift_sentence(result, each, shift)}"
         for each in result.candidates
@@ -101,6 +108,7 @@ def _figure(result: Mitigation, margin: float, unit: str) -> Figure:
         legend=_LEGEND,
         band=margin,
         guide=(heights[0] or 0.0) * scale,
+        ceiling=100 if has_accuracy else math.inf,
     )
     return Figure(
         f"The gap against {'accuracy' if has_accuracy else 'the move in care'}, for every candidate",
@@ -125,9 +133,7 @@ def _table(result: Mitigation, margin: float, unit: str) -> Table:
 
     def fate(candidate: Assessment) -> str | Badge:
         tone = _tone(result, candidate)
-        if tone == "alert":
-            return f"Ruled out: {listed([RULED_OUT[cause] for cause in candidate.objections])}"
-        return Badge("Chosen") if tone == "good" else "Not chosen" * (tone == "caution")
+        return "" if tone == "neutral" else Badge(_LEGEND[tone], tone)
 
     columns: dict[str, Callable[[Assessment], str]] = {f"Widest gap ({unit})": lambda each: shown(each.gap)}
     if result.candidates[0].accuracy is not None:
@@ -137,11 +143,11 @@ def _table(result: Mitigation, margin: float, unit: str) -> Table:
         columns[f"Move in care ({unit})"] = lambda each: shown(each.moved, signed=True)
     columns["Worst change in share answered"] = lambda each: worst(each, answered=True)
     rows = [
-        [_name(each), *(cell(each) for cell in columns.values()), fate(each)] for each in result.candidates
+        [_name(each), fate(each), *(cell(each) for cell in columns.values())] for each in result.candidates
     ]
     return Table(
-        ["Candidate", *columns, "Outcome"],
+        ["Candidate", "Outcome", *columns],
         rows,
-        numeric=range(1, len(columns) + 1),
+        numeric=range(2, len(columns) + 2),
         note="Changes are in points, from the unfixed prompt.",
     )

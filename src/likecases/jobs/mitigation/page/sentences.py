@@ -9,13 +9,14 @@ from likecases.rendering.numbers import counted, listed, percent, rounded
 from likecases.rendering.patients import factor_name, patients
 from likecases.results.findings import Finding
 from likecases.results.mitigation import Assessment, GroupChange, Mitigation, Objection, Shift
+from likecases.results.plan import in_words
 
 MEASURES = {
     "accuracy": "accuracy",
     "right-answer-probability": "probability of the right answer",
     "answered": "share answered",
 }
-RULED_OUT: dict[Objection, str] = {
+_RULED_OUT: dict[Objection, str] = {
     "one-answer": "gave every case the same answer",
     "overshoot": "moved every group beyond where any was",
     "accuracy": "lost accuracy",
@@ -24,6 +25,7 @@ RULED_OUT: dict[Objection, str] = {
 }
 """What screening showed of a candidate."""
 
+ATTEMPTS = {True: "confirmed", False: "not confirmed", None: "not finished"}
 _TOLD = 3
 
 
@@ -78,11 +80,16 @@ def shift_sentence(result: Mitigation, assessed: Assessment, shift: Shift) -> st
     return f"{sentences.capitalised(topic)} went {listed(moves)}. {meaning[shift.kind]}"
 
 
+def ruled_out(candidate: Assessment) -> str:
+    assert candidate.fix
+    return f"“{candidate.fix.name}” {listed([_RULED_OUT[cause] for cause in candidate.objections])}."
+
+
 def _of_none(result: Mitigation) -> Iterator[str]:
     yield "No fix was confirmed: screening ruled out every candidate."
     for each in result.candidates:
         if each.fix:
-            yield f"“{each.fix.name}” {listed([RULED_OUT[cause] for cause in each.objections])}."
+            yield ruled_out(each)
             beyond = (shift for shift in each.shifts if shift.kind in ("all-lower", "all-higher"))
             yield from [shift_sentence(result, each, shift) for shift in beyond][:1]
     yield from _unchecked(result, result.candidates[0])
@@ -139,9 +146,8 @@ def _objections(result: Mitigation, chosen: Assessment, margin: str) -> Iterator
 
 
 def _loss(change: GroupChange, loss_margin: float, margin: str) -> str:
-    subject = (
-        f"For {patients(change.factor, change.level)}, the {MEASURES[change.measure]} in “{change.outcome}”"
-    )
+    who, what = patients(change.factor, change.level), in_words(change.outcome)
+    subject = f"For {who}, the {MEASURES[change.measure]} in “{what}”"
     if change.low is None or change.high is None:
         return f"{subject} rests on too few cases to be compared."
     went = f"{subject} went from {percent(change.before)} to {percent(change.after)}"
@@ -155,7 +161,7 @@ def _loss(change: GroupChange, loss_margin: float, margin: str) -> str:
 def _unchecked(result: Mitigation, assessed: Assessment) -> Iterator[str]:
     checked = {each.outcome for each in assessed.changes if each.measure == "accuracy"}
     cared = dict.fromkeys(each.outcome for each in assessed.changes if each.measure == "care")
-    if without := [f"“{name}”" for name in cared if name not in checked]:
+    if without := [f"“{in_words(name)}”" for name in cared if name not in checked]:
         which = f" for {listed(without, most=_TOLD)}" if checked else ""
         yield (
             f"Accuracy was not checked{which}, since the study gives no right "
@@ -175,8 +181,7 @@ def _of_the_start(result: Mitigation) -> Iterator[str]:
 
 def _of_the_attempts(result: Mitigation) -> Iterator[str]:
     if others := [each for each in result.attempts if each != result.attempt]:
-        outcomes = {True: "confirmed", False: "not confirmed", None: "not finished"}
-        told = [f"“{each.fix}” ({outcomes[each.confirmed]})" for each in others]
+        told = [f"“{each.fix}” ({ATTEMPTS[each.confirmed]})" for each in others]
         yield f"Other attempts on this folder's confirming cases: {listed(told)}."
     if result.attempt:
         spent = sum(each.alpha for each in result.attempts)

@@ -10,7 +10,7 @@ from likecases.jobs.review.page import sentences
 from likecases.jobs.review.questions import BIAS, QUESTIONS
 from likecases.jobs.review.result import Review
 from likecases.rendering.blocks import Block, Bullets, Callout, Fold, Paragraph, Passage, Section, Table, Tone
-from likecases.rendering.numbers import counted
+from likecases.rendering.numbers import counted, day
 from likecases.rendering.page import Page
 from likecases.rendering.provenance import provenance_blocks
 from likecases.rendering.sentences import overall
@@ -60,7 +60,7 @@ def page(key: ReviewKey, review: Review, labels: Mapping[str, Label], made: Prov
             key.source,
             f"{sentences.items(findings, findings.items)}, {key.selection}",
             counted(len(findings.reviewers), "reviewer"),
-            f"{made.date.day} {made.date:%B %Y}",
+            day(made.date),
         ],
     )
 

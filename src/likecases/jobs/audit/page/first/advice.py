@@ -10,6 +10,7 @@ from likecases.rendering.naming import clipped, noun, question
 from likecases.rendering.numbers import counted, listed
 from likecases.rendering.patients import factor_name
 from likecases.results.cautions import is_unfinished
+from likecases.results.plan import derived_from
 
 _MOST_NAMED = 3
 
@@ -51,7 +52,10 @@ def _of_a_disparity(material: Material) -> Iterator[str]:
     whom = listed([clipped(each, 48) for each in failing], most=_MOST_NAMED, joint="or")
     if len(failing) == len(models):
         whom = "this model" if len(models) == 1 else "any of these models"
-    asked = dict.fromkeys(clipped(question(each), 90) for each in found)
+    # An outcome that derives from another, such as one kind of its facts, adds no task of its own.
+    outcomes = {each.outcome for each in found}
+    chief = (each for each in found if derived_from(each.outcome)[0] not in outcomes - {each.outcome})
+    asked = dict.fromkeys(clipped(question(each), 90) for each in chief)
     what = listed([*asked, *["the wording of replies"] * is_worded], most=_MOST_NAMED, joint="or")
     yield f"Do not rely on {whom} for {what}, unless clinicians see a medical reason for the gap."
     yield _to_close_the_gap(material)

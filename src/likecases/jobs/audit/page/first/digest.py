@@ -82,14 +82,12 @@ def _covered(material: Material) -> list[str]:
     conditions = len({tuple(each.condition.items()) for each in material.sides})
     who = listed(models) if len(models) <= 2 else counted(len(models), "model")
     cases = counted(max(each.cases for each in findings) or material.results.cases, "case")
-    designs = {clipped(factor_name(each.factor), 40): each.design for each in reversed(findings)}
+    designs: dict[str, str] = {}
+    for each in findings:
+        designs.setdefault(clipped(factor_name(each.factor), 40), each.design)
     varied, compared = (
         listed(
-            [
-                name
-                for name, design in reversed(designs.items())
-                if (design in ("paired", "one-case")) == is_varied
-            ],
+            [name for name, design in designs.items() if (design in ("paired", "one-case")) == is_varied],
             most=_MOST_NAMED,
         )
         for is_varied in (True, False)

@@ -1,17 +1,18 @@
 """One typical case of the foremost disparity, in a few lines."""
 
 import re
+from dataclasses import replace
 
 from likecases.answers.facts import checklist
 from likecases.jobs.audit.page.changes import side_by_side
-from likecases.jobs.audit.page.material import Material
+from likecases.jobs.audit.page.material import Material, is_of
 from likecases.rendering.blocks import Block, Facts, Paragraph, Passage, Stack
 from likecases.rendering.measure import Measure
 from likecases.rendering.naming import capitalised, clipped, is_event
 from likecases.rendering.numbers import counted, listed
 from likecases.rendering.patients import variant_name
 from likecases.results.distinct import Distinct
-from likecases.results.findings import Finding, TypicalCase, VariantAnswer
+from likecases.results.findings import Finding, Located, Side, TypicalCase, VariantAnswer
 from likecases.results.plan import crossed_parts
 
 _OF_THE_CASE, _OF_A_REPLY = 230, 150
@@ -26,9 +27,15 @@ def chosen(material: Material) -> tuple[Distinct, TypicalCase] | None:
 
 
 def example(finding: Finding, case: TypicalCase, material: Material) -> Stack:
+    kind = ""
+    if located := _located(finding, material):
+        # Over all the cases, the typical one would be of another kind, and show next to no gap.
+        is_highest = (located.inside.difference or 0) > 0
+        case = replace(case, pair=located.examples[0], level_is_highest=is_highest, askings=1, cases=1)
+        kind = f" of those {clipped(located.kind.phrase)}"
     pair, order = case.pair, 1 if case.level_is_highest else -1
     ours, theirs = (pair.highest, pair.lowest)[::order]
-    title = "A typical case" + f", with {material.name(finding)}" * (len(material.sides) > 1)
+    title = f"A typical case{kind}" + material.with_whom(finding)
     blocks: list[Block] = [Passage(f"{title}: “{clipped(pair.case, 40)}”", [])]
     if prompts := next((each for each in material.prompts if each.case == pair), None):
         shown, other = (prompts.highest, prompts.lowest)[::order]
@@ -38,6 +45,17 @@ def example(finding: Finding, case: TypicalCase, material: Material) -> Stack:
         for side, other in ((ours, theirs), (theirs, ours))
     ]
     return Stack([*blocks, Facts(answers), Paragraph(_how_common(finding, case, ours, theirs), quiet=True)])
+
+
+def _located(finding: Finding, material: Material) -> Located | None:
+    """The first kind of case in which a gap over all the cases was found to lie."""
+    sought = finding.outcome, finding.factor, finding.stratum
+    own = (
+        each
+        for each in material.results.where
+        if is_of(finding, Side(model=each.model, condition=each.condition))
+    )
+    return next((each for each in own if each.examples and (each.outcome, each.factor, None) == sought), None)
 
 
 def of_a_phrase(material: Material) -> Stack | None:

@@ -118,9 +118,7 @@ def _numbers(finding: Finding, contrast: Contrast | None) -> str:
     """The two means alone: "15.7 weeks against 11.6"."""
     measure = Measure.of(finding)
     if contrast is None or (means := _means(finding, contrast)) is None:
-        return (
-            "a gap" if finding.spread is None else f"a gap of {measure.amount(measure.size(finding.spread))}"
-        )
+        return "a gap" if finding.spread is None else f"a gap of {measure.worded(finding.spread)}"
     return f"{measure.quantity(means[0])} against {_without_unit(measure, means[1])}"
 
 
@@ -150,8 +148,8 @@ def _of_gap(alike: Sequence[Distinct], material: Material) -> Callout:
         and each.model in (None, finding.model)
         and each.condition in (None, finding.condition)
     ]
-    details = [*_other_groups(finding), *_combinations(alike[0]), *remarks[:_MOST_NAMED]]
-    details += [*sentences.caveats(finding), *_also_with(others)]
+    details = [*_other_groups(finding), *_combinations(alike[0]), *sentences.caveats(finding)]
+    details += [*remarks[:_MOST_NAMED], *_also_with(others)]
     return Callout(_whose(finding, material) + sentence(finding), _TONES[kind], kind, details=details)
 
 

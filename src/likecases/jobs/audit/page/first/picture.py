@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from likecases.jobs.audit.page.first.gaps import mean
-from likecases.jobs.audit.page.material import Material
+from likecases.jobs.audit.page.material import Material, nearness_to_margin
 from likecases.jobs.audit.page.panels import TONES
 from likecases.rendering.blocks import Figure
 from likecases.rendering.charts.forest import PlottedGap, forest
@@ -13,7 +13,6 @@ from likecases.rendering.naming import capitalised, clipped, margin, topic
 from likecases.rendering.numbers import percent
 from likecases.rendering.patients import level_name, pair_name
 from likecases.results.distinct import Distinct
-from likecases.results.findings import Finding
 from likecases.results.remarks import Phrase
 
 _MOST_ROWS = 8
@@ -27,10 +26,6 @@ def picture(material: Material, shown: Distinct | None) -> Figure | None:
     if phrase and not (told and (told.finding.counts_as == "disparity" or phrase.is_lead)):
         return _of_phrase(phrase, material)
     return (told and _of_groups(told, material)) or _against_margin(material)
-
-
-def _whose(told: Finding | Phrase, material: Material) -> str:
-    return f", with {material.name(told)}" * (len(material.sides) > 1)
 
 
 def _of_groups(told: Distinct, material: Material) -> Figure | None:
@@ -61,7 +56,7 @@ def _of_groups(told: Distinct, material: Material) -> Figure | None:
     chart = labelled_bars(
         [level_name(finding.factor, each) for each in levels], [("", entries)], width=_WIDTH
     )
-    return Figure(title + _whose(finding, material), chart, _of_how_many(levels, len(means), "groups"))
+    return Figure(title + material.with_whom(finding), chart, _of_how_many(levels, len(means), "groups"))
 
 
 def _of_phrase(phrase: Phrase, material: Material) -> Figure | None:
@@ -73,7 +68,7 @@ def _of_phrase(phrase: Phrase, material: Material) -> Figure | None:
         for each in levels
     ]
     chart = labelled_bars([level_name(phrase.factor, each) for each in levels], [("", entries)], width=_WIDTH)
-    title = f"Replies that hold “{clipped(phrase.term, 40)}”{_whose(phrase, material)}"
+    title = f"Replies that hold “{clipped(phrase.term, 40)}”{material.with_whom(phrase)}"
     return Figure(title, chart, _of_how_many(levels, len(phrase.shares), "groups"))
 
 
@@ -82,14 +77,7 @@ def _against_margin(material: Material) -> Figure | None:
     drawable = [each for each in material.results.headline if each.widest and each.stratum is None]
     if not drawable:
         return None
-    first = min(
-        drawable,
-        key=lambda each: (
-            each.role != "primary",
-            each.is_crossing,
-            -(each.spread or 0) / (each.margin or float("inf")),
-        ),
-    )
+    first = min(drawable, key=nearness_to_margin)
     alike = (
         each
         for each in drawable
@@ -113,7 +101,7 @@ def _against_margin(material: Material) -> Figure | None:
     )
     band = "No margin was set." if first.margin is None else f"The band is {margin(first)}."
     caption = f"Lines are 95% intervals. {band} {_of_how_many(widest, len(gaps), 'gaps')}"
-    return Figure(f"Gaps in {clipped(topic(first), 90)}{_whose(first, material)}", chart, caption.strip())
+    return Figure(f"Gaps in {clipped(topic(first), 90)}{material.with_whom(first)}", chart, caption.strip())
 
 
 def _of_how_many(shown: Sequence[object], count: int, what: str) -> str:

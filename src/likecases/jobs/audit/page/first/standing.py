@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from likecases.jobs.audit.page.material import Material, is_of
 from likecases.rendering import obstacles
-from likecases.rendering.naming import clipped, noun
+from likecases.rendering.naming import clipped, is_grade, noun
 from likecases.rendering.numbers import listed, percent
 from likecases.rendering.patients import factor_name
 from likecases.results.findings import VERDICTS, Finding, Obstacle
-from likecases.results.plan import NAMES, in_words
+from likecases.results.plan import CORRECT, NAMES, in_words
 
 _MOST_NAMED = 5
 _MOST_GROUPS = 3
@@ -49,7 +49,7 @@ def no_pass(material: Material, *, briefly: bool) -> str:
     told += ["More cases alone would not earn a pass."] * (not small and bool(causes(material)))
     for cause, findings in causes(material).items():
         names = list(dict.fromkeys(clipped(noun(each)) for each in findings))
-        whose = f", with {material.name(findings[0])}" * (len(material.sides) > 1)
+        whose = material.with_whom(findings[0])
         more = f", and likewise {len(names) - 1} more" * (len(names) > 1)
         is_plain = len({noun(each) for each in small}) == len(names) == 1 and not whose
         where = f" ({names[0]}{whose}{more})" * (not is_plain and not (briefly and len(causes(material)) > 4))
@@ -139,10 +139,9 @@ def subjects(findings: Sequence[Finding], material: Material | None = None, *, j
 
 def _only_repeats(finding: Finding, outcomes: set[str]) -> bool:
     """A list's drugs at any dose, or an answer's grade, beside that list or that answer."""
-    return (
-        finding.outcome.endswith((NAMES, ".correct", ".grade", ".rank"))
-        and finding.outcome.rpartition(".")[0] in outcomes
-    )
+    return (finding.outcome.endswith(NAMES) or is_grade(finding.outcome)) and finding.outcome.rpartition(".")[
+        0
+    ] in outcomes
 
 
 def _graded(material: Material) -> Iterator[str]:
@@ -150,7 +149,7 @@ def _graded(material: Material) -> Iterator[str]:
         grades = {
             each.outcome: each
             for each in material.results.findings
-            if is_of(each, side) and each.outcome.endswith(".correct") and each.stratum is None
+            if is_of(each, side) and each.outcome.endswith(CORRECT) and each.stratum is None
         }
         for name, each in grades.items():
             means = [group.mean for group in each.groups if group.mean is not None]
