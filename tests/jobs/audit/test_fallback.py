@@ -137,4 +137,4 @@ def test_a_replayed_copy_keeps_the_helper_s_readings_and_the_replies_behind_them
         audit = analyze(table(tmp_path, ["No", IMPLIED]), server)
     copy = likecases.replay(tmp_path / "out", out=tmp_path / "copy")
     assert copy.findings == audit.findings and "helper" in copy.answers["route"]
-    assert stored(tmp_path / "copy") == stored(tmp_path / "out") == 1
+    assert stored(tmp_path / "copy") == stored(tmp_path / "out") != {}

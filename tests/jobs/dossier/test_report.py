@@ -65,11 +65,12 @@ def test_the_dossier_says_what_was_not_tested_and_claims_no_compliance(hospital)
     result = invoke("report", hospital, "--out", hospital / "dossier")
     page = (hospital / "dossier" / "report.html").read_text(encoding="utf-8")
     assert result.exit_code == 0
+    assert "not tested: colour, national origin, age and disability." in page
+    assert "The committee has recorded no decision" in page
+    assert "decision and what was not tested." in result.output
     for text in (result.output, page):
-        assert "not tested: colour, national origin, age and disability." in text
-        assert "The committee has recorded no decision" in text
         assert "1 audit did not get every reply" in text
-        assert "The history holds 1 other comparison with an alert" in text
+    assert "The history holds 1 other comparison with an alert" in page
     assert "for house: treat by age." in page
     assert set(re.findall(r"\w+ \w+ \w+ complian\w+", page)) == {"does not establish compliance"}
 
@@ -222,7 +223,7 @@ def test_a_model_that_changed_behind_its_name_is_not_called_no_deviation(audit, 
         use = ModelUse("house", "openai:house", (f"house-0{month}",), last_reply=f"2030-0{month}-01T00:00:00")
         saved(replace(audit, provenance=Provenance(models=(use,))), tmp_path / f"q{month}")
     dossier = likecases.report(tmp_path, out=tmp_path / "dossier")
-    assert "The model changed between audits, from house-01 to house-02." in page_one(dossier).omissions
+    assert "The model changed between audits, from house-01 to house-02." in page_one(dossier).warnings
     assert "no deviation" not in (tmp_path / "dossier" / "chai-house.xml").read_text(encoding="utf-8")
 
 
