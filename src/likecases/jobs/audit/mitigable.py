@@ -30,9 +30,9 @@ def why_not_mitigate(results: Findings, plan: Plan) -> str:
     """Why `mitigate` would refuse an audit's study, in words that follow its name. Empty if it would not."""
     planned = [each for each in results.findings if each.role in ("primary", "secondary")]
     if any(each.is_graded for each in plan.outcomes):
-        return "cannot confirm a fix for what a grader decides"
+        return "cannot confirm one for what a grader decides"
     if not any(each.role == "primary" for each in planned):
-        return "cannot confirm a fix for wording alone"
+        return "cannot confirm one for wording alone"
     left_out = len({each.case for each in results.left_out if each.model is None})
     if left_out > MOST_LEFT_OUT * (left_out + results.cases):
         return "needs over two thirds of the cases to be audited"
