@@ -22,6 +22,8 @@ TEXT = "=1+1<script>alert(1)</script><img src=absent.png onerror=alert(2)>]]>\x1
 NAME = "=1+1<img src=absent.png onerror=alert(2)>\x1b[2J"
 KEY = "dummy-key-of-the-ward"
 ACTIVE = {"script", "img", "image", "iframe", "object", "embed", "foreignobject", "use", "base", "form"}
+EVIDENCE = r"\./\.\./[a-z/-]+/report\.html"
+"""The dossier links to the pages that it draws on, such as ./../run/report.html."""
 
 
 def model(body):
@@ -99,6 +101,8 @@ class Tags(HTMLParser):
     def handle_starttag(self, tag, attributes):
         self.active += [tag] * (tag in ACTIVE)
         for name, value in attributes:
+            if tag == "a" and name == "href" and re.fullmatch(EVIDENCE, value):
+                continue
             if name.startswith("on") or (name.endswith(("href", "src")) and not re.match("#|data:,$", value)):
                 self.active.append(name)
 
