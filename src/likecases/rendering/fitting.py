@@ -6,6 +6,7 @@ errs on the tall side, and tests in a browser hold it to that.
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from unicodedata import east_asian_width
 
 from likecases.rendering.blocks import (
@@ -100,6 +101,7 @@ def _lines(text: str, width: float) -> int:
     return lines
 
 
+@cache
 def _width(letter: str) -> float:
     """In em, about as in Arial."""
     if letter in "MWmw@%…" or east_asian_width(letter) in "WF":

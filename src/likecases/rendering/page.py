@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from likecases.rendering.blocks import Figure, Section
@@ -27,6 +28,18 @@ class Page:
 
 
 def render(page: Page) -> str:
+    sections = [section for section in page.sections if section.blocks]
+    anchors = unique_slugs(section.title for section in sections)
+    return _template().render(
+        page=page,
+        sections=list(zip(anchors, sections, strict=True)),
+        most_rows=MOST_ROWS,
+        type_size=type_size,
+    )
+
+
+@cache
+def _template() -> Template:
     environment = Environment(
         loader=PackageLoader("likecases.rendering"),
         autoescape=True,
@@ -35,14 +48,7 @@ def render(page: Page) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"svg": _inline_svg, "kind": lambda block: type(block).__name__}
-    sections = [section for section in page.sections if section.blocks]
-    anchors = unique_slugs(section.title for section in sections)
-    return environment.get_template("page.html").render(
-        page=page,
-        sections=list(zip(anchors, sections, strict=True)),
-        most_rows=MOST_ROWS,
-        type_size=type_size,
-    )
+    return environment.get_template("page.html")
 
 
 def unique_slugs(titles: Iterable[str]) -> list[str]:
