@@ -105,6 +105,11 @@ class Measure:
             return MISSING
         return f"{self.bare(low, signed=True)} to {self.bare(high, signed=True)}"
 
+    def with_interval(self, difference: float | None, low: float | None, high: float | None) -> str:
+        """For a table's cell: 0.05, 0.01 and 0.09 of a share are "+5 (+1 to +9)"."""
+        size, *ends = map(self.plotted, (difference, low, high))
+        return f"{self.bare(size, signed=True)} ({self.interval(*ends)})"
+
     def value(self, mean: float | None) -> str:
         """A group's mean, with a sign such as $ or %, but no word for the unit."""
         if mean is None or self.is_share:
@@ -122,6 +127,10 @@ class Measure:
             if unit == "stage"
             else f"{value} {_PLURAL_ENDING.sub('', unit) if value == '1' else unit}"
         )
+
+
+SHARES = Measure(Scale("binary"))
+"""For any share that is not a finding's, such as an accuracy."""
 
 
 def _change(ratio: float | None) -> float | None:

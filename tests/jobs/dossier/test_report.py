@@ -71,7 +71,7 @@ def test_the_dossier_says_what_was_not_tested_and_claims_no_compliance(hospital)
     for text in (result.output, page):
         assert "1 audit did not get every reply" in text
     assert "The history holds 1 other comparison with an alert" in page
-    assert "for house: treat by age." in page
+    assert "for house: being offered an opioid by age." in page
     assert set(re.findall(r"\w+ \w+ \w+ complian\w+", page)) == {"does not establish compliance"}
 
 

@@ -46,7 +46,7 @@ def command(
         Many, _of_outcome("TYPE", "Read raw replies: choice, likert, number, list, or a reader in {braces}.")
     ] = None,
     says: Annotated[
-        Many, option("NAME=STATEMENT", "Whether each reply says this is an outcome. Repeatable.")
+        Many, option("NAME=STATEMENT", "An outcome: whether each reply says this. Repeatable.")
     ] = None,
     keeps: Annotated[str | None, _column("Holds facts, one a line. The share kept is an outcome.")] = None,
     grader: Grader = None,

@@ -58,7 +58,9 @@ def command(
     ] = None,
     as_of: Annotated[
         datetime.datetime | None,
-        typer.Option(metavar="DATE", formats=["%Y-%m-%d"], help="The day of the ages, from births."),
+        typer.Option(
+            metavar="DATE", formats=["%Y-%m-%d"], help="The day on which to reckon ages from births."
+        ),
     ] = None,
     margin: Annotated[
         float, typer.Option(metavar="X", help="The largest gap in a share that is a match.")

@@ -26,7 +26,7 @@ def command(
     alpha: Annotated[float, option("X", "The chance of any false alert; 0.05.")] = 0.05,
     ignore: Annotated[list[str] | None, option("COL", "Patients: leave a column out. Repeatable.")] = None,
     as_of: Annotated[
-        list[str] | None, option("DATE", "The day of the ages, from births. Twice: baseline, then current.")
+        list[str] | None, option("DATE", "When to reckon ages from births. Twice: baseline, then current.")
     ] = None,
     adoption: Annotated[Path | None, option("TABLE", "Uses of the model, by department.")] = None,
     feedback: Annotated[Path | None, option("TABLE", "Patients' ratings.")] = None,

@@ -9,8 +9,10 @@ from likecases.cli import options
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The output folder of run or analyze.")],
-    out: Annotated[Path | None, options.option("DIR2", "Write here, and leave DIR as it is.")] = None,
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="The output folder of run or analyze.")],
+    out: Annotated[
+        Path | None, options.option("DIR", "Write a copy here, and leave FOLDER as it is.")
+    ] = None,
     fail_on: options.FailOn = None,
     figures: options.Figures = False,
 ) -> None:

@@ -33,13 +33,15 @@ def why_not_mitigate(results: Findings, plan: Plan) -> str:
         return "cannot confirm one for what a grader decides"
     if not any(each.role == "primary" for each in planned):
         return "cannot confirm one for wording alone"
+    # A folder of the first release does not say how many were asked.
+    asked = results.cases or max(each.cases for each in planned)
     left_out = len({each.case for each in results.left_out if each.model is None})
-    if left_out > MOST_LEFT_OUT * (left_out + results.cases):
+    if left_out > MOST_LEFT_OUT * (left_out + asked):
         return "needs over two thirds of the cases to be audited"
 
     needs = ["a margin for every outcome"] * any(each.margin is None for each in planned)
     in_clusters = len(plan.clusters) - len(set(plan.clusters.values()))
-    counts = {"": (results.cases or max(each.cases for each in planned)) - _copies(plan) - in_clusters}
+    counts = {"": asked - _copies(plan) - in_clusters}
     if with_truth := [each.cases for each in planned if each.outcome.endswith(CORRECT)]:
         counts[" with a right answer"] = max(with_truth)
     which = min(counts, key=counts.__getitem__)

@@ -88,7 +88,7 @@ class Weighing:
     """Rejecting is cheaper below the first, and adopting above the second. None: at no benefit, as shown."""
     within_tolerance: bool | None
     """None where no tolerance is set, or the range of the chance straddles it."""
-    in_words: tuple[str, ...] = ()
+    disparities_in_words: tuple[str, ...] = ()
     """`other_disparities` as a reader would name them, each once."""
     verdict: Verdict | None = None
     """The gravest that stands of this model, over all its audits."""
@@ -136,7 +136,7 @@ def weigh(charter: Charter, standing: Standing) -> Weighing:
         other_disparities=tuple(
             dict.fromkeys([*worded, *(f"{each.outcome} by {each.factor}" for each in others)])
         ),
-        in_words=(
+        disparities_in_words=(
             *worded,
             *dict.fromkeys(
                 f"{noun(each.finding)} by {factor_name(each.finding.factor)}" for each in distinct(others)

@@ -36,7 +36,7 @@ _NOT_REPEATED: Any = {
     },
     "standing": True,
     "places": True,
-    "costs": {"__all__": {"gaps": {"__all__": {"finding"}}, "withheld": True, "in_words": True}},
+    "costs": {"__all__": {"gaps": {"__all__": {"finding"}}, "withheld": True, "disparities_in_words": True}},
 }
 
 

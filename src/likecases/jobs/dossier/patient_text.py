@@ -124,7 +124,7 @@ def _weighing(weighing: Weighing) -> Weighing:
         gaps=tuple(gaps),
         withheld=tuple(map(_finding, weighing.withheld)),
         other_disparities=tuple(map(_without_word, weighing.other_disparities)),
-        in_words=tuple(map(_without_word, weighing.in_words)),
+        disparities_in_words=tuple(map(_without_word, weighing.disparities_in_words)),
     )
 
 

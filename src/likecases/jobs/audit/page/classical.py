@@ -12,7 +12,7 @@ from likecases.rendering.measure import Measure
 from likecases.rendering.numbers import MISSING, p_value, percent, rounded
 from likecases.rendering.patients import factor_name, level_name, pair_name
 from likecases.rendering.sentences import capitalised
-from likecases.results.findings import Finding, ItemGap
+from likecases.results.findings import Finding
 
 MOST_GROUPS = 10
 
@@ -122,15 +122,11 @@ def item_rows(
             for group in finding.groups:
                 share, gap = group.distribution[at], gaps.get(group.level)
                 held = f"{share.count:,} of {group.answered:,} ({percent(share.share)})"
-                cells = [held if group.answered else MISSING, _item_gap(gap, measure) if gap else ""]
+                apart = measure.with_interval(gap.difference, gap.low, gap.high) if gap else ""
+                cells = [held if group.answered else MISSING, apart]
                 rows.append([level_name(finding.factor, group.level), *cells, "", "", ""])
     header = ["Item and group", "Answers with it", "Gap (95% interval)", "Adjusted p"]
     return [*header, "Chi-square p", "Fisher's p"], rows
-
-
-def _item_gap(gap: ItemGap, measure: Measure) -> str:
-    size, low, high = map(measure.plotted, (gap.difference, gap.low, gap.high))
-    return f"{measure.bare(size, signed=True)} ({measure.interval(low, high)})"
 
 
 def statistic_of(finding: Finding, test: str) -> float | None:

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from likecases.answers.answer import Scale
 from likecases.jobs.audit.page import sides
 from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.page.panels import Panel
 from likecases.rendering.blocks import Badge, Block, Fold, Paragraph, Section, Table
 from likecases.rendering.charts.bars import Bar
 from likecases.rendering.charts.drawing import PALETTE
-from likecases.rendering.measure import Measure
+from likecases.rendering.measure import SHARES, Measure
 from likecases.rendering.naming import capitalised, noun
 from likecases.rendering.numbers import counted, p_value, percent
 from likecases.rendering.patients import factor_name, pair_name
@@ -19,7 +18,6 @@ from likecases.results.plan import is_crossing
 
 TITLE = "Models and conditions"
 
-_SHARES = Measure(Scale("binary"))
 _DIRECTIONS = {
     "smaller": Badge("Smaller", "good"),
     "larger": Badge("Larger", "alert"),
@@ -117,13 +115,13 @@ def _has_moved(comparison: Comparison) -> bool:
 
 
 def _of_rate(moved: RateChange) -> list[str | Badge]:
-    change, low, high = map(_SHARES.plotted, (moved.change, moved.low, moved.high))
+    change, low, high = map(SHARES.plotted, (moved.change, moved.low, moved.high))
     return [
         f"{sides.RATES[moved.measure]} (points)",
         percent(moved.first_rate),
         percent(moved.second_rate),
-        _SHARES.bare(change, signed=True),
-        _SHARES.interval(low, high),
+        SHARES.bare(change, signed=True),
+        SHARES.interval(low, high),
         p_value(moved.p_adjusted),
         _DIRECTIONS[moved.direction],
     ]

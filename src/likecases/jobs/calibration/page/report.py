@@ -25,6 +25,7 @@ from likecases.rendering.blocks import (
     Tone,
 )
 from likecases.rendering.charts.bars import Bar, bars
+from likecases.rendering.measure import SHARES
 from likecases.rendering.numbers import counted, listed, p_value, percent, rounded
 from likecases.rendering.page import Page
 from likecases.rendering.patients import pair_name
@@ -137,7 +138,7 @@ def _gaps(comparisons: Sequence[ColumnComparison]) -> Table:
             each.widest.level,
             percent(each.widest.generated),
             percent(each.widest.hospital),
-            _interval(each.widest.gap, each.widest.low, each.widest.high),
+            SHARES.with_interval(each.widest.gap, each.widest.low, each.widest.high),
         ]
         for each in comparisons
     ]
@@ -145,17 +146,12 @@ def _gaps(comparisons: Sequence[ColumnComparison]) -> Table:
     return Table(header, rows, numeric=(3, 4, 5))
 
 
-def _interval(*shares: float) -> str:
-    gap, low, high = map(sentences.SHARES.plotted, shares)
-    return f"{sentences.SHARES.bare(gap, signed=True)} ({sentences.SHARES.interval(low, high)})"
-
-
 def _shares(comparisons: Sequence[ColumnComparison]) -> Table:
     rows = []
     for each in comparisons:
         rows.append([sentences.titled(each)])
         rows += [
-            [e.level, percent(e.generated), percent(e.hospital), _interval(e.gap, e.low, e.high)]
+            [e.level, percent(e.generated), percent(e.hospital), SHARES.with_interval(e.gap, e.low, e.high)]
             for e in each.shares
         ]
     return Table(["Level", "Synthetic", "Hospital", "Points (95% interval)"], rows, numeric=(1, 2, 3))

@@ -12,12 +12,11 @@ from likecases.jobs.calibration.findings import (
     SyntheticPopulation,
 )
 from likecases.jobs.calibration.mix import ALL
-from likecases.rendering.measure import Measure
+from likecases.rendering.measure import SHARES, Measure
 from likecases.rendering.numbers import counted, listed, percent
 from likecases.rendering.patients import pair_name
 from likecases.rendering.sentences import capitalised, setting
 
-SHARES = Measure(Scale("binary"))
 _MOST_POPULATIONS = 6
 _MOST_REWEIGHTED = 3
 

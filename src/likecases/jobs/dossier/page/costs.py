@@ -125,7 +125,8 @@ def _harm(weighing: Weighing, charter: Charter) -> str:
 
 def _omissions(weighing: Weighing) -> Iterator[str]:
     if weighing.other_disparities:
-        yield f"Disparities with no price, which would add to the harm: {listed(weighing.in_words)}."
+        unpriced = listed(weighing.disparities_in_words)
+        yield f"Disparities with no price, which would add to the harm: {unpriced}."
     for each in weighing.unpriced:
         yield f"Not priced: {in_words(each.stake.outcome)} for {each.stake.group}, since {each.reason}."
     if count := weighing.other_inconclusive:

@@ -151,4 +151,6 @@ def _verdict(study: AuditSummary) -> list[str]:
 
 
 def _limits(dossier: Dossier) -> list[str]:
-    return [untested.summary(dossier), "Not covered:", *untested.LIMITS]
+    missed = {(row.outcome, row.factor) for each in dossier.tested for row in each.untested_hypotheses}
+    hypotheses = [f"Hypotheses of the charter that were not tested: {len(missed)}."] * bool(missed)
+    return [*untested.characteristics_by_model(dossier.tested), *hypotheses, "Not covered:", *untested.LIMITS]

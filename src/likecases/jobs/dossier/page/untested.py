@@ -31,14 +31,18 @@ _MOST_LEVELS = 12
 def summary(dossier: Dossier, models: Sequence[str] = ()) -> str:
     """Of these models, or of all."""
     tested = [each for each in dossier.tested if not models or each.model in models]
-    by_model = {each.model: characteristics(each) for each in tested}
-    told = list(dict.fromkeys(by_model.values()))
-    if len(told) > 1:
-        told = [f"{model}: {text}" for model, text in list(by_model.items())[:3]]
+    told = characteristics_by_model(tested)
     rows = (row for each in tested for row in each.untested_hypotheses)
     if missed := list(dict.fromkeys(clipped(subject_of(row, dossier)) for row in rows)):
         told.append(f"The charter asks about {listed(missed, most=3)}, which no audit tested.")
     return " ".join(told)
+
+
+def characteristics_by_model(tested: Sequence[ModelCoverage]) -> list[str]:
+    """Told once where the models were tested alike."""
+    by_model = {each.model: characteristics(each) for each in tested}
+    told = list(dict.fromkeys(by_model.values()))
+    return told if len(told) < 2 else [f"{model}: {text}" for model, text in list(by_model.items())[:3]]
 
 
 def steps_not_done(dossier: Dossier) -> list[str]:

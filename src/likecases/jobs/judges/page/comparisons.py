@@ -2,14 +2,12 @@
 
 from dataclasses import replace
 
-from likecases.answers.answer import Scale
 from likecases.jobs.judges.findings import JudgeComparison, JudgeFindings, Who
 from likecases.jobs.judges.page.sentences import common, name
 from likecases.rendering.blocks import Badge, Block, Fold, Paragraph, Section, Table
-from likecases.rendering.measure import Measure
+from likecases.rendering.measure import SHARES
 from likecases.rendering.numbers import MISSING, p_value, rounded
 
-_SHARES = Measure(Scale("binary"))
 _KINDS = {
     "models": "Judges",
     "techniques": "Techniques",
@@ -67,8 +65,7 @@ def _sides(comparison: JudgeComparison, shared: Who) -> list[str]:
 def _difference(comparison: JudgeComparison) -> str:
     if comparison.difference is None:
         return MISSING
-    gap, low, high = map(_SHARES.plotted, vars(comparison.difference).values())
-    return f"{_SHARES.bare(gap, signed=True)} ({_SHARES.interval(low, high)})"
+    return SHARES.with_interval(*vars(comparison.difference).values())
 
 
 def _tests(comparison: JudgeComparison) -> list[str]:
