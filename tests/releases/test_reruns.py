@@ -2,7 +2,8 @@
 
 import json
 import math
-from fnmatch import fnmatchcase
+import re
+from fnmatch import translate
 from pathlib import Path
 
 import pytest
@@ -25,6 +26,7 @@ CORRECTED = {
         (f"./dossier/tripod-llm.csv/{row}/answer" for row in (29, 33, 46, 50)),
         "A sentence about right answers says which question they answer.",
     ),
+    "./dossier/tripod-llm.csv/56/answer": "The hypotheses that were not tested are named as well as counted.",
     **dict.fromkeys(
         (
             f"./run-2026-{quarter}/findings.json/comparisons/{at}/changes/0/direction"
@@ -64,12 +66,13 @@ OF_THE_DAY = [
 ]
 """Dates, versions and paths: these must still be there, with any value."""
 
+EXCUSED = re.compile("|".join(map(translate, (*CORRECTED, *OF_THE_DAY))))
 SURFACE = json.loads(surface.SNAPSHOT.read_text(encoding="utf-8"))
 
 
 def differences(old, new, place):
     """Where `old` is not part of `new`. A dictionary may have gained keys, and a list items."""
-    if any(fnmatchcase(place, pattern) for pattern in (*CORRECTED, *OF_THE_DAY)):
+    if EXCUSED.match(place):
         return []
     if isinstance(old, dict) and isinstance(new, dict):
         gone = [f"{place}/{key} is gone" for key in old if key not in new]

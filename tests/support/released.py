@@ -1,7 +1,9 @@
 """The output folders that release 92f574a wrote, and their inputs: see tests/releases/92f574a/make.py."""
 
 import csv
+import io
 import json
+import lzma
 import socketserver
 import tarfile
 import threading
@@ -16,7 +18,9 @@ RELEASE = Path(__file__).parents[1] / "releases" / "92f574a"
 ADDRESS = ("127.0.0.1", 28457)
 """Where the models were. It is part of each stored reply's key, so it cannot be a free port."""
 
-with tarfile.open(RELEASE / "folders.tar.xz") as _archive:
+_TAR = lzma.decompress((RELEASE / "folders.tar.xz").read_bytes())
+
+with tarfile.open(fileobj=io.BytesIO(_TAR)) as _archive:
     CALLS = json.load(_archive.extractfile("calls.json"))
     """For each output folder, the last call that wrote it: its command, arguments and options."""
 
@@ -31,7 +35,7 @@ FUNCTIONS = {name: getattr(likecases, name) for name in likecases.__all__}
 
 
 def unpack(target):
-    with tarfile.open(RELEASE / "folders.tar.xz") as archive:
+    with tarfile.open(fileobj=io.BytesIO(_TAR)) as archive:
         archive.extractall(target, filter="data")
     return target
 
