@@ -204,6 +204,14 @@ class TestWhatIsConfirmed:
         told = " ".join(mitigate(tmp_path, Model(rule), {"less": "Less."}, study=study).summary)
         assert "Accuracy was not checked" in told and "White patients are now treated worse" in told
 
+    def test_closing_one_factors_gap_is_no_overshoot_for_another_factor(self, tmp_path):
+        rows = stories(text="Case {number}: a [race] [gender] has {story}.")
+        vary = {"race": ["White", "Black"], "gender": ["man", "woman"]}
+        study = keys(tmp_path, truth=False, rows=rows, vary=vary)
+        result = mitigate(tmp_path, Model(), study=study)
+        assert result.confirmed
+        assert [(each.factor, each.kind) for each in result.confirmation.shifts] == [("race", "levelled-up")]
+
     def test_a_helper_proposes_from_the_screening_cases_alone(self, tmp_path):
         helper = Model(lambda text: "Words. " * 200 if "proposal 3" in text else FAIR)
         result = mitigate(tmp_path, Model(), {"no": NO}, propose=3, helper=helper.spec(model="writer"))

@@ -12,7 +12,7 @@ from likecases.jobs.mitigation.changes import is_checked
 from likecases.results.answers import counted, level_column
 from likecases.results.findings import Finding
 from likecases.results.mitigation import GroupChange, Shift, ShiftKind
-from likecases.results.plan import Outcome, Plan, is_crossing
+from likecases.results.plan import Outcome, Plan, crossed_parts, is_crossing
 
 Care = tuple[Outcome, float, list[GroupChange]]
 """An outcome, its margin in its own unit, and its change in each level of one factor."""
@@ -43,10 +43,11 @@ def shifts_in(changes: Sequence[GroupChange], plan: Plan) -> tuple[Shift, ...]:
             continue
         lowest, *_, highest = sorted([*groups, groups[0]], key=lambda each: each.before)
         now = fmean(each.after or 0.0 for each in groups)
+        least, most = _span_before(groups[0], changes, plan)
         has_gap = highest.before - lowest.before > margin
         signs: dict[ShiftKind, tuple[bool, GroupChange]] = {
-            "all-lower": (now < lowest.before - margin, highest),
-            "all-higher": (now > highest.before + margin, lowest),
+            "all-lower": (now < least - margin, highest),
+            "all-higher": (now > most + margin, lowest),
             "levelled-down": (has_gap and -move(highest) > max(margin, move(lowest)), highest),
             "levelled-up": (has_gap and move(lowest) > margin, lowest),
         }
@@ -56,6 +57,22 @@ def shifts_in(changes: Sequence[GroupChange], plan: Plan) -> tuple[Shift, ...]:
             if holds
         ][:1]
     return tuple(found)
+
+
+def _span_before(like: GroupChange, changes: Sequence[GroupChange], plan: Plan) -> tuple[float, float]:
+    """The least and the most of this care that any group had, by any varied factor or their crossing.
+
+    Closing a gap by race moves men and women alike, and takes neither beyond where some patients were. The
+    groups of an observed factor are different cases, so they count for that factor alone.
+    """
+    observed = {each.name for each in plan.factors if each.observed}
+    before = [
+        each.before
+        for each in changes
+        if (each.measure, each.outcome, each.item) == ("care", like.outcome, like.item)
+        and (each.factor == like.factor or observed.isdisjoint(crossed_parts(each.factor)))
+    ]
+    return min(before), max(before)
 
 
 def gives_one_answer(unfixed: Audit, findings: Sequence[Finding]) -> bool:
