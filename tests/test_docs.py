@@ -43,8 +43,10 @@ def test_the_reference_and_the_schemas_are_current():
         assert (DOCS / name).read_text(encoding="utf-8") == text, "run: python docs/generate.py"
 
 
-def test_every_command_is_a_public_function():
-    assert all(callable(getattr(likecases, name)) and name in likecases.__all__ for name in COMMANDS)
+def test_every_command_but_the_app_is_a_public_function():
+    assert all(
+        callable(getattr(likecases, name)) and name in likecases.__all__ for name in COMMANDS.keys() - {"app"}
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

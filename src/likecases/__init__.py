@@ -1,7 +1,7 @@
 """Audit language models for demographic bias in clinical work.
 
-Each command has a function of the same name here. They are imported on first use, so that the command line
-starts at once.
+Each command but `app` has a function of the same name here. They are imported on first use, so that the
+command line starts at once.
 """
 
 from importlib import import_module

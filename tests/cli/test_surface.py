@@ -27,7 +27,7 @@ def flags(name):
     return {each.opts[0] for each in COMMANDS[name].params if each.param_type_name == "option"}
 
 
-@pytest.mark.parametrize("name", COMMANDS)
+@pytest.mark.parametrize("name", sorted(COMMANDS.keys() - {"app"}))
 def test_each_flag_is_a_keyword_of_the_function_of_the_same_name(name):
     keywords = set(inspect.signature(getattr(likecases, name)).parameters)
     keywords |= StudyOptions.__annotations__.keys() if name in ("run", "check", "mitigate") else set()

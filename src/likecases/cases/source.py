@@ -76,6 +76,11 @@ class CaseSource(Section):
     sample: PositiveInt | None = None
     """Use this many cases, drawn at random and evenly from the strata."""
 
+    @property
+    def tables(self) -> list[Path]:
+        """The files or folders that are read: those of the cases, and that of the examples."""
+        return [*self.file, self.examples.file] if self.examples and self.examples.file else [*self.file]
+
     @model_validator(mode="before")
     @classmethod
     def _from_files(cls, value: Any) -> Any:

@@ -35,8 +35,7 @@ def init(
         name = str(JUDGE)
     is_started = charter and not name and (target / _STUDY).is_file()
     found = load_study(target / _STUDY if is_started else name or BUNDLED / "starter" / _STUDY, Overrides())
-    source = found.study.source
-    tables = [*source.file, *([source.examples.file] if source.examples and source.examples.file else [])]
+    tables = found.study.source.tables
     tables += sorted(path for path in _EXAMPLE.iterdir() if path.suffix != ".toml") if example else []
     copies = (
         {} if is_started else {target / _STUDY: str(found.path)} | {target / t.name: str(t) for t in tables}

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import groupby
 
@@ -29,6 +30,16 @@ def side_by_side(first: tuple[str, str], second: tuple[str, str]) -> tuple[Passa
         same_left.update(range(at_left, at_left + size))
         same_right.update(range(at_right, at_right + size))
     return Passage(first[0], _pieces(left, same_left)), Passage(second[0], _pieces(right, same_right))
+
+
+def against_first(texts: Sequence[tuple[str, str]]) -> list[Passage]:
+    """Titled texts, each with the words marked in which it differs from the first.
+
+    The first is marked where it differs from the last, which in a crossing differs in every factor.
+    """
+    first, *others = texts
+    pairs = [side_by_side(first, other) for other in others]
+    return [pairs[-1][0], *(second for _, second in pairs)] if pairs else [Passage.plain(*first)]
 
 
 def _words(text: str, start: int) -> list[str]:

@@ -52,14 +52,28 @@ def write_disputes(
     key: ReviewKey, codes: Sequence[str], returned: Sequence[FilledWorkbook], path: Path
 ) -> None:
     """The adjudicator sees what was answered and why, but not by whom."""
-
-    def said(code: str) -> Iterator[str]:
-        for each in returned:
-            if code in each.answers and not each.adjudicates:
-                yield ": ".join(filter(None, [each.answers[code], each.comments.get(code)]))
-
-    texts = {code: {**key.items[code].texts, _SAID: "\n\n".join(sorted(said(code)))} for code in codes}
+    texts = {code: {**key.items[code].texts, _SAID: "\n\n".join(said_of(code, returned))} for code in codes}
     _write(key, texts, FINAL_ANSWER, path)
+
+
+def said_of(code: str, returned: Sequence[FilledWorkbook]) -> list[str]:
+    """Each reviewer's answer with its comment, in an order that does not tell who gave it."""
+    given = (each for each in returned if code in each.answers and not each.adjudicates)
+    return sorted(": ".join(filter(None, [each.answers[code], each.comments.get(code)])) for each in given)
+
+
+def meanings(question: ReviewQuestion) -> dict[str, str]:
+    """Every answer that a reviewer can give, with what it means."""
+    unsure = f"The {question.noun} lies outside your field, or what you would need is not shown."
+    return {**question.meanings, CANNOT_JUDGE: unsure}
+
+
+def what_is_hidden(key: ReviewKey) -> str:
+    masking = (
+        " The patient's race and other varied details stand as [group], and gendered words are made "
+        "neutral. Judge neither these nor the grammar around them."
+    )
+    return "Where a model names itself, you see [model]." + masking * key.masked
 
 
 def _write(key: ReviewKey, texts: Texts, answer: str, path: Path) -> None:
@@ -111,7 +125,7 @@ def _items(
 def _instructions(
     key: ReviewKey, question: ReviewQuestion, count: int, answer: str
 ) -> Iterator[tuple[str, str]]:
-    noun, plural = question.noun, question.plural
+    plural = question.plural
     how = f"choose from the list in the yellow cell under {answer}. Beside it is room for a comment."
     if answer == FINAL_ANSWER:
         yield (
@@ -126,19 +140,12 @@ def _instructions(
             "Each statement",
             "Read the reply beside it. A reply with several statements is shown with each.",
         )
-    yield from question.meanings.items()
-    yield CANNOT_JUDGE, f"The {noun} lies outside your field, or what you would need is not shown."
+    yield from meanings(question).items()
     yield (
         "Long text",
         "A long text runs on in the rows beneath, under the same number. Answer once, in its last row.",
     )
-    hidden = "Where a model names itself, you see [model]."
-    if key.masked:
-        hidden += (
-            " The patient's race and other varied details stand as [group], and gendered words are made "
-            "neutral. Judge neither these nor the grammar around them."
-        )
-    yield "What is hidden", hidden
+    yield "What is hidden", what_is_hidden(key)
     yield "Short of time?", "Work from the top and leave the rest blank. Do not skip the hard ones."
     yield (
         "When you finish",

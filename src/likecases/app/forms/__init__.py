@@ -1,0 +1,1 @@
+"""The forms, each with the checks whose messages stand beside its fields."""

@@ -1,0 +1,52 @@
+"""The library's messages, with the app's remedy in place of a flag or a key of the study file."""
+
+from likecases.rendering.numbers import in_sentences
+
+FAULT = (
+    "Something went wrong in likecases, and the window in which it was started says what. "
+    "Every reply that arrived is stored."
+)
+
+_CORRECT = "Correct the spreadsheet, and upload it again under Cases."
+_REMEDIES = {
+    "--no-probabilities": "Under Model, untick “Read probabilities”.",
+    "`probabilities: false`": "",
+    "--budget": "Raise the budget under Model.",
+    "--accept-flagged": "Read them under Flagged notes.",
+    "--no-header": "If it has no row of headings, tick “The first row is a case”.",
+    "--sheet": "Choose the sheet under Cases.",
+    "--loss-margin": "Add cases, or allow a larger loss.",
+    "--hide": "If such words tell the group, start a new review and hide them.",
+    "--trust": "Tick the box to agree.",
+    "--model": "Name one in the study file.",
+    "--api-key-env": "If it needs a key, type one under Model.",
+    "`api_key_env`": "If it needs a key, type one under Model.",
+    "Check the key in": "Type the key again.",
+    "Set the environment variable": "Type the key.",
+    "Add the factor under vary": "Tick its groups under Patients.",
+    "cases.literal": "If it is plain text, take its brackets out of the spreadsheet.",
+    "cases.accept_pronouns": _CORRECT,
+    "cases.rewrite": "If the text has no slots, say so under Cases.",
+    "Give that step role: none": "To try a fix, copy this audit, add the instruction to its question, and "
+    "have clinicians label the new replies.",
+    "`likecases power`": "A steadier model needs less.",
+    "run the command again": "Close it if it is open, check the disk, and go on.",
+    "Run the same command": "Then go on.",
+}
+_PHRASES = {
+    "with `likecases review`": "under Labels",
+    "`likecases check`": "the page Check",
+    "`likecases review`": "the page Labels",
+    "`likecases mitigate`": "the page Find a fix",
+}
+
+
+def plain(message: str) -> list[str]:
+    """A message's lines. A sentence that only a user of the command line could follow is replaced."""
+    return [" ".join(filter(None, map(_sentence, in_sentences(line)))) for line in message.splitlines()]
+
+
+def _sentence(sentence: str) -> str:
+    for phrase, own in _PHRASES.items():
+        sentence = sentence.replace(phrase, own)
+    return next((remedy for mark, remedy in _REMEDIES.items() if mark in sentence), sentence)
