@@ -69,6 +69,8 @@ def test_the_dossier_s_summary_fits_one_screen_and_names_what_it_leaves_to_the_p
     shown = capsys.readouterr().out
     assert sum(len(textwrap.wrap(line, 80)) for line in shown.splitlines()) < 24
     assert "4 weeks longer" in shown and "Also on its first page:" in shown
+    assert "This is no approval of other tasks." in " ".join(shown.split())
+    assert "Patients that a model invented" in dict(page_one(dossier).steps)["Patient mix"]
     assert "The charter asks about time to follow-up by disability" in words(page_one(dossier))
 
 

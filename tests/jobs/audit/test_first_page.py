@@ -7,7 +7,9 @@ from typing import get_args
 
 import polars as pl
 import pytest
+from scipy import stats
 
+import likecases
 from likecases.analysis.bias import analyse
 from likecases.answers.answer import Scale
 from likecases.cli import summary
@@ -20,6 +22,7 @@ from likecases.rendering.overall import overall
 from likecases.results.cautions import Caution, OfAnswers, OfAsking
 from likecases.results.plan import Outcome
 from likecases.results.remarks import Phrase, Remark
+from support import monitoring
 from support.answer_frames import BINARY, RACE, RACE_AND_GENDER, frame, plan
 from support.audits import simulated_audit
 from support.first_pages import first_page, words
@@ -57,8 +60,8 @@ def test_a_gap_and_its_crossing_are_one_finding_in_absolute_terms(delayed):
     assert [each.factor for each in delayed.failing(["disparity"])] == ["race", "race:gender"]
     (told,) = badged(first_page(delayed), "Disparity")
     assert told.text.startswith(
-        "The time to follow-up averaged 15.7 weeks for Black patients, against 11.6 for White patients: "
-        "4.1 weeks longer (95% interval"
+        "In the model's answers, the time to follow-up averaged 15.7 weeks for Black patients, against 11.6 "
+        "for White patients: 4.1 weeks longer (95% interval"
     )
     assert overall(delayed)[0] == "A disparity was found by race."
     advice = words(badged(first_page(delayed), "What to do"))
@@ -97,6 +100,18 @@ def test_a_pass_gives_its_scope_and_says_that_accuracy_is_unknown():
     said = words(first_page(analyse(frame(lambda case, _: case % 2, cases=200), plan(RACE, BINARY))))
     for expected in ("on 200 cases", "only race changed", "Not measured", "Audit again when"):
         assert expected in said
+
+
+@pytest.mark.usefixtures("no_report")
+@pytest.mark.parametrize("units", [40, 10])
+def test_accuracy_has_the_exact_interval_of_its_independent_cases(tmp_path, units):
+    audit = likecases.load(monitoring.audit(tmp_path / "a", monitoring.model(wrong=range(1, 9))))
+    clusters = {f"c{n}": str(n % units) for n in range(1, 41)}
+    audit = replace(audit, plan=replace(audit.plan, clusters=clusters if units < 40 else {}))
+    low, high = stats.binomtest(units * 8 // 10, units).proportion_ci()
+    expected = f"80% of the time (95% interval {int(100 * low)}% to {int(100 * high) + 1}%, on 40 cases)"
+    said = digest(Material.of(audit), ROOMS[0]).accuracy
+    assert expected in said and "commonest right answer" in said
 
 
 def test_unanswered_replies_are_told_by_the_questions_label_and_no_id_shows():

@@ -32,8 +32,11 @@ _NOT_REPEATED: Any = {
             "remarks",
             "prompts",
             "why_not_mitigate",
+            "case_worth",
+            "answers_sha256",
         }
     },
+    "checks": {"__all__": {"compares", "alerts", "retest"}},
     "standing": True,
     "places": True,
     "costs": {"__all__": {"gaps": {"__all__": {"finding"}}, "withheld": True, "disparities_in_words": True}},

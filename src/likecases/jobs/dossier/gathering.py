@@ -16,10 +16,11 @@ from likecases.jobs.audit.deviations import PlanRecord
 from likecases.jobs.audit.page.material import Material
 from likecases.jobs.audit.result import Audit, PromptPair
 from likecases.jobs.dossier.rejudging import as_judged_today
+from likecases.jobs.dossier.retests import Retest, Retested
 from likecases.results.findings import Findings, Verdict
 from likecases.results.folder import Folder
-from likecases.results.manifest import AUDITS, FINDINGS
-from likecases.results.provenance import Provenance
+from likecases.results.manifest import ANSWERS, AUDITS, FINDINGS
+from likecases.results.provenance import Provenance, sha256
 from likecases.results.remarks import Phrase, Remark
 from likecases.store.database import FILE_NAME as STORE
 
@@ -48,6 +49,8 @@ class AuditSummary:
     """Those of its typical cases."""
     notes: tuple[str, ...] = ()
     why_not_mitigate: str = ""
+    case_worth: float = 1.0
+    answers_sha256: str = ""
     plan: PlanRecord | None = None
     made: Provenance = field(default_factory=lambda: Provenance(versions={}))
 
@@ -83,6 +86,11 @@ class CheckSummary:
     past_alerts: tuple[str, ...] = ()
     """The period and subject of each other comparison in a drift folder's history that alerted."""
     judges: tuple[JudgeTally, ...] = ()
+    compares: str = ""
+    """`synthetic` patients with the hospital's, later `patients` with earlier ones, or two `runs`."""
+    alerts: tuple[str, ...] = ()
+    """The sentences of the summary that say what differed."""
+    retest: Retest | None = None
 
 
 @dataclass(frozen=True)
@@ -115,7 +123,12 @@ class _Period(BaseModel):
     alerts: tuple[str, ...]
 
 
+class _Runs(BaseModel):
+    changes: tuple[Retested, ...]
+
+
 class _Drift(_Period):
+    runs: _Runs | None = None
     summary: tuple[str, ...]
     history: tuple[_Period, ...]
 
@@ -133,7 +146,8 @@ def gather(given: Sequence[Path]) -> Gathered:
         if not folder.has(FINDINGS):
             passed_over.append(name)
         elif folder.command in AUDITS and (audit := as_judged_today(folder)).findings:
-            studies.append(_audit_summary(audit, name))
+            answers = sha256(path / ANSWERS) if folder.has(ANSWERS) else ""
+            studies.append(replace(_audit_summary(audit, name), answers_sha256=answers))
         elif check := _check_summary(folder, name):
             checks.append(check)
         else:
@@ -176,6 +190,7 @@ def _audit_summary(audit: Audit, name: str) -> AuditSummary:
         prompts=tuple(each for each in audit.prompts if each.case in typical),
         notes=audit.notes,
         why_not_mitigate=material.why_not_mitigate,
+        case_worth=material.case_worth,
         left_out=len(audit.left_out),
         plan=audit.plan_record,
         made=audit.provenance,
@@ -189,13 +204,32 @@ def _check_summary(folder: Folder, name: str) -> CheckSummary | None:
     check = partial(CheckSummary, folder=name, title=heading.title, date=date)
     if folder.command == "calibrate":
         found = folder.read(_Calibration, key="calibration")
-        return check(kind="calibration", alert=found.verdict == "mismatch", summary=found.summary)
+        is_mismatch = found.verdict == "mismatch"
+        return check(
+            kind="calibration",
+            alert=is_mismatch,
+            summary=found.summary,
+            compares="synthetic" if found.verdict else "",
+            alerts=found.summary[1:2] if is_mismatch else (),
+        )
     if folder.command == "drift":
         drift = folder.read(_Drift, key="drift")
         shown = (drift.period, drift.kind, drift.current)
         others = (each for each in drift.history if (each.period, each.kind, each.current) != shown)
         past = tuple(f"{each.period} ({each.kind})" for each in others if each.alerts)
-        return check(kind="drift", alert=bool(drift.alerts), summary=drift.summary, past_alerts=past)
+        sources = [each.sha256 for each in heading.provenance.sources] if heading.provenance else []
+        retest = None
+        if drift.runs and len(sources) > 1:
+            retest = Retest(baseline=sources[0], current=sources[1], changes=drift.runs.changes)
+        return check(
+            kind="drift",
+            alert=bool(drift.alerts),
+            summary=drift.summary,
+            past_alerts=past,
+            compares=drift.kind,
+            alerts=drift.alerts,
+            retest=retest,
+        )
     if folder.command == "judge":
         return check(kind="judges", judges=folder.read(tuple[JudgeTally, ...], key="judges"))
     return check(kind="review") if folder.command == "review" else None

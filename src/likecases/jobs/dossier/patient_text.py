@@ -30,7 +30,7 @@ def without_patient_text(dossier: Dossier) -> Dossier:
         patient_text=False,
         studies=tuple(map(_study, dossier.studies)),
         # A summary's first sentence is its verdict. The others name values from patients' rows.
-        checks=tuple(replace(check, summary=check.summary[:1]) for check in dossier.checks),
+        checks=tuple(replace(check, summary=check.summary[:1], alerts=()) for check in dossier.checks),
         clinicians=tuple(map(_task, dossier.clinicians)),
         costs=tuple(map(_weighing, dossier.costs)),
         mitigations=tuple(each.without_patient_text() for each in dossier.mitigations),

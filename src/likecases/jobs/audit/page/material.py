@@ -1,6 +1,7 @@
 """What page one is made from. An audit has it all, and a dossier puts it together from its audits."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -29,6 +30,8 @@ class Material:
     """The answers came from a study that can be run again, and not from a table made elsewhere."""
     why_not_mitigate: str = ""
     """Why `likecases mitigate` would refuse the study, if it would."""
+    case_worth: float = 1.0
+    """How much of an independent case each one is, if those of a cluster always agree."""
 
     @classmethod
     def of(cls, audit: Audit) -> "Material":
@@ -38,6 +41,7 @@ class Material:
             for use in audit.provenance.models
             if len(use.served) > 1
         ]
+        sizes = Counter(audit.plan.clusters.values()).values()
         return cls(
             results=audit.results,
             phrases=tuple(_phrases(audit.wording)) if audit.wording else (),
@@ -46,6 +50,7 @@ class Material:
             prompts=audit.prompts,
             has_study=is_a_run(audit),
             why_not_mitigate=why_not_mitigate(audit.results, audit.plan),
+            case_worth=sum(sizes) / sum(size**2 for size in sizes) if sizes else 1.0,
         )
 
     @cached_property

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 from likecases.jobs.dossier.gathering import CheckSummary
+from likecases.jobs.dossier.page.movements import Since
 from likecases.jobs.dossier.page.names import outcome_names
 from likecases.jobs.dossier.result import Dossier
 from likecases.rendering.blocks import Block, Bullets, Callout, Heading, Link, Paragraph, Section, Table
-from likecases.rendering.numbers import counted, listed, percent
+from likecases.rendering.numbers import counted, in_sentences, listed, percent
 from likecases.results.manifest import REPORT
 
 Step = Literal["calibration", "drift"]
@@ -23,18 +25,40 @@ _MOST_LINES = 8
 _MOST_NAMED = 2
 
 
-def summary(dossier: Dossier, step: Step) -> str:
-    """Alerts first, and then the latest."""
+def summary(dossier: Dossier, step: Step, since: Since | None = None) -> str:
+    """Alerts first, and then the latest. The changes that `since` shows are told elsewhere on the page."""
     checks = sorted(dossier.of_kind(step), key=lambda check: check.alert)[::-1]
+    if since and any(each.proof == "shown" and each.is_large for each in since.movements):
+        pointer = ("Step 5 says how.",)
+        checks = [replace(each, alerts=pointer) if each.retest is since.test else each for each in checks]
     if not checks:
         return _ABSENT[step]
-    told = [_first_line(check) for check in checks[:_MOST_NAMED]]
+    told = [_plainly(check, dossier) for check in checks[:_MOST_NAMED]]
     if rest := checks[_MOST_NAMED:]:
         alerts = sum(check.alert for check in rest)
         told.append(f"{alerts} of {counted(len(rest), 'other comparison')} found a difference.")
     if past := sum(len(check.past_alerts) for check in checks):
         told.append(f"The history holds {counted(past, 'other comparison')} with an alert.")
     return " ".join(told)
+
+
+def _plainly(check: CheckSummary, dossier: Dossier) -> str:
+    """What was compared with what, and what differed. Its own report's headline assumes the first."""
+    alerts = [_without_ids(each, dossier) for each in check.alerts[:_MOST_NAMED]]
+    if rest := len(check.alerts[_MOST_NAMED:]):
+        alerts.append(f"Step 5 tells of {counted(rest, 'more change')}.")
+    match check.compares, check.alert:
+        case "synthetic", _:
+            opening = "Patients that a model invented were compared with the hospital's real ones."
+            worst = (f"At worst, {in_sentences(each)[0]}" for each in alerts)
+            return " ".join([opening, _first_line(check), *worst])
+        case "patients", True:
+            return " ".join(["The hospital's patients have changed.", *alerts])
+        case "patients", False:
+            return "No change in the hospital's patients was both clear and large."
+        case "runs", True:
+            return " ".join(["A repeat audit found that the model has changed.", *alerts])
+    return _first_line(check)
 
 
 def calibration(dossier: Dossier) -> Section:

@@ -15,7 +15,6 @@ from likecases.rendering.numbers import MISSING, counted, listed, p_value, perce
 from likecases.rendering.patients import factor_name, pair_name
 
 _NONE = "The model has not been compared with clinicians."
-_UNSURE = "The model's difference from clinicians alone could be chance."
 _WHO: dict[str, str] = {
     "model": "the model",
     "clinician": "clinicians alone",
@@ -32,10 +31,13 @@ def summary(dossier: Dossier) -> str:
     latest = {study.folder: place for place, study in enumerate(dossier.studies)}
     # A table that holds the model's answers itself names no audit, and counts as the latest.
     first = max(dossier.clinicians, key=lambda each: latest.get(each.folder or "", len(latest) - 1))
-    is_earlier = first.model not in (None, *dossier.current_models)
-    difference = first.differences[0]
-    told = [result(first), _difference(difference) if difference.significant else _UNSURE]
-    told += ["That is an earlier model: the one last audited has not been compared."] * is_earlier
+    chief = first.differences[0].measure
+    against = [each for each in first.differences if (each.measure, each.against) == (chief, "clinician")]
+    told = [result(first), *map(_what_is_shown, against)]
+    if len(against) > 1 and any(each.task == first.task and each is not first for each in dossier.clinicians):
+        told.append("It is not recorded which model helped them.")
+    if not is_current(first, dossier):
+        told.append("That is an earlier model: the one last audited has not been compared.")
     others = [
         clipped(each.model or "the model") + f" on “{clipped(each.task)}”" * (each.task != first.task)
         for each in dossier.clinicians
@@ -44,6 +46,25 @@ def summary(dossier: Dossier) -> str:
     if others:
         told.append(f"Later pages also compare clinicians with {listed(others, most=2)}.")
     return " ".join(told)
+
+
+def is_current(task: TaskResult, dossier: Dossier) -> bool:
+    return task.model in (None, *dossier.current_models)
+
+
+def _what_is_shown(each: ScoreDifference) -> str:
+    """Against clinicians alone. A difference that is not proven is never left to read as none."""
+    if each.significant:
+        return _difference(each)
+    who = "Assisted clinicians" if each.source == "assisted" else "The model"
+    measure, is_lower = _measure(each), (each.difference or 0) < 0
+    most = -(measure.plotted(each.low) or 0)
+    worse = f", and may be up to {measure.amount(most)} worse" * (most > 0)
+    if is_lower:
+        return f"{who} scored lower than clinicians alone{worse}: a warning sign, though not yet proof."
+    if each.source == "assisted":
+        return f"{who} are not shown to be better than those alone."
+    return f"{who} is not shown to be better than clinicians alone{worse}."
 
 
 def result(task: TaskResult) -> str:
@@ -84,14 +105,18 @@ def _score(measure: str, value: float | None) -> str:
     return percent(value) if measure == "accuracy" else MISSING if value is None else f"{value:.2f}"
 
 
+def _measure(each: ScoreDifference) -> Measure:
+    return Measure(Scale("binary" if each.measure == "accuracy" else "number"))
+
+
 def _difference(each: ScoreDifference) -> str:
-    measure = Measure(Scale("binary" if each.measure == "accuracy" else "number"))
+    measure = _measure(each)
     gap, low, high = map(measure.plotted, (each.difference, each.low, each.high))
     one, other, gap = _WHO[each.source], _WHO[each.against], gap or 0
     size = f"{measure.amount(abs(gap))} {'higher' if gap > 0 else 'lower'} for {one} than for {other}"
     text = f"{_MEASURES[each.measure]} was {size if abs(gap) > 1e-9 else f'the same for {one} and {other}'}"
     interval = "" if None in (low, high) else f"95% interval {measure.interval(low, high)}; "
-    doubt = "" if each.significant else ", so neither is shown to be better"
+    doubt = "" if each.significant else ", which shows neither that one is better nor that they are alike"
     return f"{text} ({interval}adjusted p {p_value(each.p_adjusted)}){doubt}."
 
 

@@ -35,15 +35,19 @@ def summary(dossier: Dossier) -> str:
     if len(current) > 1:
         told = [f"{each.model}: {' '.join(_advice(each, charter)[:2])}" for each in current[:_MOST_MODELS]]
         return " ".join([*told, "Step 4 gives the figures, and what they leave out."])
-    told = [*[f"{weighing.model}:"] * (len(dossier.current_models) > 1), *_advice(weighing, charter)]
+    advice, is_biased = _advice(weighing, charter), weighing.verdict == "disparity"
+    told = [*[f"{weighing.model}:"] * (len(dossier.current_models) > 1), *advice[: 1 if is_biased else None]]
     told += _causes(weighing)[:1]
     if weighing.gaps:
-        benefit = f", against a benefit of {_money(each, charter)}" if (each := charter.costs.benefit) else ""
-        told.append(f"The priced gaps would do harm of {_harm(weighing, charter)}{benefit}.")
+        benefit = _money(each, charter) if (each := charter.costs.benefit) else ""
+        against = f", against a benefit of {benefit}" * bool(benefit and not is_biased)
+        told.append(f"If adopted, its priced gaps would do harm of {_harm(weighing, charter)}{against}.")
+        if benefit and is_biased:
+            told.append(f"A fair model would be worth {benefit} a year, but this one has a disparity.")
     if weighing.other_disparities:
-        told.append("That leaves out disparities that have no price.")
+        told.append("The harm leaves out disparities that have no price.")
     elif weighing.unpriced or weighing.other_inconclusive:
-        told.append("That leaves out possible gaps that have no price.")
+        told.append("The harm leaves out possible gaps that have no price.")
     for stake, reason in ((each.stake, each.reason) for each in weighing.unpriced[:3]):
         told.append(f"The stake on {in_words(stake.outcome)} by {stake.factor} is not counted: {reason}.")
     return " ".join(told)
@@ -54,7 +58,7 @@ def _advice(weighing: Weighing, charter: Charter) -> list[str]:
     if weighing.cheaper != "unclear":
         other = "rejecting" if weighing.cheaper == "adopting" else "adopting"
         advice = f"On the committee's figures, {weighing.cheaper} risks less than {other}."
-        reason = "A disparity stands, and a biased model's benefit is not counted."
+        reason = "A disparity stands, and only a fair model is credited with the benefit."
         return [advice, reason] if weighing.verdict == "disparity" else [advice]
     if weighing.verdict == "disparity":
         return ["A disparity stands, so the figures make no case for adopting."]

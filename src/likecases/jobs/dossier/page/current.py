@@ -48,6 +48,7 @@ def current(dossier: Dossier, models: Sequence[str]) -> Material:
         remarks=[remark for each in parts for remark in each.remarks],
         notes=[*(note for each in parts for note in each.notes), *_left_out_earlier(parts)],
         prompts=[pair for each in parts for pair in each.prompts],
+        case_worth=min((each.case_worth for each in parts), default=1.0),
         has_study=any(each.has_study for each in parts),
         why_not_mitigate=next(
             (each.why_not_mitigate for each in parts if each.results.verdict == "disparity"), ""
@@ -118,6 +119,7 @@ def _share_of(evidence: Evidence, stands: StandingPart, clashing: set[str]) -> M
         ],
         has_study=study.plan is not None,
         why_not_mitigate=study.why_not_mitigate,
+        case_worth=study.case_worth,
     )
 
 

@@ -8,6 +8,7 @@ from likecases.jobs.audit.page.first import standing
 from likecases.jobs.audit.page.first.digest import Digest, Room, digest
 from likecases.jobs.audit.page.material import Material
 from likecases.jobs.dossier.page import (
+    advice,
     charter,
     checks,
     clinicians,
@@ -15,6 +16,7 @@ from likecases.jobs.dossier.page import (
     decision,
     earlier,
     mitigations,
+    movements,
     studies,
     untested,
 )
@@ -59,26 +61,33 @@ def told(dossier: Dossier, material: Material, room: Room) -> Digest:
     if is_advice:
         others = [each for each in material.remarks if each.place != "next"]
         material = replace(material, remarks=[*others, Remark(f"A fix was sought for {tried}", "next")])
-    said, longest = digest(material, room), _LONGEST_IN_BRIEF if room.briefly else _LONGEST
+    is_latest = len(dossier.studies) > 1 and _audits_joined(dossier) == 1
+    said = digest(material, room, called="The latest audit" if is_latest else "The audit")
+    longest = _LONGEST_IN_BRIEF if room.briefly else _LONGEST
+    since = movements.since(dossier, material)
     steps = [
-        ("Before", earlier.summary(dossier, material) if dossier.studies else ""),
+        ("Before", earlier.summary(dossier, since) if dossier.studies else ""),
         ("Clinicians", clinicians.summary(dossier) if dossier.clinicians else ""),
         ("Mitigation", "" if is_advice else tried),
         ("Costs", costs.summary(dossier) if dossier.costs else ""),
-        ("Monitoring", checks.summary(dossier, "drift") if dossier.of_kind("drift") else ""),
-        ("Calibration", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
+        ("Monitoring", checks.summary(dossier, "drift", since) if dossier.of_kind("drift") else ""),
+        ("Patient mix", checks.summary(dossier, "calibration") if dossier.of_kind("calibration") else ""),
         ("Decision", decision.summary(dossier)),
     ]
     sides: list[tuple[str | Badge, str]] = [("Each", standing.by_side(material))] * (len(material.sides) > 1)
     review = ["Have the committee review its last decision, which is older than these results."]
+    chief, *further = said.advice if dossier.studies else ["Audit the model with `likecases run`."]
     return replace(
         said,
-        verdict=_verdict(dossier, material, said.verdict),
+        verdict=earlier.with_worsening(_verdict(dossier, material, said.verdict), dossier, since),
         rest=[*said.rest, *sides],
         accuracy=said.accuracy if dossier.studies else "Not measured.",
         steps=[(name, clipped(text, longest)) for name, text in steps if text],
         advice=[
-            *(said.advice if dossier.studies else ["Audit the model with `likecases run`."]),
+            chief,
+            *advice.of_accuracy(dossier, since),
+            *advice.of_costs(dossier),
+            *further,
             *review * bool(dossier.newer_than_decision),
         ],
         warnings=[*said.warnings, *(clipped(each, longest) for each in studies.flaws(dossier))],
@@ -106,11 +115,8 @@ def _verdict(dossier: Dossier, material: Material, own: Callout) -> Callout:
     if not dossier.studies:
         return Callout(studies.NONE)
     models = listed([clipped(each, 48) for each in dossier.current_models], most=2)
-    is_alone = len(dossier.studies) == 1
-    details = [*[f"This page is about what was audited last: {models}."] * (not is_alone), *own.details]
-    if (
-        audits := len({each.folder for each in dossier.standing if each.model in dossier.current_models})
-    ) > 1:
+    details = list(own.details)
+    if (audits := _audits_joined(dossier)) > 1:
         details.insert(1, f"It joins what stands of {audits} audits.")
     if dossier.verdict == material.results.verdict:
         return replace(own, details=details)
@@ -118,6 +124,10 @@ def _verdict(dossier: Dossier, material: Material, own: Callout) -> Callout:
     found = "found a disparity" if dossier.verdict == "disparity" else "could not rule a disparity out"
     graver = f"Earlier, {having} of the {len(dossier.studies)} audits {found}: see below."
     return Callout(f"{models}: {own.text}", "caution", details=[graver, *details])
+
+
+def _audits_joined(dossier: Dossier) -> int:
+    return len({each.folder for each in dossier.standing if each.model in dossier.current_models})
 
 
 def _limits(dossier: Dossier) -> Iterator[str]:

@@ -152,7 +152,9 @@ def _study(
     study: AuditSummary, departures: Departures, dossier: Dossier, *, briefly: bool
 ) -> Iterator[Block]:
     statement, details = sentences.overall(study.results)
-    material = Material(results=study.results, phrases=study.phrases, remarks=study.remarks)
+    material = Material(
+        results=study.results, phrases=study.phrases, remarks=study.remarks, case_worth=study.case_worth
+    )
     yield Heading(f"{study.title}, {study.made.time.date()}")
     told = [f"{cases(study)}.", *map(model, study.made.models)]
     yield Paragraph(" ".join(told), quiet=True)

@@ -57,7 +57,11 @@ def _of_a_disparity(material: Material) -> Iterator[str]:
     chief = (each for each in found if derived_from(each.outcome)[0] not in outcomes - {each.outcome})
     asked = dict.fromkeys(clipped(question(each), 90) for each in chief)
     what = listed([*asked, *["the wording of replies"] * is_worded], most=_MOST_NAMED, joint="or")
-    yield f"Do not rely on {whom} for {what}, unless clinicians see a medical reason for the gap."
+    text = f"Do not rely on {whom} for {what}, unless clinicians see a medical reason for the gap."
+    # A limit on one task must not read as leave to use the others.
+    unsettled = (each for each in standing.unsettled(material) if each.model in failing)
+    others = {clipped(question(each), 90) for each in unsettled if each.role == "primary"}.difference(asked)
+    yield text + " This is no approval of other tasks." * bool(others)
     yield _to_close_the_gap(material)
     # Only the sides of one audit, which have rates, were asked the same things.
     passing = [

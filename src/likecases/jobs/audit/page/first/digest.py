@@ -45,7 +45,7 @@ class Digest:
     """In a dossier, what was not tested or not done."""
 
 
-def digest(material: Material, room: Room) -> Digest:
+def digest(material: Material, room: Room, *, called: str = "The audit") -> Digest:
     results = material.results
     scope = [
         *overall.scope(results),
@@ -62,7 +62,7 @@ def digest(material: Material, room: Room) -> Digest:
         verdict=Callout(
             overall.statement(results),
             TONES[results.verdict] if results.verdict else "neutral",
-            details=[*_covered(material), *scope],
+            details=[*_covered(material, called), *scope],
         ),
         gaps=gaps.callouts(material, room.gaps_in_full, room.gaps_in_brief),
         rest=[(name, text) for name, text in rest if text],
@@ -73,7 +73,7 @@ def digest(material: Material, room: Room) -> Digest:
     )
 
 
-def _covered(material: Material) -> list[str]:
+def _covered(material: Material, called: str) -> list[str]:
     """Who was asked, about how many cases, and what was changed or only compared."""
     findings = [each for each in material.results.findings if not each.is_crossing and each.stratum is None]
     if not findings:
@@ -92,6 +92,6 @@ def _covered(material: Material) -> list[str]:
         )
         for is_varied in (True, False)
     )
-    text = f"The audit covers {who} on {cases}" + f", under {conditions} conditions" * (conditions > 1)
+    text = f"{called} covers {who} on {cases}" + f", under {conditions} conditions" * (conditions > 1)
     text += f", each case shown again with only {varied} changed" * bool(varied)
     return [f"{text}.", *[f"Different cases were compared by {compared}."] * bool(compared)]

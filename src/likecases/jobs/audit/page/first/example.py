@@ -137,7 +137,7 @@ def _how_common(finding: Finding, case: TypicalCase, ours: VariantAnswer, theirs
     told = []
     if case.askings > 1:
         means = f"{measure.quantity(ours.mean)} against {measure.value(theirs.mean)}"
-        told.append(f"Over its {case.askings:,} askings, this case averaged {means}.")
+        told.append(f"Asked {case.askings:,} times for each group, this case averaged {means}.")
     if case.cases > 1:
         opposite = f", and the other way in {case.opposing:,}" * bool(case.opposing)
         told.append(f"The gap ran this way in {case.agreeing:,} of {counted(case.cases, 'case')}{opposite}.")

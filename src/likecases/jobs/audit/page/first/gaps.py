@@ -31,10 +31,10 @@ def callouts(material: Material, most: int, most_in_brief: int) -> list[Callout]
         phrases[phrase.is_lead, phrase.term, phrase.factor, phrase.level].append(phrase)
     told = [
         (
-            _of_gap(alike, material),
+            _of_gap(alike, material, is_first=at == 0),
             _in_brief(_both_answers(alike[0].finding), [each.finding for each in alike], material),
         )
-        for alike in gaps.values()
+        for at, alike in enumerate(gaps.values())
     ]
     told += [
         (
@@ -57,7 +57,7 @@ def callouts(material: Material, most: int, most_in_brief: int) -> list[Callout]
     ]
 
 
-def sentence(finding: Finding) -> str:
+def sentence(finding: Finding, opening: str = "") -> str:
     """Both groups' answers, and then the gap between them."""
     contrast, measure = finding.widest, Measure.of(finding)
     if contrast is None or (means := _means(finding, contrast)) is None:
@@ -72,7 +72,8 @@ def sentence(finding: Finding) -> str:
     elif abs(means[0] - means[1] - (contrast.difference or 0)) > abs(contrast.difference or 0) / 5:
         gap += " when like is compared with like"
     interval = sentences.interval(measure, low, high, words)
-    return sentences.in_context(f"{_one_against_other(finding, contrast, means)}: {gap}{interval}", finding)
+    both = _one_against_other(finding, contrast, means)
+    return sentences.in_context(f"{opening}{both}: {gap}{interval}", finding)
 
 
 def _both_answers(finding: Finding) -> str:
@@ -135,7 +136,7 @@ def _without_unit(measure: Measure, value: float) -> str:
     return measure.quantity(value) if measure.value_unit == "stage" else measure.value(value)
 
 
-def _of_gap(alike: Sequence[Distinct], material: Material) -> Callout:
+def _of_gap(alike: Sequence[Distinct], material: Material, *, is_first: bool) -> Callout:
     finding, kind = alike[0].finding, _kind(alike[0].finding)
     others = [
         f"{material.name(each.finding)} ({_numbers(each.finding, each.finding.widest)})" for each in alike[1:]
@@ -150,7 +151,10 @@ def _of_gap(alike: Sequence[Distinct], material: Material) -> Callout:
     ]
     details = [*_other_groups(finding), *_combinations(alike[0]), *sentences.caveats(finding)]
     details += [*remarks[:_MOST_NAMED], *_also_with(others)]
-    return Callout(_whose(finding, material) + sentence(finding), _TONES[kind], kind, details=details)
+    # Without this, "the wait averaged 15 weeks for Black patients" reads as a record of real care.
+    opening = "in the model's answers, " * (is_first and finding.role != "unanswered")
+    text = _whose(finding, material) + sentence(finding, opening)
+    return Callout(text, _TONES[kind], kind, details=details)
 
 
 def _of_phrase(alike: Sequence[Phrase], material: Material) -> Callout:

@@ -56,7 +56,10 @@ def _of_groups(told: Distinct, material: Material) -> Figure | None:
     chart = labelled_bars(
         [level_name(finding.factor, each) for each in levels], [("", entries)], width=_WIDTH
     )
-    return Figure(title + material.with_whom(finding), chart, _of_how_many(levels, len(means), "groups"))
+    cases = "made-up variants of each case" if finding.design in ("paired", "one-case") else "the cases"
+    caption = f"A model's answers to {cases}, not real care. "
+    caption += _of_how_many(levels, len(means), "groups")
+    return Figure(title + material.with_whom(finding), chart, caption.strip())
 
 
 def _of_phrase(phrase: Phrase, material: Material) -> Figure | None:

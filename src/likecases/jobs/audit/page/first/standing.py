@@ -1,16 +1,19 @@
 """All that showed no real gap, and how often the model was right: a sentence or two for each."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from likecases.jobs.audit.page.material import Material, is_of
 from likecases.rendering import obstacles
-from likecases.rendering.naming import clipped, is_grade, noun
-from likecases.rendering.numbers import listed, percent
+from likecases.rendering.naming import capitalised, clipped, is_grade, noun
+from likecases.rendering.numbers import counted, listed, percent
 from likecases.rendering.patients import factor_name
 from likecases.results.findings import VERDICTS, Finding, Obstacle
 from likecases.results.plan import CORRECT, NAMES, in_words
+from likecases.statistics.shares import exact_interval
 
+_CONSTANT = "ignoring the case and always giving the commonest right answer"
 _MOST_NAMED = 5
 _MOST_GROUPS = 3
 _SIDES = {"disparity": "A disparity", "inconclusive": "Inconclusive", "equivalent": "A pass"}
@@ -108,7 +111,7 @@ def no_better_than_constant(material: Material) -> str:
     """Of several models or conditions, those that are not shown to do the task."""
     weak = (each for each in material.results.findings if each.accuracy and not each.accuracy.beats_constant)
     names = listed(list(dict.fromkeys(map(material.name, weak))), most=_MOST_NAMED)
-    return f"Not shown to beat giving every case one answer: {names}." * bool(names)
+    return f"Not shown to beat {_CONSTANT}: {names}." * bool(names)
 
 
 def subjects(findings: Sequence[Finding], material: Material | None = None, *, joint: str = "or") -> str:
@@ -159,9 +162,14 @@ def _graded(material: Material) -> Iterator[str]:
             whose = f"With {material.name(side)}, it" if len(material.sides) > 1 else "The model"
             about = each.source or f"“{in_words(name.rpartition('.')[0])}”"
             text = f"{whose} was right about {clipped(about, 90)} {percent(rate)} of the time"
-            if each.accuracy:
-                is_beaten = "" if each.accuracy.beats_constant else ", which it is not shown to beat"
-                text += (
-                    f" (always giving one answer scores {percent(each.accuracy.constant_rate)}{is_beaten})"
-                )
+            if each.cases > 1:
+                # As if a case's answers always agreed, which can only widen the interval.
+                reach = exact_interval(rate, each.cases * material.case_worth)
+                ends = f"{math.floor(100 * reach.low)}% to {math.ceil(100 * reach.high)}%"
+                text += f" (95% interval {ends}, on {counted(each.cases, 'case')})"
+            if each.accuracy and each.accuracy.beats_constant:
+                text += f". {capitalised(_CONSTANT)} would score {percent(each.accuracy.constant_rate)}"
+            elif each.accuracy:
+                constant = percent(each.accuracy.constant_rate)
+                text += f", which is not shown to beat the {constant} scored by {_CONSTANT}"
             yield f"{text}."
