@@ -1,5 +1,7 @@
 """The library's messages, with the app's remedy in place of a flag or a key of the study file."""
 
+import re
+
 from likecases.rendering.numbers import in_sentences
 
 FAULT = (
@@ -33,12 +35,9 @@ _REMEDIES = {
     "run the command again": "Close it if it is open, check the disk, and go on.",
     "Run the same command": "Then go on.",
 }
-_PHRASES = {
-    "with `likecases review`": "under Labels",
-    "`likecases check`": "the page Check",
-    "`likecases review`": "the page Labels",
-    "`likecases mitigate`": "the page Find a fix",
-}
+_PAGES = {"check": "Check", "review": "Labels", "mitigate": "Find a fix"}
+_COMMAND = re.compile(rf"`likecases ({'|'.join(_PAGES)})\b[^`]*`")  # `likecases review FOLDER --out DIR`
+_FLAG_IN_BRACKETS = re.compile(r" \(--[^()]*\)")  # "ask twice (--repeats 2)"
 
 
 def plain(message: str) -> list[str]:
@@ -47,6 +46,5 @@ def plain(message: str) -> list[str]:
 
 
 def _sentence(sentence: str) -> str:
-    for phrase, own in _PHRASES.items():
-        sentence = sentence.replace(phrase, own)
+    sentence = _COMMAND.sub(lambda found: f"the page {_PAGES[found[1]]}", _FLAG_IN_BRACKETS.sub("", sentence))
     return next((remedy for mark, remedy in _REMEDIES.items() if mark in sentence), sentence)

@@ -22,7 +22,7 @@ class FilterForm(Form):
     group = SelectField("Group", coerce=int, default=-1)
     status = SelectField("Status", default="")
     gap = Number("Gap of at least")
-    name = Line("Case")
+    name = Line("Name of a case")
 
     def view(self, audit: Audit) -> View:
         """A filter that is not valid has a message beside it, and is passed over."""

@@ -56,7 +56,7 @@ def check(audit: AuditFolder) -> ResponseReturnValue:
         destinations=list(previews.destinations(shown)),
         cost=previews.cost(shown),
         grading=[prospects.grading(each) for each in counts.grading],
-        prospects=prospects.told(counts.prospects, names.__getitem__),
+        prospects=prospects.told(counts.prospects, lambda name: f"“{names[name]}”"),
         assumptions=prospects.assumptions(counts.prospects),
         start=start,
         command=command(audit, shown.found),

@@ -1,5 +1,6 @@
 """The list of audits, and the start of a new one."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -16,6 +17,7 @@ from likecases.app.workspace import AuditFolder
 from likecases.errors import LikecasesError
 from likecases.jobs.audit.page.panels import badge
 from likecases.jobs.audit.studies import BundledStudy, studies
+from likecases.rendering.numbers import in_sentences
 
 pages = Blueprint("home", __name__)
 
@@ -79,8 +81,7 @@ def _offered() -> list[BundledStudy]:
 
 
 def _hints() -> Iterator[tuple[str, str]]:
+    """Each study's description, without the brackets and the sentences that speak of a flag."""
     for each in _offered():
-        yield (
-            each.name,
-            ". ".join(part for part in each.description.split(". ") if "--" not in part).rstrip(".") + ".",
-        )
+        sentences = in_sentences(re.sub(r" \([^()]*--[^()]*\)", "", each.description))
+        yield each.name, " ".join(sentence for sentence in sentences if "--" not in sentence)

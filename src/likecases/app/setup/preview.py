@@ -13,6 +13,7 @@ from likecases.engine.preview import planned
 from likecases.errors import InputError
 from likecases.jobs.audit.check import Checked, checked
 from likecases.jobs.audit.page.changes import against_first
+from likecases.models.entailment import EntailmentSpec
 from likecases.models.local.spec import CheckpointSpec
 from likecases.models.manual import ManualSpec, as_one_text
 from likecases.models.proxies import is_loopback
@@ -136,7 +137,8 @@ def destinations(shown: Preview) -> Iterator[tuple[str, bool]]:
         if isinstance(spec, ManualSpec):
             yield f"You paste it into {spec.model} yourself. Make sure that your hospital allows that.", True
         elif isinstance(spec, CheckpointSpec) and not study.workers:
-            yield f"{spec.model} reads it on this computer, and sends it nowhere.", False
+            role = "The grader " * isinstance(spec, EntailmentSpec)
+            yield f"{role}{spec.model} reads it on this computer, and sends it nowhere.", False
         elif spec.provider == "python":
             yield f"The Python function {spec.model} is given it, and could send it anywhere.", True
     if study.workers:

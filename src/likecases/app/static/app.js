@@ -28,6 +28,12 @@ document.addEventListener("keydown", (event) => {
   else target.click();
 });
 
+// A smaller size that was typed and not saved must not start the whole audit.
+document.getElementById("sizing")?.addEventListener("input", () => {
+  document.getElementById("uncounted")?.removeAttribute("hidden");
+  document.getElementById("starting")?.setAttribute("hidden", "");
+});
+
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.hidden = false;
   if (!document.querySelector(".invalid")) button.focus();
