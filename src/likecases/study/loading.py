@@ -19,7 +19,7 @@ from likecases.models.spec import ModelSpec
 from likecases.models.workers import setting as workers
 from likecases.study.consistency import problems
 from likecases.study.document import Document, cause
-from likecases.study.editions import BUNDLED, in_edition
+from likecases.study.editions import BUNDLED, edition_in, in_edition
 from likecases.study.schema import DEFAULT_HELPER, Study, model_spec
 from likecases.study.steps.base import GRADER
 from likecases.study.voicing import with_helper_steps
@@ -70,6 +70,11 @@ class LoadedStudy:
 
 def bundled() -> dict[str, Path]:
     return {path.stem: path for path in sorted(BUNDLED.glob("*.yaml"))}
+
+
+def edition_for(given: StudyLike, out: Path) -> int | None:
+    """For a bundled study, the edition with which this output folder began."""
+    return edition_in(out) if not isinstance(given, Mapping) and str(given) in bundled() else None
 
 
 def load_study(given: StudyLike, overrides: Overrides, edition: int | None = None) -> LoadedStudy:

@@ -1,16 +1,15 @@
 """Run a study, analyse it and write its report."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
 from likecases.analysis import stopping
-from likecases.cases.sheets import sheets_in
 from likecases.engine.draws import with_draws_of
 from likecases.engine.rounds import RoundResult, Stopping
 from likecases.engine.watch import Watch
-from likecases.errors import InputError, LikecasesError, RunError, together
+from likecases.errors import LikecasesError, RunError, together
 from likecases.jobs.audit import to_ask
 from likecases.jobs.audit.agreed_plan import hold_to_plan, with_cases_as_begun, with_names_as_begun
 from likecases.jobs.audit.as_run import AsRun
@@ -30,7 +29,7 @@ from likecases.results.folder import claim
 from likecases.results.plan import Plan
 from likecases.statistics import Look
 from likecases.study import editions
-from likecases.study.loading import StudyLike, bundled, load_study
+from likecases.study.loading import StudyLike, edition_for, load_study
 from likecases.study.setup import Setup, set_up
 from likecases.study.voicing import made_voice
 from likecases.study.without_probabilities import require_probabilities
@@ -52,17 +51,12 @@ def run(
     warnings, and are asked again by the next call. For a `manual` model it writes to-ask.csv instead, and
     raises `RunError`, until that table's `replies` have all come back.
     """
-    returned = [Path(replies)] if isinstance(replies, str | Path) else [*map(Path, replies)]
-    given = overrides(options)
-    of_replies = sheets_in(given.sheet, returned)
-    given = replace(given, sheet=[name for name in given.sheet if name not in of_replies])
-    is_bundled = not isinstance(study, Mapping) and str(study) in bundled()
-    found = load_study(study, given, editions.edition_in(Path(out)) if is_bundled else None)
+    returned, given = to_ask.Returned.apart_from(overrides(options), replies)
+    found = load_study(study, given, edition_for(study, Path(out)))
     setup = set_up(found)
     require_probabilities(setup.study)
     require_consent(found, trust)
-    if replies and not to_ask.products(setup.study):
-        raise InputError("--replies is for a product with no API. Name it with --model manual:NAME.")
+    returned.require_product(setup.study)
     line = command_line("run", found.path and study, {"out": out, **options, "figures": figures})
     target = claim(out, "run", reads=setup.files, line=line)
     looks: tuple[Look, ...] = ()
@@ -78,7 +72,7 @@ def run(
         planned = hold_to_plan(setup, runtime.store, found.path, target.path)
         setup = with_names_as_begun(setup, runtime.store)
         exchange = to_ask.PromptExchange(setup.study, target, runtime.store.memo)
-        exchange.take(returned, of_replies)
+        exchange.take(returned.files, returned.sheets)
         ran = runtime.run(
             exchange.serving(setup), _stopping(setup, looks, exchange, make_plan) if looks else None
         )

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import polars as pl
 
 from likecases.cases.formulas import without_formula_guards
 from likecases.cases.reading import read_table
-from likecases.cases.sheets import SheetNames, share_sheets
+from likecases.cases.sheets import SheetNames, share_sheets, sheets_in
 from likecases.errors import InputError, RunError, together
 from likecases.models.manual import BLOCKED, Desk, ManualSpec
 from likecases.models.spec import Memo, ModelSpec
@@ -17,6 +18,7 @@ from likecases.rendering.numbers import counted
 from likecases.results.files import write_csv
 from likecases.results.folder import Claim, Folder
 from likecases.results.manifest import TO_ASK
+from likecases.study.loading import Overrides
 from likecases.study.schema import Study
 from likecases.study.setup import Setup
 
@@ -29,6 +31,27 @@ class _Row:
     id: str
     prompt: str
     reply: str
+
+
+@dataclass(frozen=True)
+class Returned:
+    """The tables of replies that a command was given."""
+
+    files: Sequence[Path]
+    sheets: Sequence[str]
+
+    @classmethod
+    def apart_from(
+        cls, given: Overrides, replies: str | Path | Sequence[str | Path]
+    ) -> tuple[Self, Overrides]:
+        """`--sheet` serves the cases too, so the sheets of these tables are taken out of the overrides."""
+        files = [Path(replies)] if isinstance(replies, str | Path) else [*map(Path, replies)]
+        sheets = sheets_in(given.sheet, files)
+        return cls(files, sheets), replace(given, sheet=[name for name in given.sheet if name not in sheets])
+
+    def require_product(self, study: Study) -> None:
+        if self.files and not products(study):
+            raise InputError("--replies is for a product with no API. Name it with --model manual:NAME.")
 
 
 class PromptExchange:

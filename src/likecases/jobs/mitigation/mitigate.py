@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
-from likecases.cases.sheets import sheets_in
 from likecases.engine.draws import with_draws_of
 from likecases.engine.runtime import Runtime
 from likecases.engine.watch import Watch
@@ -36,7 +35,7 @@ from likecases.results.mitigation import Fix, Mitigation
 from likecases.store.database import FILE_NAME as STORE
 from likecases.store.replies import Store, open_store
 from likecases.study import editions
-from likecases.study.loading import StudyLike, bundled
+from likecases.study.loading import StudyLike, edition_for
 from likecases.study.setup import Setup, set_up
 from likecases.study.without_probabilities import require_probabilities
 
@@ -62,18 +61,13 @@ def mitigate(
     `outlook` is called with the number of calls and the chance of a pass, before anything is sent or written.
     """
     _check_numbers(propose, loss_margin)
-    returned = [Path(replies)] if isinstance(replies, str | Path) else [*map(Path, replies)]
-    given = overrides(options)
-    of_replies = sheets_in(given.sheet, returned)
-    given = replace(given, sheet=[name for name in given.sheet if name not in of_replies])
-    is_bundled = not isinstance(study, Mapping) and str(study) in bundled()
-    found, notes = load_target(study, given, editions.edition_in(Path(out)) if is_bundled else None)
+    returned, given = to_ask.Returned.apart_from(overrides(options), replies)
+    found, notes = load_target(study, given, edition_for(study, Path(out)))
     setup = set_up(found)
     require_probabilities(setup.study)
     require_passable(setup)
     require_consent(found, trust)
-    if replies and not to_ask.products(setup.study):
-        raise InputError("--replies is for a product with no API. Name it with --model manual:NAME.")
+    returned.require_product(setup.study)
     own = {"try": [f"{name}={text}" if text else name for name, text in (tries or {}).items()]}
     flags = {"propose": propose or None, "loss_margin": None if loss_margin == LOSS_MARGIN else loss_margin}
     line = command_line("mitigate", found.path and study, {"out": out, **own, **flags, **options})
@@ -92,7 +86,7 @@ def mitigate(
         split = split_cases(setup.copies, memo)
         split.keep(memo)
         exchange = to_ask.PromptExchange(setup.study, target, memo)
-        exchange.take(returned, of_replies)
+        exchange.take(returned.files, returned.sheets)
         rounds = EngineRounds(runtime, exchange, setup, fixes, split, loss_margin)
         unfixed, decision = rounds.audit_unfixed(), Decision()
         if unfixed.verdict != "equivalent":
