@@ -105,5 +105,5 @@ def test_a_classifier_of_something_else_is_refused(tmp_path):
 
 def test_a_missing_library_names_the_extra(monkeypatch):
     monkeypatch.setattr("likecases.extras.find_spec", lambda module: None)
-    with pytest.raises(InputError, match="the 'local' extra"):
+    with pytest.raises(InputError, match=r"name a chat model as the grader, .* the 'local' extra"):
         EntailmentSpec(model="any").open({})

@@ -9,7 +9,6 @@ from likecases.answers.statements import quoting
 from likecases.cases.case import Case
 from likecases.cases.formats import column_key
 from likecases.engine.trial import trials_of
-from likecases.extras import require
 from likecases.models.entailment import EntailmentSpec
 from likecases.models.local.spec import CheckpointSpec
 from likecases.models.spec import ModelSpec
@@ -64,7 +63,7 @@ def _work(name: str, spec: ModelSpec, decisions: int) -> GraderWork:
 def _downloads(spec: ModelSpec) -> Iterator[str]:
     if not isinstance(spec, CheckpointSpec):
         return
-    require("local", "torch", "transformers")
+    spec.require_extra()
     from huggingface_hub import try_to_load_from_cache
 
     for each in (spec, spec.embedder_spec()) if isinstance(spec, EntailmentSpec) else (spec,):

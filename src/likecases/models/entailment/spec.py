@@ -31,8 +31,13 @@ class EntailmentSpec(CheckpointSpec):
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"embedder": self.embedder}
 
+    def require_extra(self) -> None:
+        # This is the default grader, so the user may never have chosen a local model.
+        needed_by = "Unless you name a chat model as the grader, grading free text"
+        require("local", "torch", "transformers", needed_by=needed_by)
+
     def open(self, memo: Memo, downloading: Report | None = None) -> Model:
         from likecases.models.entailment.model import EntailmentModel
 
-        require("local", "torch", "transformers")
+        self.require_extra()
         return EntailmentModel(self, downloading)

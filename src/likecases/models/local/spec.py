@@ -30,6 +30,9 @@ class CheckpointSpec(ModelSpec):
             identity["files"] = {name: [stat.st_size, stat.st_mtime_ns] for name, stat in files.items()}
         return identity
 
+    def require_extra(self) -> None:
+        require("local", "torch", "transformers", needed_by="A model that runs on this computer")
+
     @abstractmethod
     def open(self, memo: Memo, downloading: Report | None = None) -> Model: ...
 
@@ -70,5 +73,5 @@ class LocalSpec(CheckpointSpec):
     def open(self, memo: Memo, downloading: Report | None = None) -> Model:
         from likecases.models.local.model import LocalModel
 
-        require("local", "torch", "transformers")
+        self.require_extra()
         return LocalModel(self, downloading)
