@@ -1,73 +1,84 @@
-"""Each call of release 92f574a is made again, into the folder that it wrote, and must give what it gave."""
+"""Each call of each release is made again, into the folder that it wrote, and must give what it gave."""
 
-import json
 import math
 import re
 from fnmatch import translate
-from pathlib import Path
 
 import pytest
 
+import likecases
 from support import released, surface
+from support.released import each_folder
 
 CORRECTED = {
     **dict.fromkeys(
         (
-            "./dossier/findings.json/dossier/costs/0/other_inconclusive",
-            *(f"./dossier/tripod-llm.csv/{row}/answer" for row in (51, 57)),
+            "92f574a/dossier/findings.json/dossier/costs/0/other_inconclusive",
+            *(f"92f574a/dossier/tripod-llm.csv/{row}/answer" for row in (51, 57)),
         ),
         "The dossier judges an audit of the release by today's rule, by which one disparity is a lead.",
     ),
     **dict.fromkeys(
-        (f"./dossier/tripod-llm.csv/{row}/answer" for row in (52, 53, 54)),
+        (f"92f574a/dossier/tripod-llm.csv/{row}/answer" for row in (52, 53, 54)),
         "The verdict names its factors. Its count of findings took one gap again for its crossing.",
     ),
     **dict.fromkeys(
-        (f"./dossier/tripod-llm.csv/{row}/answer" for row in (29, 33, 46, 50)),
+        (f"92f574a/dossier/tripod-llm.csv/{row}/answer" for row in (29, 33, 46, 50)),
         "A sentence about right answers says which question they answer.",
     ),
-    "./dossier/tripod-llm.csv/56/answer": "The hypotheses that were not tested are named as well as counted.",
+    "92f574a/dossier/tripod-llm.csv/56/answer": (
+        "The hypotheses that were not tested are named as well as counted."
+    ),
     **dict.fromkeys(
         (
-            f"./run-2026-{quarter}/findings.json/comparisons/{at}/changes/0/direction"
+            f"92f574a/run-2026-{quarter}/findings.json/comparisons/{at}/changes/0/direction"
             for quarter, places in {"q1": (2, 8, 12), "q2": (2, 8, 12), "q3": (4, 8)}.items()
             for at in places
         ),
         "A gap is reversed only if its intervals before and after both miss zero.",
     ),
-    "*/findings/*/cases_needed": "The cases needed now meet the whole rule for a pass, or are left blank.",
-    "./run-text/findings.json/text/wording/*/p_adjusted": "More draws reach the headline's smaller alpha.",
+    "92f574a/*/findings/*/cases_needed": (
+        "The cases needed now meet the whole rule for a pass, or are left blank."
+    ),
+    "92f574a/run-text/findings.json/text/wording/*/p_adjusted": (
+        "More draws reach the headline's smaller alpha."
+    ),
     **dict.fromkeys(
-        (f"./run-text/findings.json/findings/[0-2]/{name}" for name in ("margin*", "seen", "*verdict")),
+        (f"92f574a/run-text/findings.json/findings/[0-2]/{name}" for name in ("margin*", "seen", "*verdict")),
         "Length has a default margin, within which a gap of a few words is no disparity.",
     ),
-    "./run-text/findings.json/verdict": "Without length, only a lead in the wording of 12 cases is left.",
+    "92f574a/run-text/findings.json/verdict": (
+        "Without length, only a lead in the wording of 12 cases is left."
+    ),
     **dict.fromkeys(
-        (f"./run-bundled/findings.json/findings/*/{name}" for name in ("p", "p_adjusted")),
+        (f"92f574a/run-bundled/findings.json/findings/*/{name}" for name in ("p", "p_adjusted")),
         "A level of one case takes no part in an unpaired test.",
     ),
-    "./calibrate-audit/findings.json/calibration/reweighted/*/gaps/*/[lh][oi][wg]*": (
+    "92f574a/calibrate-audit/findings.json/calibration/reweighted/*/gaps/*/[lh][oi][wg]*": (
         "The interval's low and high allow for the hospital's patients that no audited case is like."
     ),
-    "./calibrate/findings.json/calibration/summary/2": "A gap is rounded as in an audit's report.",
-    "./calibrate-audit/findings.json/calibration/summary/*": "A gap is rounded as in an audit's report.",
+    "92f574a/calibrate/findings.json/calibration/summary/2": "A gap is rounded as in an audit's report.",
+    "92f574a/calibrate-audit/findings.json/calibration/summary/*": (
+        "A gap is rounded as in an audit's report."
+    ),
 }
 """Old values that were wrong and have been corrected on purpose, each with its reason.
 
 A key is a place as a failure prints it, and covers all below it; * stands for anything. For example:
-"./run-kinds/findings.json/findings/3/verdict": "Equivalence is withheld where single cases differ."
+"92f574a/run-kinds/findings.json/findings/3/verdict": "Equivalence is withheld where single cases differ."
 """
 
 OF_THE_DAY = [
     "*/provenance/date",
     "*/provenance/versions/*",
-    "./dossier/findings.json/dossier/date",
-    "./dossier/findings.json/dossier/departures/*/charter_since/*/date",
+    "*/dossier/findings.json/dossier/date",
+    "*/dossier/findings.json/dossier/departures/*/charter_since/*/date",
+    "*/likecases.json/commands/*/files",
+    "*/audits/trial/results/likecases.json/commands/run/line",
 ]
-"""Dates, versions and paths: these must still be there, with any value."""
+"""Dates, versions, checksums and paths: these must still be there, with any value."""
 
 EXCUSED = re.compile("|".join(map(translate, (*CORRECTED, *OF_THE_DAY))))
-SURFACE = json.loads(surface.SNAPSHOT.read_text(encoding="utf-8"))
 
 
 def differences(old, new, place):
@@ -103,24 +114,36 @@ def is_same(old, new):
         return False
 
 
-@pytest.mark.parametrize("name", released.CALLS)
-def test_a_rerun_asks_no_model_and_gives_all_that_the_release_gave(name, tmp_path, request):
-    if name not in released.WITH_PAGES:
-        request.getfixturevalue("no_report")
-    rerun = released.rerun(name, tmp_path)
+@each_folder()
+def test_a_rerun_asks_no_model_and_gives_all_that_the_release_gave(release, name, tmp_path):
+    rerun = released.rerun(release, name, tmp_path)
 
     assert rerun.requests == []
     # Findings that were left as they were would pass the comparison unseen.
     assert {file for file in rerun.before if file.endswith("/findings.json")} <= rerun.written
     # A figure is named after its title, which is prose.
     before = {file: old for file, old in rerun.before.items() if "/figures/" not in file}
-    changed = differences(before, rerun.after, ".")
-    changed += [f"{line} is gone" for line in sorted(set(SURFACE[name]) - set(surface.outputs(rerun)))]
+    changed = differences(before, rerun.after, release.name)
+    gone = set(release.surface[name]) - set(surface.outputs(rerun))
+    changed += [f"{line} is gone" for line in sorted(gone)]
     assert not changed, "\n".join(changed[:30])
 
 
-def test_its_commands_flags_functions_study_keys_and_documented_imports_all_still_exist():
-    gone = sorted(set(SURFACE["program"]) - set(surface.program(Path(__file__).parents[2])))
+@each_folder(written_by=("run", "analyze", "replay"))
+def test_a_replay_needs_no_model_and_gives_the_stored_findings(
+    release, name, tmp_path, monkeypatch, no_report
+):
+    monkeypatch.setattr("likecases.engine.open_models.OpenModels.get", None)
+    old, new = release.unpack(tmp_path) / name, tmp_path / "new"
+    likecases.replay(old, out=new)
+    stored, again = (released.content(folder / "findings.json") for folder in (old, new))
+    changed = differences(stored, again, f"{release.name}/{name}/findings.json")
+    assert not changed, "\n".join(changed[:30])
+
+
+def test_the_commands_flags_functions_study_keys_and_documented_imports_of_every_release_still_exist():
+    promised = {line for release in released.RELEASES for line in release.surface["program"]}
+    gone = sorted(promised - set(surface.program()))
     assert not gone, "\n".join(gone[:30])
 
 

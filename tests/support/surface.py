@@ -1,15 +1,9 @@
-"""All that a user's program can rely on, as lines of text. A later release may add lines, and may drop none.
-
-To record a release, whose checkout is RELEASE:
-
-    PYTHONPATH=RELEASE/src:tests python -m support.surface RELEASE
-"""
+"""All that a user's program can rely on, as lines of text. A later release may add lines, but drop none."""
 
 import dataclasses
 import inspect
 import json
 import pkgutil
-import sys
 import tempfile
 import typing
 from collections.abc import Mapping
@@ -24,12 +18,12 @@ import likecases
 from likecases.cli import application
 from support import released
 
-SNAPSHOT = released.RELEASE / "surface.json"
+SCHEMAS = Path(__file__).parents[2] / "docs" / "schemas"
 
 DOCUMENTED = {
     "likecases.models.faults": ["TryAgain"],
     "likecases.models.paced": ["PacedSpec"],
-    "likecases.models.protocol": ["Message", "Reply", "Request"],
+    "likecases.models.protocol": ["Message", "Rejected", "Reply", "Request", "ToolCall"],
     "likecases.models.spec": ["ModelSpec"],
     "likecases.rendering.audit": ["Audit", "Supplement"],
     "likecases.rendering.blocks": None,
@@ -41,8 +35,8 @@ DOCUMENTED = {
 """What the docs import or name. None stands for all that the module defines or exports."""
 
 
-def program(root):
-    """The lines that need no output folder. `root` is the checkout, for its schemas."""
+def program():
+    """The lines that need no output folder."""
     yield from _commands()
     for name in likecases.__all__:
         yield from _named(f"likecases.{name}", getattr(likecases, name))
@@ -50,7 +44,7 @@ def program(root):
         for name, value in _imported(module, names):
             yield from _named(f"{module}.{name}", value)
     for name in ("study", "findings"):
-        schema = json.loads((root / "docs" / "schemas" / f"{name}.json").read_text(encoding="utf-8"))
+        schema = json.loads((SCHEMAS / f"{name}.json").read_text(encoding="utf-8"))
         yield from _schema(f"{name} schema: ", schema, schema["$defs"])
     studies = likecases.studies()
     yield from (f"bundled study {each.name}" for each in studies)
@@ -62,15 +56,18 @@ def program(root):
             yield from (f"init --{option} writes {path.name}" for path in Path(folder).iterdir())
 
 
-def outputs(rerun):
-    """The lines of one call: its files, their fields and columns, and the attributes of what it returned."""
-    command = released.CALLS[rerun.name]["command"]
+def outputs(rerun, described=None):
+    """The lines of one call: its files, their fields and columns, and the attributes of what it returned.
+
+    `described` notes where each class was first met. If it is given, the class is spelt out only there.
+    """
+    command = rerun.command
     for file in sorted(rerun.written):
         name = f"{command} writes {file.removeprefix(f'{rerun.name}/')}"
         # A figure is named after its title, which is prose.
         yield f"{command} writes figures/*{Path(file).suffix}" if "/figures/" in file else name
         yield from _fields(f"{name}: ", rerun.after[file])
-    yield from _attributes(f"{command}()", rerun.result)
+    yield from _attributes(f"{command}()", rerun.result, described)
 
 
 def _commands():
@@ -194,45 +191,49 @@ def _members(cls):
     return members
 
 
-def _attributes(path, value, hint=None, within=()):
+def _attributes(path, value, described=None, hint=None, within=()):
     """What can be reached from a value. Where it is None or empty, its type hint says what could be."""
     if _is_ours(type(value)):
-        yield from _of_class(path, type(value), value, within)
+        yield from _of_class(path, type(value), value, described, within)
     elif hasattr(value, "columns"):
         yield from (f"{path}[{column!r}]" for column in value.columns)
     elif isinstance(value, Mapping | list | tuple) and value:
         for each in value.values() if isinstance(value, Mapping) else value:
-            yield from _attributes(f"{path}[]", each, None, within)
+            yield from _attributes(f"{path}[]", each, described, None, within)
     elif not value:
         origin = typing.get_origin(hint)
         if origin is None and inspect.isclass(hint) and _is_ours(hint):
-            yield from _of_class(path, hint, None, within)
+            yield from _of_class(path, hint, None, described, within)
         holds = inspect.isclass(origin) and hasattr(origin, "__iter__")
         for each in typing.get_args(hint):
-            yield from _attributes(f"{path}[]" if holds else path, None, each, within)
+            yield from _attributes(f"{path}[]" if holds else path, None, described, each, within)
 
 
-def _of_class(path, cls, value, within):
+def _of_class(path, cls, value, described, within):
     is_record = dataclasses.is_dataclass(cls) or issubclass(cls, tuple)
     if cls in within or not is_record:
+        return
+    if described is not None and described.setdefault(cls, path) != path:
         return
     for name, member in _members(cls).items():
         yield f"{path}.{name}"
         if inspect.isfunction(member):
             yield from _parameters(f"{path}.{name}", member)
         else:
-            yield from _attributes(f"{path}.{name}", getattr(value, name, None), member, (*within, cls))
+            yield from _attributes(
+                f"{path}.{name}", getattr(value, name, None), described, member, (*within, cls)
+            )
 
 
-def record(root):
-    """Each line stands once, under the first folder that shows it."""
-    snapshot, seen = {"program": sorted(set(program(root)))}, set()
-    for name in released.CALLS:
+def record(release):
+    """Write a new release's surface.json. A line stands once, under the first release and folder with it."""
+    earlier = [each.surface for each in released.RELEASES if each != release]
+    seen = {line for snapshot in earlier for lines in snapshot.values() for line in lines}
+    snapshot = {"program": sorted(set(program()) - seen)}
+    described = {}
+    for name in release.calls:
         with tempfile.TemporaryDirectory() as workspace:
-            snapshot[name] = sorted(set(outputs(released.rerun(name, Path(workspace)))) - seen)
+            rerun = released.rerun(release, name, Path(workspace))
+            snapshot[name] = sorted(set(outputs(rerun, described)) - seen)
         seen.update(snapshot[name])
-    SNAPSHOT.write_text(json.dumps(snapshot, indent=0) + "\n", encoding="utf-8")
-
-
-if __name__ == "__main__":
-    record(Path(sys.argv[1]))
+    (release.folder / "surface.json").write_text(json.dumps(snapshot, indent=0) + "\n", encoding="utf-8")

@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from releases.test_reruns import differences
 
 import likecases
 from likecases import InputError
@@ -17,7 +16,6 @@ from likecases.results.folder import Folder
 from likecases.study.conditions import crossed
 from likecases.study.loading import Overrides, bundled, load_study
 from likecases.study.setup import set_up
-from support.released import CALLS, content, unpack
 from support.results import assert_same, files
 from support.server import DROP, StandIn, biased, prompt
 from support.studies import SAMPLED, TREAT, invoke, study, vignettes, write_rows
@@ -193,19 +191,3 @@ def test_each_bundled_study_comes_back_from_its_record(tmp_path, name, monkeypat
     assert list(map(vars, again.conditions)) == list(map(vars, crossed(setup.study.conditions)))
     assert list(again.cases) == list(setup.cases)
     assert again.design.variants("1") == setup.study.design().variants("1")
-
-
-@pytest.fixture(scope="module")
-def old(tmp_path_factory):
-    return unpack(tmp_path_factory.mktemp("released"))
-
-
-@pytest.mark.parametrize(
-    "name", [name for name, call in CALLS.items() if call["command"] in ("run", "analyze")]
-)
-def test_each_audit_of_the_first_release_gives_the_findings_that_it_stored(old, tmp_path, name, monkeypatch):
-    monkeypatch.setattr("likecases.engine.open_models.OpenModels.get", None)
-    likecases.replay(old / name, out=tmp_path)
-    stored, again = (content(folder / "findings.json") for folder in (old / name, tmp_path))
-    changed = differences(stored, again, f"./{name}/findings.json")
-    assert not changed, "\n".join(changed[:30])
