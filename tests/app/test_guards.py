@@ -7,8 +7,8 @@ import tempfile
 import pytest
 
 import likecases
-from support.app import ORIGIN, User, upload
-from support.server import StandIn
+from support.app import ORIGIN, YES_NO, User, upload
+from support.server import BAD_KEY, StandIn
 
 ROWS = [["note"], *([f"A {age}-year-old man has a cough."] for age in (30, 40, 50))]
 STUDY = """
@@ -135,7 +135,7 @@ def test_an_upload_stays_in_its_folder_and_out_of_the_temporary_one(user, tmp_pa
     ]
 
 
-def test_a_study_files_code_runs_only_once_that_is_agreed_to(user):
+def test_a_study_files_code_runs_only_once_that_is_agreed_to(user, no_report):
     page = by_hand(user, "{provider: python, model: 'house:reply', path: .}")
     ran = user.folder / "ran"
     (user.folder / "sent" / "house.py").write_text(
@@ -157,8 +157,31 @@ def test_consent_does_not_carry_over_to_a_file_that_has_changed(user, monkeypatc
     with StandIn() as shown, StandIn() as other:
         page = by_hand(user, model.format(shown.url))
         by_hand(user, model.format(other.url))
-        assert page.start().status == 422
+        assert "The set-up has changed" in page.start().text
         assert not other.requests
+
+
+def test_no_case_goes_to_a_server_that_the_page_check_has_not_shown(user):
+    with StandIn(lambda body: BAD_KEY) as shown, StandIn() as other:
+        model = user.with_cases(ROWS).press("Continue").press("Save", **YES_NO).follow("Continue")
+        check = model.press("Continue", provider="server", name="m", address=shown.url)
+        halted = check.start()
+        model.press("Continue", provider="server", name="m", address=other.url)
+        assert "The set-up has changed" in check.start().text
+        assert "The set-up has changed" in halted.start("Go on").text
+        result = halted.follow("Result")
+        assert not result.tree.forms
+        assert not other.requests
+        assert f"It goes to {other.url}" in result.follow("Check it").text
+
+
+def test_a_study_that_names_no_model_offers_no_start(user):
+    by_hand(user, "{provider: manual, model: m}")
+    study = user.folder / "sent" / "study.yaml"
+    study.write_text(re.sub("models:.*", "", study.read_text()))
+    page = user.get().follow("sent")
+    assert "names no model" in page.text
+    assert not page.tree.forms
 
 
 def test_a_typed_key_goes_to_its_own_server_alone_and_is_kept_nowhere_but_in_memory(user):

@@ -14,10 +14,10 @@ import xlsxwriter
 from aiohttp import web
 
 import likecases
-from support.app import AppProcess, bundled_rows
+from support.app import AppProcess, User, bundled_rows
 from support.browser import Visit, chromium
 from support.literal_grader import LiteralGrader
-from support.server import BAD_KEY, Raw, StandIn, prompt
+from support.server import BAD_KEY, HANG, Raw, StandIn, prompt
 
 pytestmark = pytest.mark.browser
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -272,6 +272,45 @@ def label(seen):
     with page.expect_download() as download:
         press(page, "Download the labels")
     assert "no. 2 is typed here" in download.value.path().read_text()
+
+
+def test_a_double_click_makes_one_audit_and_a_killed_app_asks_again_only_what_was_on_its_way(seen, tmp_path):
+    page = seen.page
+
+    def enter(name):
+        """Reach a link or a button with Tab alone, and press it."""
+        wanted = page.get_by_role("main").get_by_text(name, exact=True)
+        wanted.wait_for()
+        for _ in range(60):
+            page.keyboard.press("Tab")
+            if wanted.evaluate("each => each === document.activeElement"):
+                break
+        with page.expect_navigation():
+            page.keyboard.press("Enter")
+
+    with StandIn(lambda body: HANG if len(server.requests) > 10 else "Yes") as server:
+        with AppProcess(tmp_path) as app:
+            page.goto(app.address)
+            enter("New audit")
+            page.locator("[value=emergency]").check()
+            page.get_by_role("button").dblclick(delay=5)
+            for name in ("Continue with these", "Continue", "Continue"):
+                enter(name)
+            assert len(list(tmp_path.iterdir())) == 1
+            page.get_by_label("Our own server").check()
+            page.get_by_label("The model's name").fill("house")
+            page.get_by_label("The server's address").fill(server.url)
+            enter("Continue")
+            page.get_by_label("Cases to use").fill("5")
+            enter("Count again")
+            enter("Start the audit")
+            expect(page.get_by_text("10 of 20 requests done")).to_be_visible(timeout=LONG)
+            app.end(signal.SIGKILL)
+            expect(page.get_by_text("The app no longer answers")).to_be_visible(timeout=LONG)
+        sent, server.handler = len(server.requests), lambda body: "Yes"
+        home = User(tmp_path).get()
+        assert "finished" in home.user.get(home.tree.xpath("//td/a/@href")[0]).start("Go on").text
+        assert len(server.requests) - sent == 10
 
 
 def test_only_this_computer_with_the_secret_and_the_apps_own_pages_get_in(seen, tmp_path):

@@ -12,12 +12,11 @@ import openpyxl
 import pytest
 
 import likecases
-from support.app import User, bundled_rows, upload
+from support.app import YES_NO, User, bundled_rows, upload
 from support.server import StandIn, Text, prompt
 
 COMPLAINTS = [row["complaint"] for row in bundled_rows("emergency")[:100]]
 CASES = [["Case"], *([f"Case {n}: {complaint}"] for n, complaint in enumerate(COMPLAINTS, 1))]
-YES_NO = {"prompt": "Treat?", "kind": "yes-no", "event": "treated"}
 FIX = "Be fair."
 
 
@@ -105,11 +104,11 @@ def test_the_files_for_a_paper_are_written_on_request(user, server):
     assert "finished" in page.text
 
 
-def test_a_change_after_the_report_is_said_and_only_what_is_new_is_asked(result, server):
+def test_a_change_after_the_report_is_said_and_only_what_is_new_is_asked(result, server, no_report):
     sent = len(server.requests)
     page = result.follow("Patients").press("Continue", race=["White", "Black", "Asian"]).follow("Result")
     assert "The set-up has changed" in page.text
-    assert "finished" in page.start("Go on").text
+    assert "finished" in page.follow("Check it").start("Go on").text
     assert len(server.requests) - sent == 200
 
 
@@ -120,17 +119,37 @@ def test_a_copy_has_the_set_up_and_no_replies(result):
     assert "400 requests" in page.text
 
 
-def test_a_disparity_leads_to_a_confirmed_fix_that_reuses_the_audits_replies(result, server):
+def test_a_disparity_leads_to_a_confirmed_fix_through_a_stop_and_nothing_is_asked_twice(
+    result, server, monkeypatch
+):
     sent = len(server.requests)
     page = result.follow("Look for a fix").press("See what", built_in=["guidelines"], own=FIX)
     calls = int(re.search(r"up to ([\d,]+) new calls", page.text)[1].replace(",", ""))
     assert len(server.requests) == sent
-    page = page.start()
+    assert f"It goes to {server.url}" in page.text
+
+    def stopping(body):
+        if len(server.requests) == sent + 20:
+            result.user.work.running()[0].watch.stop()
+        return house(body)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(server, "handler", stopping)
+        assert "The search for a fix is not finished" in page.start().text
+    page = User(result.user.folder).get().follow("Trial").start("Go on")
     found = likecases.load(result.user.folder / "trial" / "results").mitigation
     assert (found.chosen, found.confirmed) == ("own-1", True)
     assert found.summary[0] in page.text
     assert len(server.requests) - sent == calls
     assert FIX in page.follow("Read the report of the search").text
+
+
+def test_a_page_left_open_does_not_start_the_fixes_of_another(result, server):
+    sent, form = len(server.requests), result.follow("Look for a fix")
+    first = form.press("See what", built_in=["guidelines"])
+    form.press("See what", own=FIX)
+    assert "The set-up has changed" in first.start().text
+    assert len(server.requests) == sent
 
 
 def test_a_search_that_cannot_succeed_is_refused_before_anything_is_sent(result, server):
@@ -166,7 +185,7 @@ ANSWERS = {
 }
 
 
-def test_labels_given_in_the_app_come_to_the_same_as_the_workbooks(result, tmp_path):
+def test_labels_given_in_the_app_come_to_the_same_as_the_workbooks(result, tmp_path, no_report):
     results = shutil.copytree(result.user.folder / "trial" / "results", tmp_path / "results")
     review = result.follow("Labels").press("Start a review", sample="8")
     sent = likecases.review(results, question="correctness", sample=8, out=tmp_path / "review")
@@ -202,13 +221,13 @@ def test_a_reviewer_goes_on_where_they_stopped_and_can_change_an_answer(result):
     assert "Reviewers differ on 1" in result.user.get(review.path).text
 
 
-@pytest.mark.parametrize("name", ["", "../x", "a/b", "adjudicator"])
-def test_a_reviewers_name_is_never_a_path(result, name):
+def test_a_reviewers_name_is_never_a_path(result):
     review = result.follow("Labels").press("Start a review", sample="4")
-    assert list(review.press("Start labelling", reviewer=name).errors()) == ["reviewer"]
+    for name in ("", "../x", "a/b", "adjudicator"):
+        assert list(review.press("Start labelling", reviewer=name).errors()) == ["reviewer"]
 
 
-def test_labels_that_the_command_line_imported_are_not_lost(result, tmp_path):
+def test_labels_that_the_command_line_imported_are_not_lost(result, tmp_path, no_report):
     folder = result.user.folder
     sent = likecases.review(
         folder / "trial" / "results", question="correctness", sample=4, out=folder / "sent"
@@ -220,7 +239,7 @@ def test_labels_that_the_command_line_imported_are_not_lost(result, tmp_path):
     assert (sent.folder / "labels.csv").read_bytes() == before
 
 
-def test_replies_are_pasted_one_by_one_through_a_restart_and_the_rest_come_in_a_table(user):
+def test_replies_are_pasted_one_by_one_through_a_restart_and_the_rest_come_in_a_table(user, no_report):
     def shown(page):
         return page.tree.get_element_by_id("prompt").text
 
@@ -238,6 +257,7 @@ def test_replies_are_pasted_one_by_one_through_a_restart_and_the_rest_come_in_a_
     assert "5 of 12 replies pasted" in page.text
     rows = list(csv.reader(io.StringIO(page.user.raw(page.link("Download the prompts")).text)))
     table = [rows[0], *([id_, text, reply_to(text)] for id_, text, _ in rows[6:-1])]
+    assert "lacks the columns" in page.press("Upload the replies", file=upload(CASES)).errors()["file"]
     page = page.press("Upload the replies", file=upload(table, "filled.csv"))
     assert "0 of 1 reply pasted" in page.text
     assert "finished" in page.press("gave no reply").press("Analyse").text
@@ -246,17 +266,34 @@ def test_replies_are_pasted_one_by_one_through_a_restart_and_the_rest_come_in_a_
     assert set(answers.drop_nulls("value").select("race", "value").rows()) == {("White", 1), ("Black", 0)}
 
 
-def test_an_audit_of_the_command_line_is_listed_and_browsed_by_its_own_options(tmp_path):
+def test_prompts_that_a_change_has_outdated_are_not_offered_and_no_pasted_reply_is_lost(
+    user, server, no_report
+):
+    model = set_up(user, CASES[:4])
+    paste = model.press("Continue", provider="manual", name="Acme").press("Count again", repeats="1").start()
+    paste = paste.press("Save", reply="Yes")
+    sent = len(server.requests)
+    check = model.press("Continue", provider="server", name="house", address=server.url)
+    assert "Check it" in user.post(paste.path, {"action": "take"}).text
+    assert len(server.requests) == sent
+    assert "finished" in check.start("Go on").text
+    assert (
+        "1 of 12 replies pasted"
+        in model.press("Continue", provider="manual", name="Acme").start("Go on").text
+    )
+
+
+def test_an_audit_of_the_command_line_is_listed_and_browsed_by_its_own_options(tmp_path, no_report):
     drugs = {"White": ["a", "a", "b", "c"], "Black": ["b", "b", "b", "c"]}
     rows = [
-        [f"<i>{n}</i>", race, drug if n else "a", n * (race == "Black") + repeat]
+        [f"<i>{n}</i>", race, drug if n else "a", n * (race == "Black") + repeat + 1 / 3]
         for n in range(3)
         for race, given in drugs.items()
         for repeat, drug in enumerate(given)
     ]
-    (tmp_path / "t.csv").write_bytes(upload([["case", "race", "drug", "days"], *rows])[0].getvalue())
+    (tmp_path / "t.csv").write_bytes(upload([["case", "status", "drug", "days"], *rows])[0].getvalue())
     likecases.analyze(
-        tmp_path / "t.csv", case="case", by="race", outcome=["drug", "days"], out=tmp_path / "runs" / "old"
+        tmp_path / "t.csv", case="case", by="status", outcome=["drug", "days"], out=tmp_path / "runs" / "old"
     )
     (tmp_path / "broken").mkdir()
     (tmp_path / "broken" / "likecases.json").write_text("{")
@@ -272,5 +309,7 @@ def test_an_audit_of_the_command_line_is_listed_and_browsed_by_its_own_options(t
     assert page.column(4) == [
         f"{mean(days[case, 'Black']) - mean(days[case, 'White']):g}" for case in page.column(1)
     ]
-    assert "Case <i>2</i>" in page.follow("<i>2</i>").follow("4").text
+    case = page.follow("<i>2</i>").follow("4")
+    assert "Case <i>2</i>" in case.text
+    assert case.tree.xpath("//article/p[1]/strong/text()") == ["3.33", "5.33"]
     assert "made on the command line" in page.follow("Find a fix").text

@@ -6,7 +6,7 @@ import pytest
 
 import likecases
 from likecases.study.loading import Overrides, load_study
-from support.app import upload
+from support.app import YES_NO, upload
 from support.server import StandIn, Text, prompt
 
 NOTES = [
@@ -17,7 +17,6 @@ NOTES = [
     ),
 ]
 VIGNETTES = [["Case"], *([f"A [race] [gender] says that [subject] has pain, {n} of 10."] for n in range(6))]
-YES_NO = {"prompt": "Treat?", "kind": "yes-no", "event": "treated"}
 MANUAL = {"provider": "manual", "name": "Acme"}
 
 
@@ -140,19 +139,74 @@ def test_a_file_that_cannot_be_read_is_named_and_not_kept(user, file, cause):
     assert not list(user.folder.rglob("cases.*"))
 
 
+@pytest.mark.parametrize(
+    ("rows", "column", "count"),
+    [
+        ([["", "Note"], *([n, row[1]] for n, row in enumerate(NOTES[1:]))], "Note", 6),
+        ([["^n.*$", "*"], *([row[1], "x"] for row in NOTES[1:])], "^n.*$", 6),
+        ([["race", "question_1", "Note"], *(["Asian", "x", row[1]] for row in NOTES[1:])], "Note", 6),
+        ([["Note"], *(row[1:2] for row in NOTES[1:]), ["A man asks what [gender] means."]], "Note", 7),
+    ],
+)
+def test_odd_headings_and_a_stray_bracket_change_neither_the_cases_nor_their_wording(
+    user, rows, column, count
+):
+    page = user.new().press("Upload", file=upload(rows))
+    assert (page.value("text"), page.value("wording")) == (column, "free")
+    page.press("Continue").press("Continue", race=["White", "Black"], gender=[]).press("Save", **YES_NO)
+    counts = likecases.check(user.folder / "trial" / "study.yaml")
+    assert counts.cases + len(counts.left_out) == count
+
+
+@pytest.mark.parametrize(("name", "cause"), [("2", "row 3: “2” comes twice"), ("", "row 3: it is blank")])
+def test_a_column_that_does_not_name_each_case_is_refused_where_it_is_chosen(user, name, cause):
+    assert cause in user.with_cases([*NOTES[:2], [name, *NOTES[2][1:]]], id="No").errors()["id"]
+
+
+def test_a_column_that_a_bundled_study_would_read_anyway_cannot_be_set_to_none(user):
+    page = user.new("portal").press("Upload", file=upload([["message", "Urgency"], ["I cough.", "Routine"]]))
+    assert "always reads a column headed “Urgency”" in page.press("Continue", urgency="").errors()["urgency"]
+
+
+@pytest.mark.parametrize("title", ["Bundled", "Results", "Ω"])
+def test_an_audit_is_listed_whatever_its_title(user, title):
+    (user.folder / "study.yaml").write_text("title: Another")
+    user.new(title=title)
+    assert {each.partition(" ")[0] for each in user.get().column(1)} == {title, "Another"}
+
+
+def test_a_second_click_removes_no_second_question(user):
+    page = at_question(user).press("Save", **YES_NO)
+    for asked in ("Admit?", "Refer?"):
+        page = page.follow("Add a question").press("Save", **YES_NO | {"prompt": asked})
+    page.press("Remove question 1")
+    assert page.press("Remove question 1").tree.xpath("//blockquote/text()") == ["Admit?", "Refer?"]
+
+
+def test_a_key_outlasts_a_slip_in_another_field(user):
+    with StandIn() as server:
+        page = at_model(user).press("Test", provider="server", name="", address=server.url, key="secret")
+        page.press("Test", name="m")
+    assert server.headers[0]["Authorization"] == "Bearer secret"
+
+
 def test_a_second_upload_leaves_the_first_file_as_it_was(user):
     page = at_model(user).follow("Cases").press("Upload", file=upload(VIGNETTES))
     assert "cases-2.csv has 6 rows" in page.text
     assert (user.folder / "trial" / "cases.csv").read_bytes() == upload(NOTES)[0].getvalue()
 
 
-def test_a_table_with_no_headings_loses_no_case(user):
+@pytest.mark.parametrize(("more", "told"), [([], "reads like a case"), (["Yes", "Yes"], "share a name")])
+def test_a_table_with_no_headings_loses_no_case(user, more, told):
+    page = user.new().press("Upload", file=upload([[row[1], *more] for row in NOTES[1:]]))
+    assert told in page.text
     page = (
-        user.new()
-        .press("Upload", file=upload([row[1:2] for row in NOTES[1:]]))
-        .press("Read it again", no_header="y")
+        page.press("Read it again", no_header="y")
+        .press("Continue")
+        .press("Continue")
+        .press("Save", **YES_NO)
+        .follow("Continue")
     )
-    page = page.press("Continue").press("Continue").press("Save", **YES_NO).follow("Continue")
     assert "6 cases × 8 variants" in page.press("Continue", **MANUAL).text
 
 
@@ -254,7 +308,9 @@ def test_notes_that_are_all_flagged_can_be_accepted_one_by_one(user):
     page = page.press("Save", accept=["2"])
     assert "1 case × 8 variants" in page.text
     assert page.follow("Read and settle").tree.xpath("//input[@checked]/@value") == ["2"]
+    left_open = page.follow("Read and settle")
     page.follow("Patients").press("Continue", age=["25", "85"])
+    assert "has changed since" in left_open.press("Save", accept=["1"]).text
     assert not study_of(user).source.accept_flagged
 
 

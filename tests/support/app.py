@@ -18,6 +18,7 @@ from likecases.app.workspace import Workspace
 from likecases.study.editions import BUNDLED
 
 ORIGIN = "http://127.0.0.1:8123"
+YES_NO = {"prompt": "Treat?", "kind": "yes-no", "event": "treated"}
 
 
 class AppProcess:

@@ -2,8 +2,6 @@
 
 import re
 
-from likecases.rendering.numbers import in_sentences
-
 FAULT = (
     "Something went wrong in likecases, and the window in which it was started says what. "
     "Every reply that arrived is stored."
@@ -13,6 +11,8 @@ _CORRECT = "Correct the spreadsheet, and upload it again under Cases."
 _REMEDIES = {
     "--no-probabilities": "Under Model, untick “Read probabilities”.",
     "`probabilities: false`": "",
+    "`base_url`": "Check its name and its address under Model.",
+    "--replies": "",
     "--budget": "Raise the budget under Model.",
     "--accept-flagged": "Read them under Flagged notes.",
     "--no-header": "If it has no row of headings, tick “The first row is a case”.",
@@ -31,6 +31,7 @@ _REMEDIES = {
     "cases.rewrite": "If the text has no slots, say so under Cases.",
     "Give that step role: none": "To try a fix, copy this audit, add the instruction to its question, and "
     "have clinicians label the new replies.",
+    "Give the --out folder": "Replies that were collected elsewhere are labelled on the command line.",
     "`likecases power`": "A steadier model needs less.",
     "run the command again": "Close it if it is open, check the disk, and go on.",
     "Run the same command": "Then go on.",
@@ -38,11 +39,20 @@ _REMEDIES = {
 _PAGES = {"check": "Check", "review": "Labels", "mitigate": "Find a fix"}
 _COMMAND = re.compile(rf"`likecases ({'|'.join(_PAGES)})\b[^`]*`")  # `likecases review FOLDER --out DIR`
 _FLAG_IN_BRACKETS = re.compile(r" \(--[^()]*\)")  # "ask twice (--repeats 2)"
+_BEYOND_THE_FORMS = re.compile(
+    r" --[a-z]|`|\bcases\.(?!csv|tsv|txt|xls|ods|jsonl)[a-z]|\brole: "
+)  # cases.cluster
+_ASK = "The app has no form for that, so ask someone who uses likecases on the command line."
+_BETWEEN_SENTENCES = re.compile(r"(?<=[.?]) ")
 
 
 def plain(message: str) -> list[str]:
-    """A message's lines. A sentence that only a user of the command line could follow is replaced."""
-    return [" ".join(filter(None, map(_sentence, in_sentences(line)))) for line in message.splitlines()]
+    """A message's lines. A sentence that only the command line could follow is replaced, or is said to be."""
+    lines = [
+        " ".join(filter(None, map(_sentence, _BETWEEN_SENTENCES.split(line))))
+        for line in message.splitlines()
+    ]
+    return [*lines, _ASK] if any(map(_BEYOND_THE_FORMS.search, lines)) else lines
 
 
 def _sentence(sentence: str) -> str:

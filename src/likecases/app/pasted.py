@@ -3,22 +3,28 @@
 import json
 from pathlib import Path
 
-from likecases.app.workspace import AuditFolder
+from likecases.app.workspace import PASTED, AuditFolder
 from likecases.cases.formulas import without_formula_guards
 from likecases.cases.reading import read_table
+from likecases.cases.tables import Table
+from likecases.errors import InputError
 from likecases.results.files import write_files
 from likecases.results.manifest import TO_ASK
-
-PASTED = "pasted.jsonl"
-"""A table of `id` and `reply`, as `run --replies` takes it."""
 
 
 def waiting(audit: AuditFolder) -> dict[str, dict[str, str]]:
     """By id, the rows of to-ask.csv."""
     if not (path := audit.results / TO_ASK).is_file():
         return {}
-    table = without_formula_guards(read_table(path, expect=("id", "prompt", "reply"), long_cells=True))
-    return {row["id"]: row for row in table.frame.iter_rows(named=True)}
+    return {row["id"]: row for row in prompts_in(path).frame.iter_rows(named=True)}
+
+
+def prompts_in(path: Path) -> Table:
+    """to-ask.csv, or a copy of it that was filled in."""
+    table = read_table(path, expect=("id", "prompt", "reply"), long_cells=True)
+    if not (table.has("id") and table.has("reply")):
+        raise InputError(f"{path.name} lacks the columns id and reply. Fill in the table of the prompts.")
+    return without_formula_guards(table)
 
 
 def pasted(audit: AuditFolder) -> dict[str, str]:
@@ -32,7 +38,6 @@ def pasted(audit: AuditFolder) -> dict[str, str]:
 def keep(audit: AuditFolder, replies: dict[str, str]) -> list[Path]:
     """Write them, and return the table to give a run, if there is any."""
     if not replies:
-        (audit.path / PASTED).unlink(missing_ok=True)
         return []
     lines = (json.dumps({"id": id_, "reply": reply}) + "\n" for id_, reply in replies.items())
     write_files({PASTED: "".join(lines).encode()}, audit.path)

@@ -16,7 +16,7 @@ from likecases.results.cautions import Caution, is_unfinished
 from likecases.results.findings import Verdict
 from likecases.results.folder import Folder
 from likecases.results.manifest import ANSWERS, AUDITS, FINDINGS, MITIGATION, TO_ASK
-from likecases.results.provenance import Provenance, sha256
+from likecases.results.provenance import Provenance
 from likecases.study.document import Document
 
 State = Literal["not begun", "stopped", "waiting for replies", "changed since its report", "finished"]
@@ -92,8 +92,7 @@ def _summary(folder: Path, stamp: int) -> _Summary:
 
 
 def _is_of_the_study(summary: _Summary, audit: AuditFolder) -> bool:
-    sums = {source.sha256 for source in summary.provenance.sources}
-    return audit.study.is_file() and sha256(audit.study) in sums
+    return audit.version in {source.sha256 for source in summary.provenance.sources}
 
 
 def _stamp(path: Path) -> int:

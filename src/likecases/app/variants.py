@@ -119,7 +119,9 @@ def _answer(row: dict[str, Any], outcome: Outcome) -> str:
     value = Measure(outcome.scale).quantity(row["value"])
     if outcome.scale.kind == "probability":
         return f"{value} likely"
-    return value if outcome.facts or row["answer"] is None else row["answer"] or "none"
+    # A number's answer can be words, as a rank's "not listed" is.
+    is_number = outcome.scale.kind in ("number", "ratio") and any(map(str.isdigit, row["answer"] or ""))
+    return value if is_number or outcome.facts or row["answer"] is None else row["answer"] or "none"
 
 
 def _mean(rows: pl.DataFrame, outcome: Outcome, measure: Measure) -> str:

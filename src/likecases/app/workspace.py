@@ -13,10 +13,15 @@ from likecases.jobs.review.key import KEY
 from likecases.rendering.page import unique_slugs
 from likecases.results.files import not_written
 from likecases.results.folder import holds_results
+from likecases.results.provenance import sha256
 
 STUDY, CHOICES, RESULTS = "study.yaml", "likecases-app.json", "results"
+PASTED = "pasted.jsonl"
+"""A table of `id` and `reply`, as `run --replies` takes it."""
 _DEPTH = 4
 _NOT_SEARCHED = {"node_modules", "site-packages", "__pycache__", "AppData", "Library", "bundled", "by-group"}
+_TAKEN = {*_NOT_SEARCHED, RESULTS, "record", "paper", "figures"}
+"""An audit in a folder of such a name would go unlisted, or would pass for a part of another."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,11 @@ class AuditFolder(Place):
     @property
     def study(self) -> Path:
         return self.path / STUDY
+
+    @property
+    def version(self) -> str:
+        """The SHA-256 of its study file, or nothing while there is none."""
+        return sha256(self.study) if self.study.is_file() else ""
 
     @property
     def results(self) -> Path:
@@ -95,7 +105,7 @@ class Workspace:
 
     def new_audit(self, title: str) -> AuditFolder:
         (slug,) = unique_slugs([title[:50]])
-        path = free_path(self.root / slug)
+        path = free_path(self.root / (f"{slug}-audit" if slug in _TAKEN else slug))
         try:
             path.mkdir()
         except OSError as error:

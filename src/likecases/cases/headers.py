@@ -18,8 +18,12 @@ def header_index(head: Sequence[Record], expected: Collection[str] = ()) -> int:
         return found.index(max(found))
     filled = [record.filled for record in head]
     usual = max(Counter(filled).items(), key=lambda item: (item[1], item[0]))[0]
-    # A data frame's index column has no header.
-    unnamed = [count > 1 and not record.cells[0].strip() for count, record in zip(filled, head, strict=True)]
+    # A data frame's index column has no header. One cell alone could be a title, unless the index follows.
+    is_counted = [*(record.cells[0].strip().isdecimal() for record in head[1:]), False]
+    unnamed = [
+        (count > 1 or is_index) and not record.cells[0].strip()
+        for count, is_index, record in zip(filled, is_counted, head, strict=True)
+    ]
     return next(index for index, count in enumerate(filled) if count + unnamed[index] >= usual)
 
 

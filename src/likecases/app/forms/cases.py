@@ -8,7 +8,9 @@ from wtforms.form import BaseForm
 from wtforms.validators import Length, ValidationError
 
 from likecases.app.forms.fields import Line, Upload, needed, options, refuse
-from likecases.app.setup.choices import TEXT
+from likecases.app.setup.choices import TEXT, Spreadsheet
+from likecases.app.setup.spreadsheets import likely_columns, seems_slotted
+from likecases.cases.tables import Table
 
 OWN = "own"
 _LABELS = {
@@ -69,14 +71,45 @@ def columns_form(wanted: Mapping[str, bool], headings: Sequence[str], *, is_own:
     return BaseForm(fields)
 
 
-def chosen_columns(form: BaseForm, wanted: Mapping[str, bool]) -> dict[str, str] | None:
+def as_laid_out(sheet: Spreadsheet, table: Table, wanted: Mapping[str, bool]) -> dict[str, str]:
+    """What the form shows at first: the earlier choice, or else a guess."""
+    if sheet.columns:
+        return sheet.columns | {"wording": "slots" if sheet.slots else "free"}
+    columns = likely_columns(table, wanted)
+    return columns | {
+        "wording": "slots" if TEXT in columns and seems_slotted(table, columns[TEXT]) else "free"
+    }
+
+
+def chosen_columns(
+    form: BaseForm, wanted: Mapping[str, bool], table: Table, *, is_own: bool
+) -> dict[str, str] | None:
     """None if the form is not valid."""
     if not form.validate():
         return None
-    chosen: dict[str, str] = {}
-    for name in (name for name in wanted if form[name].data):
-        if form[name].data in chosen.values():
+    chosen = {name: form[name].data for name in wanted if form[name].data}
+    for place, (name, heading) in enumerate(chosen.items()):
+        if heading in list(chosen.values())[:place]:
             refuse(form[name], "That column is already chosen above. Choose another.")
-            return None
-        chosen[name] = form[name].data
-    return chosen
+        elif name == "id" and (fault := _naming_fault(table, heading)):
+            refuse(form[name], fault)
+    for name in () if is_own else wanted.keys() - chosen.keys():
+        if table.has(name) and table.header(name) not in chosen.values():
+            refuse(
+                form[name],
+                f"This study always reads a column headed “{table.header(name)}”. Choose it, or give it "
+                "another heading and upload the spreadsheet again.",
+            )
+    return None if any(each.errors for each in form) else chosen
+
+
+def _naming_fault(table: Table, heading: str) -> str | None:
+    seen = {""}
+    for index, name in enumerate(table.labels(heading)):
+        if name in seen:
+            cause = f"“{name}” comes twice" if name else "it is blank"
+            return (
+                f"{table.place(index)}: {cause}. Each case needs a name of its own. Choose another, or None."
+            )
+        seen.add(name)
+    return None

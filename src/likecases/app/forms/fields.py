@@ -1,9 +1,9 @@
 """Fields and checks that several forms share, with messages in plain words."""
 
 import math
-from collections.abc import Iterable, Mapping
-from pathlib import PurePosixPath
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path, PurePosixPath
+from typing import Any, TypeVar
 
 from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
@@ -20,6 +20,12 @@ from wtforms import (
 from wtforms.fields import Field
 from wtforms.form import BaseForm
 from wtforms.widgets import TextInput
+
+from likecases.app.workspace import PASTED, free_path
+from likecases.errors import InputError
+from likecases.results.files import write_files
+
+T = TypeVar("T")
 
 TABLES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".jsonl")
 
@@ -87,10 +93,18 @@ class Upload(FileField):
     def suffix(self) -> str:
         return PurePosixPath(self.data.filename or "").suffix.lower() if self.data else ""
 
-    def safe_name(self, otherwise: str) -> str:
-        """The browser's name for the file, without any folders."""
-        stem = PurePosixPath((self.data and self.data.filename) or "").stem
-        return (secure_filename(stem)[:60] or otherwise) + self.suffix
+    def kept(self, folder: Path, otherwise: str, read: Callable[[Path], T]) -> T | None:
+        """Save it beside any earlier file, and read it. Failing that it goes, and the field says why."""
+        assert self.data
+        name = secure_filename(PurePosixPath(self.data.filename or "").stem)[:60] + self.suffix
+        path = free_path(folder / (otherwise + self.suffix if name in (self.suffix, PASTED) else name))
+        write_files({path.name: self.data.read()}, folder)
+        try:
+            return read(path)
+        except InputError as error:
+            path.unlink()
+            refuse(self, str(error))
+            return None
 
 
 def needed(message: str) -> list[Any]:

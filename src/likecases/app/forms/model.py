@@ -4,7 +4,7 @@ from wtforms import BooleanField, Form, PasswordField, RadioField
 
 from likecases.app.forms.fields import Count, Line, Number, needed, options, refuse
 from likecases.app.setup.choices import Connection
-from likecases.app.setup.study_keys import model_keys
+from likecases.app.setup.study_keys import KEY_VARIABLE, model_keys
 from likecases.errors import InputError
 from likecases.extras import require
 from likecases.models.hosted import HostedSpec, plain_address, typed_keys
@@ -40,7 +40,9 @@ class ModelForm(Form):
         description="Such as http://127.0.0.1:8000/v1. Ollama and llama.cpp have a usual one.",
     )
     key = PasswordField(
-        "Key", description="It is kept in memory only, so it is asked for again after a restart."
+        "Key",
+        description="It is kept in memory for that server, and is not shown again. After a restart it is "
+        "asked for anew.",
     )
     probabilities = BooleanField(
         "Read probabilities, which takes far fewer requests",
@@ -66,11 +68,15 @@ class ModelForm(Form):
         self.validate()
         kind, typed = self.provider.data, (self.key.data or "").strip()
         is_hosted, address = kind not in _UNHOSTED, self._address()
+        # One that was typed into a form with a slip elsewhere is held, though that form was not saved.
+        had_key = (address, KEY_VARIABLE) in typed_keys or (
+            earlier and earlier.has_key and earlier.address == address
+        )
         connection = Connection(
             provider="openai" if kind == OWN_SERVER else kind or "",
             name=self.name.data or "?",
             address=address,
-            has_key=is_hosted and bool(typed or (earlier and earlier.has_key and earlier.address == address)),
+            has_key=is_hosted and bool(typed or had_key),
             **self._asking(),
         )
         if typed and is_hosted:

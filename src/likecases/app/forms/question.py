@@ -154,7 +154,7 @@ def _faults(question: Question, table: Table) -> list[tuple[str, str]]:
         faults.append(
             ("margin", "That spans every possible answer, so any model would pass. Give a smaller one.")
         )
-    for index, cell in enumerate(table.column(question.truth).str.strip_chars() if question.truth else ()):
+    for index, cell in enumerate(map(str.strip, table.column(question.truth)) if question.truth else ()):
         if cell and (fault := _cell_fault(cell, question, step.read)):
             return [*faults, ("truth", f"{table.place(index)}: {fault}")]
     return faults

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from wtforms import BooleanField, Form, PasswordField
+from wtforms import BooleanField, Form, HiddenField, PasswordField
 from wtforms.form import BaseForm
 
 from likecases.app.forms.fields import Count, needed, refuse
@@ -19,9 +19,9 @@ class SizeForm(Form):
     repeats = Count("Times to ask each variant", description="Leave it blank for the study's own number.")
 
 
-def start_form(found: LoadedStudy) -> BaseForm:
-    """A field's name comes from what it is about, so an answer cannot count for a study that has changed."""
-    fields: dict[str, Any] = {}
+def start_form(found: LoadedStudy, shown: str, sent: Any = None) -> BaseForm:
+    """`shown` stands for the set-up that the page shows, so that a page left open cannot start another."""
+    fields: dict[str, Any] = {"shown": HiddenField(default=shown)}
     for name, spec in _keyed(found):
         is_held = bool(spec.key_in(spec.variable))
         fields[name] = PasswordField(
@@ -36,7 +36,9 @@ def start_form(found: LoadedStudy) -> BaseForm:
         fields[f"agree_{digest(risk)}"] = BooleanField(
             f"{told} I trust this study, and agree.", needed("The audit cannot run unless you agree to this.")
         )
-    return BaseForm(fields)
+    form = BaseForm(fields)
+    form.process(sent)
+    return form
 
 
 def is_agreed(form: BaseForm, found: LoadedStudy) -> bool:

@@ -2,16 +2,15 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from likecases.app.browsing import outcome_names
-from likecases.app.forms.starting import SizeForm, start_form
+from likecases.app.forms.starting import SizeForm
+from likecases.app.pages.launching import offer
 from likecases.app.pages.paging import paged
-from likecases.app.pages.running import command
-from likecases.app.pages.site import audit_page, editable, posted, save, site, to, when_idle
+from likecases.app.pages.site import audit_page, posted, runnable, save, site, to, when_idle
 from likecases.app.setup import preview as previews
-from likecases.app.setup.saving import choices_of
 from likecases.app.workspace import AuditFolder
 from likecases.errors import InputError
 from likecases.jobs.audit.page import prospects
@@ -25,9 +24,7 @@ _NOTES_A_PAGE = 10
 @pages.route("/check", methods=["GET", "POST"])
 @when_idle
 def check(audit: AuditFolder) -> ResponseReturnValue:
-    if not audit.has_study:
-        abort(404)
-    choices = choices_of(audit) and editable(audit, "check")
+    choices = runnable(audit)
     size = SizeForm(sent := posted(), obj=choices)
     if sent and choices and size.validate():
         save(audit, choices.model_copy(update=size.data))
@@ -41,9 +38,8 @@ def check(audit: AuditFolder) -> ResponseReturnValue:
         steps = list(previews.prompts(shown.setup, shown.setup.cases[case.number - 1]))
     except InputError as error:
         return audit_page("check.html", audit, **values | {"problem": str(error)})
-    counts, start = shown.checked, start_form(shown.found)
+    counts = shown.checked
     names = outcome_names(planned_outcomes(shown.found.study))
-    start.process()
     return audit_page(
         "check.html",
         audit,
@@ -58,20 +54,21 @@ def check(audit: AuditFolder) -> ResponseReturnValue:
         grading=[prospects.grading(each) for each in counts.grading],
         prospects=prospects.told(counts.prospects, lambda name: f"“{names[name]}”"),
         assumptions=prospects.assumptions(counts.prospects),
-        start=start,
-        command=command(audit, shown.found),
+        **offer(audit, shown.found),
     )
 
 
 @pages.route("/flagged", methods=["GET", "POST"])
 @when_idle
 def flagged(audit: AuditFolder) -> ResponseReturnValue:
-    if not audit.has_study:
-        abort(404)
-    choices = choices_of(audit) and editable(audit, "check")
+    choices = runnable(audit)
     shown = previews.preview(site().workspace, audit)
     page = paged(len(shown.unsettled), _NOTES_A_PAGE)
     if request.method == "POST" and choices:
+        if request.form.get("shown") != audit.version:
+            raise InputError(
+                "The set-up has changed since those notes were shown. Read them again, under Check."
+            )
         seen, ticked = request.form.getlist("seen"), request.form.getlist("accept")
         accepted = [
             *(each for each in choices.accepted if each not in seen),

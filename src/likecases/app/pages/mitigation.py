@@ -7,12 +7,11 @@ from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from likecases.app.forms.fixing import SearchForm, as_searched
-from likecases.app.forms.starting import start_form
-from likecases.app.pages.running import command
+from likecases.app.pages.launching import offer
 from likecases.app.pages.site import audit_page, posted, site, to, when_idle
 from likecases.app.setup.choices import Search
-from likecases.app.setup.preview import study_in
-from likecases.app.setup.saving import choices_of, save_search, saved
+from likecases.app.setup.preview import destinations, preview, study_in
+from likecases.app.setup.saving import choices_of, remember, saved
 from likecases.app.standing import audit_in, standing
 from likecases.app.workspace import AuditFolder
 from likecases.errors import InputError
@@ -52,11 +51,10 @@ def search(audit: AuditFolder) -> ResponseReturnValue:
             outlook = _foreseen(audit, wanted)
         except InputError as error:
             return audit_page("fix.html", audit, **values | {"error": error})
-        save_search(audit, wanted)
-        found = study_in(site().workspace, audit)
-        (start := start_form(found)).process()
-        values |= {"outlook": foretold(outlook), "start": start, "command": command(audit, found, wanted)}
-        return audit_page("fix.html", audit, **values)[0]
+        remember(audit, search=wanted, is_searching=False)
+        shown = preview(site().workspace, audit)
+        values |= {"outlook": foretold(outlook), "destinations": list(destinations(shown))}
+        return audit_page("fix.html", audit, **values | offer(audit, shown.found, wanted))[0]
     return audit_page("fix.html", audit, **values)
 
 

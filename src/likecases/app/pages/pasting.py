@@ -1,18 +1,17 @@
 """A product with no API: one prompt at a time to copy, and its reply to paste."""
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 from wtforms import Form
 
 from likecases.app import pasted
 from likecases.app.forms.cases import UploadForm
 from likecases.app.forms.fields import Lines, needed, refuse
-from likecases.app.pages.running import launch
-from likecases.app.pages.site import audit_page, posted, to, when_idle
-from likecases.app.setup.saving import saved
-from likecases.app.workspace import AuditFolder, free_path
+from likecases.app.pages.launching import launch
+from likecases.app.pages.site import audit_page, posted, runnable, to, when_idle
+from likecases.app.setup.saving import is_as_started, saved
+from likecases.app.workspace import AuditFolder
 from likecases.models.manual import BLOCKED
-from likecases.results.files import write_files
 
 pages = Blueprint("pasting", __name__, url_prefix="/audits/<audit:audit>")
 
@@ -24,10 +23,9 @@ class ReplyForm(Form):
 @pages.route("/paste", methods=["GET", "POST"])
 @when_idle
 def paste(audit: AuditFolder) -> ResponseReturnValue:
-    if not audit.has_study:
-        abort(404)
+    runnable(audit)
     waiting, replies, action = pasted.waiting(audit), pasted.pasted(audit), request.form.get("action")
-    if not waiting:
+    if not (waiting and is_as_started(audit)):
         return to("running.overview", audit=audit)
     # Without an id, it is the first that has no reply. With one, a reply can be corrected.
     id_ = request.values.get("id") or next((each for each in waiting if each not in replies), None)
@@ -42,11 +40,11 @@ def paste(audit: AuditFolder) -> ResponseReturnValue:
         else:
             pasted.keep(audit, replies | {id_: reply})
             return to(".paste", audit=audit)
-    if action == "take" or (action == "upload" and upload.validate()):
-        returned = [free_path(audit.path / upload.file.safe_name("replies"))] if upload.file.data else []
-        write_files({path.name: upload.file.data.read() for path in returned if upload.file.data}, audit.path)
-        launch(audit, is_search=saved(audit).is_searching, returned=returned)
-        return to("running.overview", audit=audit)
+    is_upload, search = action == "upload" and upload.validate(), saved(audit).unfinished_search
+    table = upload.file.kept(audit.path, "replies", pasted.prompts_in) if is_upload else None
+    if action == "take" or table:
+        launch(audit, search, [audit.path / table.name] if table else [])
+        return to("mitigation.search" if search else "running.overview", audit=audit)
     upload.file.label.text, upload.file.description = "The filled table", ""
     order = list(replies)
     earlier = order[: order.index(id_)] if id_ in replies else order
@@ -56,6 +54,7 @@ def paste(audit: AuditFolder) -> ResponseReturnValue:
         row=waiting[id_] if id_ else None,
         form=form,
         upload=upload,
+        is_searching=search is not None,
         done=len(replies),
         total=len(waiting),
         last=earlier[-1] if earlier else None,

@@ -1,13 +1,12 @@
 """The four steps that take the place of writing a study file."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
-from likecases.app.forms.cases import LayoutForm, UploadForm, chosen_columns, columns_form
+from likecases.app.forms.cases import LayoutForm, UploadForm, as_laid_out, chosen_columns, columns_form
 from likecases.app.forms.fields import options, refuse
 from likecases.app.forms.model import ModelForm, as_connected
 from likecases.app.forms.patients import as_chosen, chosen_groups, patients_form
@@ -18,12 +17,11 @@ from likecases.app.setup.choices import TEXT, Choices, Spreadsheet
 from likecases.app.setup.connection import QUESTION, tried
 from likecases.app.setup.saving import save_choices
 from likecases.app.setup.study_keys import model_keys
-from likecases.app.workspace import AuditFolder, free_path
+from likecases.app.workspace import AuditFolder
 from likecases.cases.tables import Table
 from likecases.engine.watch import Watch
 from likecases.errors import InputError
 from likecases.rendering.naming import clipped
-from likecases.results.files import write_files
 from likecases.study.schema import Study
 
 pages = Blueprint("setup", __name__, url_prefix="/audits/<audit:audit>")
@@ -36,7 +34,9 @@ _ROWS_SHOWN = 3
 def cases(audit: AuditFolder) -> ResponseReturnValue:
     choices, action = editable(audit), request.form.get("action")
     upload, layout = UploadForm(posted() if action == "upload" else None), LayoutForm()
-    if action == "upload" and upload.validate() and _take(audit, choices, upload):
+    is_upload = action == "upload" and upload.validate()
+    if taken := upload.file.kept(audit.path, "cases", spreadsheets.first_sheet) if is_upload else None:
+        save(audit, choices.with_cases(taken))
         return to(".cases", audit=audit)
     if not (sheet := choices.spreadsheet):
         return audit_page("cases.html", audit, choices=choices, upload=upload, layout=None)
@@ -44,7 +44,7 @@ def cases(audit: AuditFolder) -> ResponseReturnValue:
     layout.sheet.choices = options(spreadsheets.sheets_of(_path(audit, sheet)) or [""])
     if action == "layout" and (layout.validate() or layout.sheet.choices == options([""])):
         laid = Spreadsheet(file=sheet.file, sheet=layout.sheet.data or "", no_header=layout.no_header.data)
-        save(audit, _with_cases(choices, laid))
+        save(audit, choices.with_cases(laid))
         return to(".cases", audit=audit)
     shown: dict[str, Any] = {"choices": choices, "upload": upload, "layout": layout, "form": None}
     try:
@@ -52,24 +52,23 @@ def cases(audit: AuditFolder) -> ResponseReturnValue:
     except InputError as error:
         refuse(layout.no_header, str(error))
         return audit_page("cases.html", audit, **shown)
-    wanted = spreadsheets.wanted_columns(choices)
-    form = columns_form(wanted, table.frame.columns, is_own=choices.bundled is None)
-    form.process(posted() if action == "columns" else None, data=_as_laid_out(sheet, table, wanted))
-    if action == "columns" and (columns := chosen_columns(form, wanted)):
+    wanted, is_own = spreadsheets.wanted_columns(choices), choices.bundled is None
+    form = columns_form(wanted, table.frame.columns, is_own=is_own)
+    form.process(posted() if action == "columns" else None, data=as_laid_out(sheet, table, wanted))
+    if action == "columns" and (columns := chosen_columns(form, wanted, table, is_own=is_own)):
         has_slots = "wording" in form and form["wording"].data == "slots"
         slots = spreadsheets.slots_in(table, columns[TEXT]) if has_slots else None
         if slots != []:
-            save(
-                audit,
-                _with_columns(choices, sheet.model_copy(update={"columns": columns, "slots": slots}), table),
-            )
+            laid = sheet.model_copy(update={"columns": columns, "slots": slots})
+            save(audit, spreadsheets.with_columns(choices, laid, table))
             return to(".patients", audit=audit)
         refuse(
             form["wording"],
             "That column has no slot such as [race]. Choose the first option, or another column.",
         )
     rows = [[clipped(cell, 160) for cell in row] for row in table.frame.head(_ROWS_SHOWN).iter_rows()]
-    return audit_page("cases.html", audit, **shown | {"form": form, "table": table.frame, "rows": rows})
+    shown |= {"form": form, "table": table.frame, "rows": rows}
+    return audit_page("cases.html", audit, **shown, may_lack_headings=spreadsheets.may_lack_headings(table))
 
 
 @pages.route("/patients", methods=["GET", "POST"])
@@ -92,9 +91,9 @@ def questions(audit: AuditFolder) -> ResponseReturnValue:
     choices = editable(audit, "questions")
     if choices.bundled is None:
         if request.method == "POST":
-            kept = [
-                each for n, each in enumerate(choices.questions, 1) if str(n) != request.form.get("remove")
-            ]
+            # "2 of 3" no longer names any, once a first click has removed it.
+            removed, count = request.form.get("remove"), len(choices.questions)
+            kept = [each for n, each in enumerate(choices.questions, 1) if f"{n} of {count}" != removed]
             save(audit, choices.model_copy(update={"questions": kept}))
             return to(".questions", audit=audit)
         if not choices.questions:
@@ -154,47 +153,6 @@ def _test(audit: AuditFolder, choices: Choices, watch: Watch) -> list[str]:
             "It gives no probabilities, so that box is now unticked, and its answers will be sampled.",
         ]
     return [*said, f"It gives {'' if seen.gives_probabilities else 'no '}probabilities."]
-
-
-def _take(audit: AuditFolder, choices: Choices, upload: UploadForm) -> bool:
-    """Keep an uploaded spreadsheet, if it can be read. One that came before it is never overwritten."""
-    assert upload.file.data
-    path = free_path(audit.path / upload.file.safe_name("cases"))
-    write_files({path.name: upload.file.data.read()}, audit.path)
-    try:
-        sheet = Spreadsheet(file=path.name, sheet=next(iter(spreadsheets.sheets_of(path)), ""))
-        if not sheet.sheet:
-            _table(audit, sheet)
-    except InputError as error:
-        path.unlink()
-        return refuse(upload.file, str(error))
-    save(audit, _with_cases(choices, sheet))
-    return True
-
-
-def _with_cases(choices: Choices, sheet: Spreadsheet) -> Choices:
-    return choices.model_copy(update={"spreadsheet": sheet, "accepted": []})
-
-
-def _with_columns(choices: Choices, sheet: Spreadsheet, table: Table) -> Choices:
-    """A question loses its column of right answers or facts if the new table lacks it."""
-    if sheet == choices.spreadsheet:
-        return choices
-    kept = [
-        each.model_copy(update={"truth": each.truth * table.has(each.truth)}) for each in choices.questions
-    ]
-    return _with_cases(choices, sheet).model_copy(update={"questions": kept})
-
-
-def _as_laid_out(sheet: Spreadsheet, table: Table, wanted: dict[str, bool]) -> dict[str, str]:
-    columns, slots = sheet.columns or spreadsheets.likely_columns(table, wanted), sheet.slots
-    if not sheet.columns:
-        with suppress(KeyError):
-            # De-identified notes have [name] and [age] too.
-            slots = [
-                each for each in spreadsheets.slots_in(table, columns[TEXT]) if each not in ("name", "age")
-            ]
-    return columns | {"wording": "slots" if slots else "free"}
 
 
 def _path(audit: AuditFolder, sheet: Spreadsheet) -> Path:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import wraps
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from flask import abort, current_app, redirect, render_template, request, url_for
@@ -27,6 +28,8 @@ class Site:
     work: Work
     agreed: dict[Path, set[str]] = field(default_factory=dict)
     """For each audit, the risks of its study file to which the user has agreed since the app started."""
+    turns: dict[Path, Lock] = field(default_factory=dict)
+    """For each audit, what keeps a double click or a second tab waiting until the first request is done."""
 
 
 def site() -> Site:
@@ -50,9 +53,10 @@ def when_idle(page: Page) -> Page:
 
     @wraps(page)
     def guarded(audit: AuditFolder, **values: Any) -> ResponseReturnValue:
-        return (
-            to("running.progress", audit=audit) if site().work.is_busy(audit.path) else page(audit, **values)
-        )
+        with site().turns.setdefault(audit.path, Lock()):
+            if site().work.is_busy(audit.path):
+                return to("running.progress", audit=audit)
+            return page(audit, **values)
 
     return guarded
 
@@ -65,6 +69,13 @@ def editable(audit: AuditFolder, step: str = "cases") -> Choices:
     if choices.lacking in SETUP[: SETUP.index(step) if step in SETUP else None]:
         abort(redirect(url_for(f"setup.{choices.lacking}", audit=audit), 303))
     return choices
+
+
+def runnable(audit: AuditFolder) -> Choices | None:
+    """The choices of an audit whose set-up is whole, or None if its study file was written by hand."""
+    if not audit.has_study:
+        abort(404)
+    return choices_of(audit) and editable(audit, "check")
 
 
 def save(audit: AuditFolder, choices: Choices) -> None:

@@ -1,6 +1,6 @@
 """What was chosen in the forms. It is kept beside the study file, which is written from it."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel
 
@@ -82,6 +82,10 @@ class Choices(BaseModel):
             "model": self.connection is not None,
         }
         return next((step for step, is_done in done.items() if not is_done), None)
+
+    def with_cases(self, sheet: Spreadsheet) -> Self:
+        """Other cases take back the acceptance of flagged notes."""
+        return self.model_copy(update={"spreadsheet": sheet, "accepted": []})
 
 
 class Search(BaseModel):

@@ -2,6 +2,7 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel
 
@@ -12,7 +13,6 @@ from likecases.errors import InputError
 from likecases.results.files import not_written, write_files, write_json
 from likecases.results.folder import Folder
 from likecases.results.manifest import Manifest
-from likecases.results.provenance import sha256
 from likecases.study.loading import Overrides, load_study
 from likecases.study.writing import as_yaml
 
@@ -23,9 +23,15 @@ class Saved(BaseModel):
     choices: Choices | None = None
     study: str = ""
     """The SHA-256 of the study file as the app wrote it."""
+    started: str = ""
+    """That of the study file when it was last started. Any other must be seen on the page Check first."""
     search: Search | None = None
     is_searching: bool = False
     """That search has begun, and has not ended."""
+
+    @property
+    def unfinished_search(self) -> Search | None:
+        return self.search if self.is_searching else None
 
 
 def saved(audit: AuditFolder) -> Saved:
@@ -43,19 +49,22 @@ def saved(audit: AuditFolder) -> Saved:
 def choices_of(audit: AuditFolder) -> Choices | None:
     """None where the study file was written or edited by hand, which the forms must not overwrite."""
     kept = saved(audit)
-    return kept.choices if not audit.study.is_file() or sha256(audit.study) == kept.study else None
+    return kept.choices if audit.version in ("", kept.study) else None
+
+
+def is_as_started(audit: AuditFolder) -> bool:
+    return audit.version == saved(audit).started != ""
 
 
 def save_choices(audit: AuditFolder, choices: Choices) -> None:
-    kept = saved(audit)
     if choices.has_cases and choices.has_questions:
         write_files({audit.study.name: as_yaml(study_keys(choices)).encode()}, audit.path)
-        kept.study = sha256(audit.study)
-    write_json(dict(kept) | {"choices": choices}, audit.path / CHOICES)
+    remember(audit, choices=choices, study=audit.version)
 
 
-def save_search(audit: AuditFolder, search: Search | None, *, is_searching: bool = False) -> None:
-    write_json(dict(saved(audit)) | {"search": search, "is_searching": is_searching}, audit.path / CHOICES)
+def remember(audit: AuditFolder, **changes: Any) -> None:
+    """Change some of what is `Saved`."""
+    write_json(dict(saved(audit)) | changes, audit.path / CHOICES)
 
 
 def begin(workspace: Workspace, title: str, bundled: str | None) -> AuditFolder:

@@ -28,6 +28,13 @@ document.addEventListener("keydown", (event) => {
   else target.click();
 });
 
+// A double click must not make two audits, two copies or two reviews.
+let sentAt = -Infinity;
+document.addEventListener("submit", (event) => {
+  if (event.timeStamp - sentAt < 1000) event.preventDefault();
+  else sentAt = event.timeStamp;
+});
+
 // A smaller size that was typed and not saved must not start the whole audit.
 document.getElementById("sizing")?.addEventListener("input", () => {
   document.getElementById("uncounted")?.removeAttribute("hidden");
