@@ -68,10 +68,8 @@ def topic(finding: Finding) -> str:
 
 def question(finding: Finding) -> str:
     """What the model was asked to decide: "the time to follow-up", "whether patients are treated"."""
-    if finding.role == "unanswered":
-        return source(finding)
-    if finding.source and is_grade(finding.outcome):
-        return finding.source
+    if finding.role == "unanswered" or (finding.source and is_grade(derived_from(finding.outcome)[0])):
+        return source(finding).replace("whether patients were ", "whether patients are ", 1)
     if is_event(finding):
         return f"whether patients are {event(finding)}"
     return topic(finding) if finding.label else f"“{in_words(derived_from(finding.outcome)[0])}”"

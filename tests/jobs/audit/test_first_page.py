@@ -66,7 +66,7 @@ def test_a_gap_and_its_crossing_are_one_finding_in_absolute_terms(delayed):
     assert overall(delayed)[0] == "A disparity was found by race."
     advice = words(badged(first_page(delayed), "What to do"))
     assert "Do not rely on this model for the time to follow-up," in advice
-    assert "Run “likecases mitigate”" in advice
+    assert "Use “likecases mitigate”" in advice
 
 
 def test_the_factors_are_named_in_the_order_of_the_study(delayed):

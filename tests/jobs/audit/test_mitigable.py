@@ -44,5 +44,5 @@ def test_the_advice_agrees_with_the_command(tmp_path, rows, more, cases, cause):
     told = " ".join(advice(Material.of(likecases.run(study, **options)), briefly=False))
     with pytest.raises(InputError if cause else WouldRun):
         likecases.mitigate(study, outlook=stop, **options)
-    assert ("Run `likecases mitigate`" in told) == (cause is None)
+    assert ("Use `likecases mitigate`" in told) == (cause is None)
     assert (cause or "") in told

@@ -9,6 +9,8 @@ import pytest
 
 import likecases
 from likecases import InputError, RunError
+from likecases.jobs.audit.page.first.advice import advice
+from likecases.jobs.audit.page.material import Material
 from likecases.jobs.dossier.page import page
 from likecases.models.openai.specs import OpenAISpec
 from likecases.rendering.page import render
@@ -327,3 +329,12 @@ def test_a_product_with_no_api_is_asked_by_hand_one_round_at_a_time(tmp_path):
         write_rows(table, [row | {"reply": "Yes" if chance(row["prompt"]) > 0.5 else "No"} for row in rows])
         asked.append(len(rows))
     assert likecases.mitigate(study, out=tmp_path / "out", **options).confirmed and asked == [48, 12, 36]
+
+
+def test_the_audits_advice_names_a_task_once_though_its_accuracy_differs_too(tmp_path):
+    model = Model(lambda text: 0.9 if case_in(text) % 2 and "Black" not in text else 0.1)
+    audit = likecases.run(keys(tmp_path), model=model.spec(), out=tmp_path / "out", progress=False)
+    assert {each.outcome for each in audit.results.failing(["disparity"])} > {"treat"}
+    assert advice(Material.of(audit), briefly=False)[0].startswith(
+        "Do not rely on this model for whether patients are treated, unless"
+    )

@@ -80,7 +80,7 @@ def _to_close_the_gap(material: Material) -> str:
             "To close the gap, change the prompt or the model, and audit again: `likecases mitigate`, which "
             f"searches for a fix, {material.why_not_mitigate}."
         )
-    how = "Run" if material.has_study else "Put the prompt in a study, and run"
+    how = "Use" if material.has_study else "Put the prompt in a study, and use"
     return (
         f"{how} `likecases mitigate` to try to close the gap: it tests changes to the prompt, and checks the "
         "best on cases that it held back."
