@@ -113,8 +113,8 @@ def test_a_change_after_the_report_is_said_and_only_what_is_new_is_asked(result,
 
 
 def test_a_copy_has_the_set_up_and_no_replies(result):
-    page = result.press("Copy this audit").press("Continue", name="next")
-    assert "Trial (copy)" in page.text
+    page = result.press("Make the copy", title="Next year").press("Continue", name="next")
+    assert "Next year Folder next-year" in page.text
     assert "not begun" in page.text
     assert "400 requests" in page.text
 
@@ -142,6 +142,16 @@ def test_a_disparity_leads_to_a_confirmed_fix_through_a_stop_and_nothing_is_aske
     assert found.summary[0] in page.text
     assert len(server.requests) - sent == calls
     assert FIX in page.follow("Read the report of the search").text
+    assert "before the set-up changed" not in page.text
+    page = page.follow("Check").press("Count again", sample="4").start("Go on")
+    assert "before the set-up changed" in page.follow("Find a fix").text
+
+
+def test_a_result_that_the_command_line_made_shows_that_command(user, server, no_report):
+    set_up(user, CASES[:5]).press("Continue", provider="server", name="house", address=server.url)
+    folder = user.folder / "trial"
+    likecases.run(folder / "study.yaml", out=folder / "results", sample=2, progress=False)
+    assert "--sample 2" in user.get().follow("Trial").text
 
 
 def test_a_page_left_open_does_not_start_the_fixes_of_another(result, server):

@@ -190,6 +190,11 @@ def test_a_key_outlasts_a_slip_in_another_field(user):
     assert server.headers[0]["Authorization"] == "Bearer secret"
 
 
+def test_an_upload_never_passes_for_the_replies_that_were_pasted(user):
+    page = user.new().press("Upload", file=(io.BytesIO(b'{"note": "A man coughs."}'), "pasted.jsonl"))
+    assert "cases.jsonl has 1 row" in page.text
+
+
 def test_a_second_upload_leaves_the_first_file_as_it_was(user):
     page = at_model(user).follow("Cases").press("Upload", file=upload(VIGNETTES))
     assert "cases-2.csv has 6 rows" in page.text

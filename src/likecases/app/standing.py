@@ -55,7 +55,7 @@ def standing(audit: AuditFolder) -> Standing | None:
         state = "waiting for replies"
     elif summary is None or is_unfinished(summary.warnings):
         state = "stopped" if written else "not begun"
-    elif audit.has_study and not _is_of_the_study(summary, audit):
+    elif audit.has_study and not is_of_the_study(summary.provenance, audit):
         state = "changed since its report"
     newest = max(_stamp(each) for each in (audit.path, folder.path, folder.path / FINDINGS))
     return Standing(
@@ -76,6 +76,11 @@ def title_of(audit: AuditFolder) -> str | None:
     return choices.title if choices else None
 
 
+def is_of_the_study(provenance: Provenance, audit: AuditFolder) -> bool:
+    """Whether a result was made from the audit's study file as it is now."""
+    return audit.version in {source.sha256 for source in provenance.sources}
+
+
 def audit_in(folder: Path) -> Audit:
     """A folder's audit. The last few are kept until their files change, which makes browsing quick."""
     return _audit(folder, *(_stamp(folder / name) for name in (FINDINGS, ANSWERS, MITIGATION)))
@@ -89,10 +94,6 @@ def _audit(folder: Path, *stamps: int) -> Audit:
 @lru_cache(maxsize=256)
 def _summary(folder: Path, stamp: int) -> _Summary:
     return Folder.at(folder).read(_Summary)
-
-
-def _is_of_the_study(summary: _Summary, audit: AuditFolder) -> bool:
-    return audit.version in {source.sha256 for source in summary.provenance.sources}
 
 
 def _stamp(path: Path) -> int:

@@ -60,7 +60,8 @@ class ModelForm(Form):
     )
     grader = Line(
         "Another model at that server, to grade free text",
-        description="Left blank, a small model on this computer decides what each reply says.",
+        description="It is counted at the prices above. Left blank, a small model on this computer decides "
+        "what each reply says.",
     )
 
     def connection(self, earlier: Connection | None) -> Connection | None:

@@ -64,7 +64,7 @@ def new() -> ResponseReturnValue:
 @when_idle
 def copy(audit: AuditFolder) -> ResponseReturnValue:
     choices = editable(audit, "check")
-    again = choices.model_copy(update={"title": f"{choices.title.removesuffix(' (copy)')} (copy)"})
+    again = choices.model_copy(update={"title": NewAuditForm(posted()).title.data or choices.title})
     return to("setup.model", audit=copied(site().workspace, audit, again))
 
 

@@ -11,8 +11,8 @@ from likecases.app.pages.launching import offer
 from likecases.app.pages.site import audit_page, posted, site, to, when_idle
 from likecases.app.setup.choices import Search
 from likecases.app.setup.preview import destinations, preview, study_in
-from likecases.app.setup.saving import choices_of, remember, saved
-from likecases.app.standing import audit_in, standing
+from likecases.app.setup.saving import remember, saved
+from likecases.app.standing import audit_in, is_of_the_study, standing
 from likecases.app.workspace import AuditFolder
 from likecases.errors import InputError
 from likecases.jobs.audit.mitigable import why_not_mitigate
@@ -35,6 +35,9 @@ class _Foreseen(Exception):
 def search(audit: AuditFolder) -> ResponseReturnValue:
     now, results, job = standing(audit), audit_in(audit.results), site().work.latest(audit.path, "mitigate")
     values: dict[str, Any] = {"found": results.mitigation, "verdict": results.verdict, "form": None}
+    values["is_outdated"] = bool(
+        audit.has_study and results.mitigation and not is_of_the_study(results.mitigation.provenance, audit)
+    )
     values["obstacle"] = why_not_mitigate(results.results, results.plan)
     if not (audit.has_study and study_in(site().workspace, audit).study.models):
         words = shlex.split(now.line) if now else []
@@ -45,7 +48,6 @@ def search(audit: AuditFolder) -> ResponseReturnValue:
         return to("running.overview", audit=audit)
     form = SearchForm(sent := posted(), data=as_searched(kept.search) if kept.search and not sent else None)
     values |= {"form": form, "outlook": None, "error": job.error if job and not sent else None}
-    values["can_copy"] = choices_of(audit) is not None
     if sent and (wanted := form.search()):
         try:
             outlook = _foreseen(audit, wanted)

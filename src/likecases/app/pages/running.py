@@ -9,7 +9,7 @@ from likecases.app.forms.starting import is_agreed, start_form
 from likecases.app.pages.launching import GLANCE, about, launch, offer
 from likecases.app.pages.site import audit_page, posted, runnable, site, to, when_idle
 from likecases.app.setup.preview import study_in
-from likecases.app.setup.saving import choices_of, is_as_started, saved
+from likecases.app.setup.saving import is_as_started, saved
 from likecases.app.standing import audit_in, standing, title_of
 from likecases.app.workspace import AuditFolder
 from likecases.engine.events import Downloading
@@ -34,7 +34,7 @@ def overview(audit: AuditFolder) -> ResponseReturnValue:
     if can_go_on:
         runnable(audit)
         values = offer(audit, study_in(site().workspace, audit), search)
-    elif choices_of(audit) and audit.version:
+    elif is_as_started(audit) and not is_left:
         values["command"] = offer(audit, study_in(site().workspace, audit))["command"]
     return audit_page(
         "overview.html",
@@ -43,7 +43,6 @@ def overview(audit: AuditFolder) -> ResponseReturnValue:
         error=error,
         is_searching=search is not None,
         must_check=is_left and audit.has_study and not can_go_on,
-        can_copy=choices_of(audit) is not None,
         said=digest(Material.of(audit_in(audit.results)), ROOMS[0]) if now.has_report else None,
     )
 

@@ -63,7 +63,7 @@ def when_idle(page: Page) -> Page:
 
 def editable(audit: AuditFolder, step: str = "cases") -> Choices:
     """The audit's choices. It redirects if the forms are closed, or if an earlier step is still to do."""
-    choices = choices_of(audit) if audit.has_study else None
+    choices = choices_of(audit)
     if choices is None:
         abort(redirect(url_for("running.overview", audit=audit), 303))
     if choices.lacking in SETUP[: SETUP.index(step) if step in SETUP else None]:
@@ -85,14 +85,14 @@ def save(audit: AuditFolder, choices: Choices) -> None:
 
 def audit_page(template: str, audit: AuditFolder, **values: Any) -> tuple[str, int]:
     """A form that is valid mostly leads to another page, so one that is shown again is taken not to be."""
-    now = standing(audit) or abort(404)
-    page = render_template(template, audit=audit, standing=now, links=list(links(audit)), **values)
+    values |= {"standing": standing(audit) or abort(404), "is_editable": choices_of(audit) is not None}
+    page = render_template(template, audit=audit, links=list(links(audit)), **values)
     return page, 422 if request.method == "POST" else 200
 
 
 def links(audit: AuditFolder) -> Iterator[tuple[str, str | None]]:
     """Each page of an audit, with its address if it can be reached yet."""
-    now, choices = standing(audit), choices_of(audit) if audit.has_study else None
+    now, choices = standing(audit), choices_of(audit)
     reached = SETUP.index(choices.lacking) if choices and choices.lacking else len(SETUP)
     for place, step in enumerate(SETUP if choices else ()):
         yield step.capitalize(), url_for(f"setup.{step}", audit=audit) if place <= reached else None
