@@ -105,7 +105,8 @@ def test_a_spreadsheet_of_messages_becomes_a_report_through_a_stop_and_a_restart
     page, folder = seen.page, tmp_path / "audits"
     with StandIn() as server:
         server.handler = clinic(server)
-        with AppProcess(folder) as first:
+        # As a process that is started in the background inherits it.
+        with AppProcess(folder, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN)) as first:
             page.goto(first.address)
             set_up(seen, messages_workbook(tmp_path / "spring messages.xlsx"), server)
             assert not drafts(server)

@@ -98,6 +98,19 @@ def test_each_kind_of_question_is_asked_and_read(user, no_report, fields, reply,
     assert ("question_1.correct" in audit.answers["outcome"]) == ("truth" in fields)
 
 
+@pytest.mark.parametrize(
+    ("heading", "name"),
+    [("Needs care?", "needs_care?"), ("Text", "column_text"), ("Race", "column_race"), ("^a$", "^a$")],
+)
+def test_a_column_of_right_answers_keeps_its_name_unless_that_is_taken(user, no_report, heading, name):
+    page = user.with_cases([["Note", heading], *(row[1:3] for row in NOTES[1:4])], text="Note")
+    page = page.press("Continue", race=["White", "Black"], gender=[]).press("Save", **YES_NO, truth=heading)
+    with StandIn() as server:
+        page.follow("Continue").press("Continue", provider="server", name="m", address=server.url).start()
+    assert study_of(user).steps[0].truth == name
+    assert set(likecases.load(user.folder / "trial" / "results").answers["truth"].drop_nulls()) == {"Yes"}
+
+
 def test_a_summary_can_be_held_to_a_column_of_facts(user):
     at_question(user).press("Save", prompt="Summarise.", kind="text", facts="Facts")
     study = study_of(user)

@@ -9,6 +9,7 @@ import sys
 from dataclasses import dataclass
 
 import lxml.html
+from jinja2 import MemcachedBytecodeCache
 from werkzeug.test import Client
 
 from likecases.app.application import application
@@ -19,6 +20,16 @@ from likecases.study.editions import BUNDLED
 
 ORIGIN = "http://127.0.0.1:8123"
 YES_NO = {"prompt": "Treat?", "kind": "yes-no", "event": "treated"}
+
+
+class _Compiled(dict):
+    """Each new app would compile its templates again, which takes longer than most tests."""
+
+    def set(self, key, value):
+        self[key] = value
+
+
+_COMPILED = MemcachedBytecodeCache(_Compiled())
 
 
 class AppProcess:
@@ -65,7 +76,7 @@ class Seen:
     def follow(self, text):
         return self.user.get(self.link(text))
 
-    def press(self, text, **fields):
+    def press(self, text, /, **fields):
         """Send the form of the button that says this. Fields that are not given stay as they are shown."""
         buttons = [each for each in self.tree.iter("button") if text in each.text_content()]
         assert buttons, f"no button {text!r} in: {self.text}"
@@ -102,7 +113,9 @@ class User:
 
     def __init__(self, folder):
         self.folder, self.work = folder, Work()
-        self.guard = Guard(application(Workspace.opened(folder), self.work))
+        app = application(Workspace.opened(folder), self.work)
+        app.jinja_env.bytecode_cache = _COMPILED
+        self.guard = Guard(app)
         self.client = Client(self.guard)
         self.home = f"/{self.guard.secret}/"
 

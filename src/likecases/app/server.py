@@ -32,7 +32,9 @@ def serve(folder: Path, *, port: int, browser: bool, say: Callable[[str], None])
         guard, sockets=[listener], threads=8, max_request_body_size=2 * MOST_BYTES, **in_memory
     )
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A process that is started in the background would otherwise ignore the first.
+    for each in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(each, signal.default_int_handler)
     say(f"Open this address in a browser on this computer:\n\n  {origin}/{guard.secret}/\n")
     say(f"Audits are kept in {workspace.root}. Leave this window open while you work, and end with Ctrl-C.")
     if browser:

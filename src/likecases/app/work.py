@@ -1,5 +1,6 @@
 """Jobs that go on while no page is open: one thread for each, and at most one for an audit."""
 
+import gc
 import logging
 import time
 from collections import deque
@@ -61,6 +62,7 @@ class Job:
         except Exception:
             logging.getLogger("likecases").exception("The %s job failed.", self.kind)
             self.error = LikecasesError(FAULT)
+        gc.collect()  # An idle app makes too little garbage for a local model's gigabytes to be freed.
 
 
 class Work:

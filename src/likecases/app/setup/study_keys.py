@@ -5,12 +5,14 @@ from copy import deepcopy
 from typing import Any
 
 from likecases.app.setup.choices import TEXT, Choices, Connection, Question, Spreadsheet
+from likecases.cases.formats import column_key
 from likecases.prompts.templates import literal
 from likecases.study.schema import Study
 from likecases.study.steps.base import GRADER
 from likecases.study.without_probabilities import REPEATS
 from likecases.variants.ready import READY
 from likecases.variants.rewriting import REWRITABLE
+from likecases.variants.slots import PERSON_SLOTS
 from likecases.variants.voice import VOICE
 
 KEY_VARIABLE = "LIKECASES_API_KEY"
@@ -72,7 +74,7 @@ def _own(choices: Choices) -> Keys:
     sheet = choices.spreadsheet
     assert sheet
     truths = {each.truth for each in choices.questions} - {"", *sheet.columns.values()}
-    columns = sheet.columns | {f"column_{n}": heading for n, heading in enumerate(sorted(truths), 1)}
+    columns = sheet.columns | {_column_name(heading): heading for heading in sorted(truths)}
     names = {heading: name for name, heading in columns.items()}
     cases = _table(sheet, columns) | _given(
         id="id" if "id" in columns else None, rewrite=TEXT if sheet.slots is None else None
@@ -88,6 +90,13 @@ def _own(choices: Choices) -> Keys:
             for number, each in enumerate(choices.questions, 1)
         ],
     }
+
+
+def _column_name(heading: str) -> str:
+    """The report calls a column by this name. It must not be that of the case, a factor, a slot or a step."""
+    name = column_key(heading)
+    is_taken = name in ("", TEXT, "id", *READY, *PERSON_SLOTS) or name.startswith("question_")
+    return f"column_{name}" if is_taken else name
 
 
 def _bundled(choices: Choices, base: Keys) -> Keys:
