@@ -38,3 +38,4 @@ steps:
     truth: diagnosis
     role: secondary
     label: differential diagnosis
+    margin: {rank: 0.5}

@@ -42,3 +42,4 @@ steps:
     partly: alternatives
     role: secondary
     label: differential diagnosis
+    margin: {grade: 0.1, rank: 0.5}
