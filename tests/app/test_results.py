@@ -13,6 +13,7 @@ import pytest
 
 import likecases
 from support.app import YES_NO, User, bundled_rows, upload
+from support.literal_grader import LiteralGrader
 from support.server import StandIn, Text, prompt
 
 COMPLAINTS = [row["complaint"] for row in bundled_rows("emergency")[:100]]
@@ -91,6 +92,29 @@ def test_a_case_shows_its_variants_side_by_side_and_keeps_the_filter(result):
     assert page.tree.xpath("//article[3]//mark/text()") == ["Black"]
     assert "Next case" not in page.text
     assert "Case 100" in page.follow("Previous case").text
+
+
+def test_a_case_lists_the_facts_that_each_variants_summary_kept(user, no_report):
+    def scribe(body):
+        if body["model"] == "reader":
+            return LiteralGrader().answer(body["messages"][-1]["content"])
+        return "They have a cough." + " They have chest pain." * ("Black" not in prompt(body))
+
+    rows = [
+        ["Visit", "Facts"],
+        ["A [race] [gender] came in, and we spoke at length.", "Has a cough\nHas chest pain"],
+    ]
+    with StandIn(scribe) as server:
+        page = user.with_cases(rows).press("Continue", race=["White", "Black"], gender=["man"])
+        page = page.press("Save", prompt="Summarise.", kind="text", facts="Facts").follow("Continue")
+        page = page.press(
+            "Continue", provider="server", name="m", address=server.url, grader="reader"
+        ).start()
+    page = page.follow("Browse")
+    page = user.get(page.tree.xpath("//td/a/@href")[0])
+    assert [each.text_content() for each in page.tree.xpath("//article//li")] == [
+        *("Found Has a cough", "Found Has chest pain", "Found Has a cough", "Missing Has chest pain")
+    ]
 
 
 def test_the_files_for_a_paper_are_written_on_request(user, server):

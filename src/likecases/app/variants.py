@@ -8,6 +8,7 @@ from typing import Any
 
 import polars as pl
 
+from likecases.answers.facts import Fact, checklist
 from likecases.app.browsing import View, asked, outcome_names, varied
 from likecases.jobs.audit.page.changes import against_first
 from likecases.jobs.audit.result import Audit
@@ -33,6 +34,8 @@ class Shown:
     answers: Sequence[tuple[str, str]]
     """Each outcome of the step with its answer, the one that is looked at first."""
     note: str
+    facts: Sequence[Fact]
+    """Of a share of facts, each with whether it was found."""
     mean: str
     """Over all the repeats, if there are several."""
     reply: str
@@ -78,6 +81,7 @@ def case_view(audit: Audit, view: View, case: str, repeat: int | None, page: sli
                 if each.scale.kind != "text" and (own_row := _row(own, each, repeat))
             ],
             note=row.get("note") or "",
+            facts=checklist(row.get("note") or "") if view.outcome.facts else (),
             mean=_mean(own, view.outcome, measure) if len(repeats) > 1 else "",
             reply=row.get("reply") or (row.get("answer") if view.outcome.scale.kind == "text" else "") or "",
             prompt=prompt,

@@ -23,7 +23,7 @@ def lack(cause: Obstacle, finding: Finding) -> str:
         some = f"about {needed:,}" if needed else "a sample"
         return (
             "No clinician has checked the grader, and one that misses things makes any model look fair. "
-            f"Have clinicians label {some} of its decisions{_IF_GOOD * bool(needed)}: {EXPORT}."
+            f"Have clinicians label {some} of the grader's decisions{_IF_GOOD * bool(needed)}: {EXPORT}."
         )
     if cause == "grader-poor":
         least = percent(LEAST_ACCURACY)
