@@ -1,6 +1,7 @@
 """What follows a run: the list, browsing, labels, pasted replies and the search for a fix."""
 
 import csv
+import errno
 import io
 import re
 import shutil
@@ -12,6 +13,7 @@ import openpyxl
 import pytest
 
 import likecases
+from likecases.results.files import not_written
 from support.app import YES_NO, User, bundled_rows, upload
 from support.literal_grader import LiteralGrader
 from support.server import StandIn, Text, prompt
@@ -315,6 +317,15 @@ def test_prompts_that_a_change_has_outdated_are_not_offered_and_no_pasted_reply_
         "1 of 12 replies pasted"
         in model.press("Continue", provider="manual", name="Acme").start("Go on").text
     )
+
+
+def test_a_table_of_prompts_that_cannot_be_written_is_said_to_be(user, monkeypatch):
+    def disk_is_full(table, path, **options):
+        raise not_written(path, OSError(errno.ENOSPC, "No space left on device"))
+
+    monkeypatch.setattr("likecases.jobs.audit.to_ask.write_csv", disk_is_full)
+    page = set_up(user, CASES[:4]).press("Continue", provider="manual", name="Acme").start()
+    assert "to-ask.csv could not be written: No space left on device" in page.text
 
 
 def test_an_audit_of_the_command_line_is_listed_and_browsed_by_its_own_options(tmp_path, no_report):

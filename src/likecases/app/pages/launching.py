@@ -1,6 +1,7 @@
 """Setting an audit or its search for a fix going, and the command that does the same."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,13 +15,11 @@ from likecases.app.setup.preview import study_in
 from likecases.app.setup.saving import remember
 from likecases.app.workspace import AuditFolder
 from likecases.engine.watch import Watch
-from likecases.errors import RunError
 from likecases.jobs.audit.mitigable import LOSS_MARGIN
 from likecases.jobs.audit.options import command_line
 from likecases.jobs.audit.run import run
-from likecases.jobs.audit.to_ask import products
+from likecases.jobs.audit.to_ask import RepliesAwaited, products
 from likecases.jobs.mitigation.mitigate import mitigate
-from likecases.results.manifest import TO_ASK
 from likecases.store.database import digest
 from likecases.study.loading import LoadedStudy
 
@@ -54,7 +53,7 @@ def launch(audit: AuditFolder, search: Search | None, returned: Sequence[Path] =
     remember(audit, started=audit.version, is_searching=search is not None)
 
     def task(watch: Watch) -> None:
-        try:
+        with suppress(RepliesAwaited):
             if search:
                 mitigate(
                     audit.study, tries=search.tries, loss_margin=search.loss_margin, progress=watch, **given
@@ -62,8 +61,5 @@ def launch(audit: AuditFolder, search: Search | None, returned: Sequence[Path] =
                 remember(audit, is_searching=False)
             else:
                 run(audit.study, progress=watch, **given)
-        except RunError as error:
-            if not (is_manual and str(audit.results / TO_ASK) in str(error)):  # That only asks for replies.
-                raise
 
     site().work.start(audit.path, "mitigate" if search else "run", task).wait(GLANCE)

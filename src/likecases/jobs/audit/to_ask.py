@@ -25,6 +25,10 @@ from likecases.study.setup import Setup
 _SPREADSHEET_ERRORS = {"#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#NUM!", "#SPILL!"}
 
 
+class RepliesAwaited(RunError):
+    """Nothing is wrong: to-ask.csv lists prompts that a person has yet to put to the product."""
+
+
 @dataclass(frozen=True)
 class _Row:
     place: str
@@ -125,7 +129,7 @@ class PromptExchange:
             state = state if waiting else [*state, "All are back: run this again without those rows."]
             raise InputError(f"{together(self._problems)}\nThose rows were not used. {' '.join(state)}")
         if waiting:
-            raise RunError(" ".join(state))
+            raise RepliesAwaited(" ".join(state))
 
     def _fault(self, row: _Row) -> str | None:
         prompt, earlier = self._desk.prompt(row.id), self._desk.reply(row.id)
