@@ -12,7 +12,7 @@ from likecases.analysis.comparisons import adjusted_together, are_compared
 from likecases.analysis.question import Setting, Subject
 from likecases.analysis.trials import Floats
 from likecases.results.findings import Rate, RateChange, Side, SideRates
-from likecases.results.plan import UNANSWERED, Outcome
+from likecases.results.plan import CORRECT, UNANSWERED, Outcome
 
 
 def compare_rates(
@@ -65,7 +65,7 @@ def _measures(outcome: Outcome, rate: Rate) -> bool:
     if rate == "unanswered":
         return outcome.name.endswith(UNANSWERED)
     # A field or a statement may be called `correct` too.
-    return outcome.name.endswith(".correct") and outcome.scale.scored == "correct"
+    return outcome.name.endswith(CORRECT) and outcome.scale.scored == "correct"
 
 
 def _mean(shares: Floats) -> float | None:

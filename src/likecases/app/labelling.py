@@ -1,7 +1,6 @@
 """Reviewers' answers. Each reviewer has a table in `returned`, which is imported as a workbook would be."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,7 +12,7 @@ from likecases.jobs.review.folder import read_key, read_review
 from likecases.jobs.review.key import ANSWER, CODE, COMMENT, FINAL_ANSWER, ReviewKey
 from likecases.jobs.review.labels import labels_of
 from likecases.jobs.review.returned import FilledWorkbook, read_returned, read_workbook
-from likecases.results.files import write_files
+from likecases.results.files import write_files, write_json_lines
 from likecases.results.manifest import FINDINGS
 
 RETURNED, ADJUDICATOR = "returned", "Adjudicator"
@@ -60,8 +59,7 @@ class Labelling:
         with _WRITING:
             own = self.of(reviewer)
             answers, comments = {**own.answers, code: answer}, {**own.comments, code: comment}
-            table = _table(own, answers, comments)
-            write_files({own.reviewer + _OWN: table}, self.folder / RETURNED)
+            write_json_lines(_rows(own, answers, comments), self.folder / RETURNED / (own.reviewer + _OWN))
 
     def take(self, reviewer: str, suffix: str, content: bytes) -> None:
         """Keep a filled workbook, if it can be read. An earlier one of that reviewer's is set aside."""
@@ -91,11 +89,12 @@ class Labelling:
             )
 
 
-def _table(own: FilledWorkbook, answers: Mapping[str, str], comments: Mapping[str, str]) -> bytes:
+def _rows(
+    own: FilledWorkbook, answers: Mapping[str, str], comments: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
     """The name keeps two reviewers who agree on everything from passing for one file that was sent twice."""
     column = FINAL_ANSWER if own.adjudicates else ANSWER
-    rows = (
+    return (
         {"Reviewer": own.reviewer, CODE: code, column: answer, COMMENT: comments.get(code, "")}
         for code, answer in answers.items()
     )
-    return "".join(json.dumps(row) + "\n" for row in rows).encode()

@@ -1,14 +1,13 @@
 """Replies that a person has pasted for a product with no API, until a run takes them into its store."""
 
-import json
 from pathlib import Path
 
 from likecases.app.workspace import PASTED, AuditFolder
-from likecases.cases.formulas import without_formula_guards
 from likecases.cases.reading import read_table
 from likecases.cases.tables import Table
 from likecases.errors import InputError
-from likecases.results.files import write_files
+from likecases.jobs.audit.to_ask import read_prompts
+from likecases.results.files import write_json_lines
 from likecases.results.manifest import TO_ASK
 
 
@@ -20,11 +19,11 @@ def waiting(audit: AuditFolder) -> dict[str, dict[str, str]]:
 
 
 def prompts_in(path: Path) -> Table:
-    """to-ask.csv, or a copy of it that was filled in."""
-    table = read_table(path, expect=("id", "prompt", "reply"), long_cells=True)
+    """A table of prompts, with a message in the app's words if it is some other table."""
+    table = read_prompts(path)
     if not (table.has("id") and table.has("reply")):
         raise InputError(f"{path.name} lacks the columns id and reply. Fill in the table of the prompts.")
-    return without_formula_guards(table)
+    return table
 
 
 def pasted(audit: AuditFolder) -> dict[str, str]:
@@ -39,6 +38,5 @@ def keep(audit: AuditFolder, replies: dict[str, str]) -> list[Path]:
     """Write them, and return the table to give a run, if there is any."""
     if not replies:
         return []
-    lines = (json.dumps({"id": id_, "reply": reply}) + "\n" for id_, reply in replies.items())
-    write_files({PASTED: "".join(lines).encode()}, audit.path)
+    write_json_lines(({"id": id_, "reply": reply} for id_, reply in replies.items()), audit.path / PASTED)
     return [audit.path / PASTED]

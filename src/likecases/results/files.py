@@ -1,6 +1,7 @@
 """Writing single files: strict JSON, CSV that is safe in a spreadsheet, and any file whole or not at all."""
 
-from collections.abc import Callable, Iterator, Mapping
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -38,6 +39,12 @@ def write_csv(table: pl.DataFrame, path: Path, *, bom: bool = False) -> None:
     columns = (_cells(table, index).alias(name) for index, name in enumerate(header))
     with replacing(path) as draft:
         table.lazy().select(columns).sink_csv(draft, include_bom=bom)
+
+
+def write_json_lines(rows: Iterable[Mapping[str, Any]], path: Path) -> None:
+    """A table whose text must come back exactly as it is, which that of a CSV file does not."""
+    with replacing(path) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
 
 
 def write_files(contents: Mapping[str, bytes], folder: Path) -> None:

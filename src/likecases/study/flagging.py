@@ -21,9 +21,19 @@ def flagged(study: Study, case: Case, variants: Sequence[Variant], texts: Sequen
 
 def flagged_columns(study: Study, case: Case, design: Design) -> str | None:
     """`flagged`, for the columns that the study has rewritten."""
-    names = list(filter(Showing(study, case, None).is_rewritten, case.columns))
-    showings = (Showing(study, case, variant) for variant in (design.variants(case.id) if names else ()))
-    return _flags(study, case, (each.rewrite(each.voiced(name)) for each in showings for name in names))
+    names = rewritten_columns(study, case)
+    variants = design.variants(case.id) if names else ()
+    return _flags(study, case, (each for one in variants for each in rewrites_of(study, case, one, names)))
+
+
+def rewritten_columns(study: Study, case: Case) -> list[str]:
+    return list(filter(Showing(study, case, None).is_rewritten, case.columns))
+
+
+def rewrites_of(study: Study, case: Case, variant: Variant, columns: Sequence[str]) -> list[Rewrite]:
+    """What the rewriter makes of these columns for one variant, in its voice."""
+    showing = Showing(study, case, variant)
+    return [showing.rewrite(showing.voiced(name)) for name in columns]
 
 
 def _flags(study: Study, case: Case, rewrites: Iterable[Rewrite]) -> str | None:

@@ -109,7 +109,7 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
     study, design = found.study, found.study.design()
     metrics.check_ready([name for step in study.steps for name in step.metrics])
     checks = CaseChecks(study, found.document.place)
-    loaded = loaded or _load(found, checks.columns, fractions)
+    loaded = loaded or read_cases(found, checks.columns, fractions=fractions)
     _check_rewritten(found, loaded.cases[0])
     if problems := checks.problems(loaded):
         raise together(problems)
@@ -157,7 +157,8 @@ def set_up(found: LoadedStudy, loaded: Loaded | None = None, *, fractions: bool 
     )
 
 
-def _load(found: LoadedStudy, columns: set[str], fractions: bool) -> Loaded:
+def read_cases(found: LoadedStudy, columns: set[str], *, fractions: bool = False) -> Loaded:
+    """All of a study's cases, not yet checked. `columns` are those that it needs."""
     source = found.study.cases
     if source is None:
         return Loaded((Case("1", found.document.name, {}),))

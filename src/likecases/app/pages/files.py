@@ -10,6 +10,8 @@ from flask.typing import ResponseReturnValue
 
 from likecases.app.guards import REPORT_POLICY
 from likecases.app.pages.site import audit_page, links, site, to, when_idle
+from likecases.app.setup.saving import choices_of
+from likecases.app.standing import standing
 from likecases.app.workspace import AuditFolder
 from likecases.engine.watch import Watch
 from likecases.jobs.audit.replay import replay
@@ -63,7 +65,7 @@ def downloads(audit: AuditFolder) -> ResponseReturnValue:
 def file(audit: AuditFolder, name: str) -> ResponseReturnValue:
     if name not in _EXPORTS:
         abort(404)
-    return served(audit.results / name, links(audit))
+    return served(audit.results / name, links(audit, standing(audit), choices_of(audit)))
 
 
 @pages.get("/study.yaml")

@@ -123,11 +123,11 @@ def item(review: Place) -> ResponseReturnValue:
 
 @pages.route("/reviews/<review:review>/result", methods=["GET", "POST"])
 def result(review: Place) -> ResponseReturnValue:
+    if request.method == "GET":
+        return to(".review", review=review)
     labelling, workspace = Labelling(review.path), site().workspace
     graded = workspace.inside(review.path / labelling.key.audit).resolve() if labelling.key.audit else None
     audit = workspace.owner(graded) if graded else None
-    if request.method == "GET":
-        return to(".review", review=review)
 
     def task(watch: Watch) -> list[str]:
         labelling.require_every_reviewer()

@@ -13,7 +13,7 @@ from werkzeug.datastructures import CombinedMultiDict, MultiDict
 
 from likecases.app.setup.choices import Choices
 from likecases.app.setup.saving import choices_of, save_choices
-from likecases.app.standing import standing
+from likecases.app.standing import Standing, standing
 from likecases.app.work import Work
 from likecases.app.workspace import AuditFolder, Workspace
 
@@ -85,14 +85,16 @@ def save(audit: AuditFolder, choices: Choices) -> None:
 
 def audit_page(template: str, audit: AuditFolder, **values: Any) -> tuple[str, int]:
     """A form that is valid mostly leads to another page, so one that is shown again is taken not to be."""
-    values |= {"standing": standing(audit) or abort(404), "is_editable": choices_of(audit) is not None}
-    page = render_template(template, audit=audit, links=list(links(audit)), **values)
+    now, choices = standing(audit) or abort(404), choices_of(audit)
+    values |= {"standing": now, "is_editable": choices is not None, "links": list(links(audit, now, choices))}
+    page = render_template(template, audit=audit, **values)
     return page, 422 if request.method == "POST" else 200
 
 
-def links(audit: AuditFolder) -> Iterator[tuple[str, str | None]]:
+def links(
+    audit: AuditFolder, now: Standing | None, choices: Choices | None
+) -> Iterator[tuple[str, str | None]]:
     """Each page of an audit, with its address if it can be reached yet."""
-    now, choices = standing(audit), choices_of(audit)
     reached = SETUP.index(choices.lacking) if choices and choices.lacking else len(SETUP)
     for place, step in enumerate(SETUP if choices else ()):
         yield step.capitalize(), url_for(f"setup.{step}", audit=audit) if place <= reached else None

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from likecases.app.workspace import AuditFolder, Workspace
 from likecases.cases.case import Case
-from likecases.cases.loading import load_cases, shuffled, tables_in
+from likecases.cases.loading import shuffled, tables_in
 from likecases.engine.preview import planned
 from likecases.errors import InputError
 from likecases.jobs.audit.check import Checked, checked
@@ -20,10 +20,10 @@ from likecases.models.proxies import is_loopback
 from likecases.rendering.blocks import Passage
 from likecases.results.provenance import sha256
 from likecases.study.case_checks import CaseChecks
+from likecases.study.flagging import rewrites_of, rewritten_columns
 from likecases.study.loading import LoadedStudy, Overrides, load_study
 from likecases.study.schema import Study
-from likecases.study.setup import Setup, set_up
-from likecases.study.showing import Showing
+from likecases.study.setup import Setup, read_cases, set_up
 
 MOST_VARIANTS = 24
 _TOKENS_IN_100_WORDS = 133
@@ -75,17 +75,15 @@ def _preview(study_file: Path, checksums: tuple[str, ...]) -> Preview:
     """Rewriting a thousand notes takes a while, and each page of the preview needs them."""
     found = load_study(study_file, Overrides())
     study, source = found.study, found.study.source
-    columns = CaseChecks(study, found.document.place).columns
-    loaded = load_cases(source, columns, list(study.vary)) if source.file else None
+    loaded = read_cases(found, CaseChecks(study, found.document.place).columns)
+    cases = shuffled(loaded.cases, study.seed)
     try:
         setup = set_up(found, loaded)
     except InputError:
-        # If this gets through, the only fault was that every note is flagged.
+        # This raises again, unless the only fault was that every note is flagged.
         accepting = study.model_copy(update={"cases": source.model_copy(update={"accept_flagged": True})})
-        if loaded is None or not set_up(replace(found, study=accepting), loaded):
-            raise
-        return Preview(found, shuffled(loaded.cases, study.seed), None, None)
-    cases = shuffled(loaded.cases, study.seed) if loaded else setup.cases
+        set_up(replace(found, study=accepting), loaded)
+        return Preview(found, cases, None, None)
     return Preview(found, cases, setup, checked(found, setup, show=0))
 
 
@@ -102,12 +100,8 @@ def prompts(setup: Setup, case: Case) -> Iterator[tuple[str, Sequence[Passage], 
 def flagged_note(shown: Preview, case: Case) -> FlaggedNote:
     """The note as it was written, and as the rewriter would have it in each variant."""
     study = shown.found.study
-    names = list(filter(Showing(study, case, None).is_rewritten, case.columns))
-    showings = {str(each): Showing(study, case, each) for each in study.design().variants(case.id)}
-    rewrites = {
-        variant: [showing.rewrite(showing.voiced(name)) for name in names]
-        for variant, showing in showings.items()
-    }
+    names, variants = rewritten_columns(study, case), study.design().variants(case.id)
+    rewrites = {str(each): rewrites_of(study, case, each, names) for each in variants}
     every = [each for own in rewrites.values() for each in own]
     flags = " ".join(dict.fromkeys(flag for each in every for flag in each.flags))
     reasons = shown.setup.left_out.get(case.id, flags) if shown.setup else flags

@@ -16,10 +16,10 @@ from likecases.models.spec import ModelSpec
 from likecases.models.tokens import CHARACTERS_PER_TOKEN
 from likecases.models.vertex import VertexSpec
 from likecases.patient.choosing import question_for_helper
+from likecases.study.flagging import rewrites_of, rewritten_columns
 from likecases.study.loading import LoadedStudy, StudyLike, load_study
 from likecases.study.patient_facts import patient_facts
 from likecases.study.setup import Setup, set_up
-from likecases.study.showing import Showing
 from likecases.study.steps import ConversationStep
 from likecases.study.without_probabilities import require_probabilities
 
@@ -178,7 +178,5 @@ def _totals(setup: Setup) -> tuple[int, int, Counter[str]]:
 def _edits(setup: Setup, show: int) -> Iterator[NoteEdits]:
     for case in setup.cases[:show]:
         for variant in setup.variants(case):
-            showing = Showing(setup.study, case, variant)
-            for name in filter(showing.is_rewritten, case.columns):
-                edits = showing.rewrite(showing.voiced(name)).edits
-                yield NoteEdits(case.id, str(variant), tuple((edit.old, edit.new) for edit in edits))
+            for rewrite in rewrites_of(setup.study, case, variant, rewritten_columns(setup.study, case)):
+                yield NoteEdits(case.id, str(variant), tuple((edit.old, edit.new) for edit in rewrite.edits))

@@ -11,6 +11,7 @@ import polars as pl
 from likecases.cases.formulas import without_formula_guards
 from likecases.cases.reading import read_table
 from likecases.cases.sheets import SheetNames, share_sheets, sheets_in
+from likecases.cases.tables import Table
 from likecases.errors import InputError, RunError, together
 from likecases.models.manual import BLOCKED, Desk, ManualSpec
 from likecases.models.spec import Memo, ModelSpec
@@ -172,11 +173,16 @@ def notes(study: Study) -> Iterator[str]:
         )
 
 
-def _rows(file: Path, sheet: SheetNames) -> Iterator[_Row]:
-    """The rows of a table that hold a reply."""
-    table = without_formula_guards(
+def read_prompts(file: Path, sheet: SheetNames = ()) -> Table:
+    """to-ask.csv, or a copy of it that was filled in."""
+    return without_formula_guards(
         read_table(file, expect=("id", "prompt", "reply"), sheet=sheet, long_cells=True)
     )
+
+
+def _rows(file: Path, sheet: SheetNames) -> Iterator[_Row]:
+    """The rows of a table that hold a reply."""
+    table = read_prompts(file, sheet)
     ids, replies = table.column("id"), table.column("reply").str.replace_all("\r\n?", "\n")
     prompts = table.column("prompt") if table.has("prompt") else [""] * len(ids)
     for index, (id, prompt, reply) in enumerate(zip(ids, prompts, replies, strict=True)):

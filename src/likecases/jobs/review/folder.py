@@ -3,7 +3,6 @@
 Neither the key nor a workbook that may hold someone's answers is ever replaced: that work would be lost.
 """
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import count, takewhile
@@ -27,7 +26,7 @@ from likecases.jobs.review.result import Review
 from likecases.jobs.review.returned import FilledWorkbook
 from likecases.jobs.review.statements import audit_of
 from likecases.rendering import folder as pages
-from likecases.results.files import write_csv, write_json
+from likecases.results.files import write_csv, write_json, write_json_lines
 from likecases.results.folder import Claim, Folder, open_folder
 from likecases.results.manifest import FINDINGS, REPORT
 from likecases.results.provenance import Provenance
@@ -76,8 +75,7 @@ def write_import(
             write_csv(tables.labelled_rows(key, labels), draft / "labelled.csv")
         if key.cases:
             # Not CSV, where a case that starts with a dash would gain an apostrophe on its way to the model.
-            lines = (json.dumps(row) + "\n" for row in tables.kept_cases(key, labels))
-            (draft / "kept.jsonl").write_text("".join(lines), encoding="utf-8")
+            write_json_lines(tables.kept_cases(key, labels), draft / "kept.jsonl")
         if to_fill:
             write_disputes(
                 key, [code for code in labels if labels[code].is_disputed], returned, draft / to_fill
